@@ -37,6 +37,22 @@ void lf_error_set_range(lf_error *error, const char *what, int64_t value, int64_
     error->limit = low ? least : most;
 }
 
+void lf_error_append(lf_error *error, const char *format, ...)
+{
+    if (!error)
+        return;
+    char addition[sizeof error->message / 3];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(addition, sizeof addition, format, values);
+    va_end(values);
+    const size_t size = strlen(addition) + 1;
+    size_t kept = strnlen(error->message, sizeof error->message - size);
+    while (kept > 0 && (error->message[kept - 1] == '\n' || (error->message[kept] & 0xc0) == 0x80))
+        kept--;
+    memcpy(error->message + kept, addition, size);
+}
+
 void lf_error_locate(lf_error *error, const char *path, int64_t line)
 {
     if (!error || error->path[0])

@@ -7,6 +7,8 @@
 LF_PRINTF(5)
 void lf_error_set(lf_error *error, lf_status status, const char *path, int64_t line, const char *format, ...);
 void lf_error_set_range(lf_error *error, const char *what, int64_t value, int64_t least, int64_t most);
+/* Adds to the message, whose end gives way if there is no room for both. */
+LF_PRINTF(2) void lf_error_append(lf_error *error, const char *format, ...);
 /* Gives a place to an error that was raised by code that knew none. */
 void lf_error_locate(lf_error *error, const char *path, int64_t line);
 

@@ -112,6 +112,18 @@ bool lf_is_file(const char *path)
     return stat(path, &info) == 0 && !S_ISDIR(info.st_mode);
 }
 
+bool lf_is_regular_file(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+const char *lf_real_path(lf_arena *arena, const char *path)
+{
+    char resolved[PATH_MAX];
+    return lf_arena_string(arena, realpath(path, resolved));
+}
+
 const char *lf_path_stem(lf_arena *arena, const char *path)
 {
     const char *name = base_name(path);

@@ -14,6 +14,10 @@ lf_status lf_check_writable(const char *path, lf_error *error);
 bool lf_is_folder(const char *path);
 /* Something other than a folder exists there. */
 bool lf_is_file(const char *path);
+/* Not a device or pipe, which a name in a file could make us wait on. */
+bool lf_is_regular_file(const char *path);
+/* The absolute path with its links resolved, or NULL if nothing is there. */
+const char *lf_real_path(lf_arena *arena, const char *path);
 /* The name without folders or extension. */
 const char *lf_path_stem(lf_arena *arena, const char *path);
 /* `name` as seen from the folder of `path`. */

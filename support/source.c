@@ -184,6 +184,21 @@ lf_status lf_source_read_all(lf_source *source, size_t limit, lf_text *text, lf_
     return text->failed ? lf_fail_memory(error) : lf_source_status(source, error);
 }
 
+lf_status lf_read_whole(lf_arena *arena, const char *path, size_t limit, const char **data, size_t *size,
+                        lf_error *error)
+{
+    lf_source *source = NULL;
+    lf_text text = {0};
+    LF_TRY(lf_source_open(path, &source, error));
+    const lf_status status = lf_source_read_all(source, limit, &text, error);
+    *data = lf_arena_copy(arena, lf_text_string(&text), text.length + 1);
+    if (size)
+        *size = text.length;
+    lf_text_free(&text);
+    lf_source_close(source);
+    return status == LF_OK && !*data ? lf_fail_memory(error) : status;
+}
+
 lf_status lf_source_status(const lf_source *source, lf_error *error)
 {
     const char *problem = lf_stream_problem(source->stream);

@@ -5,7 +5,7 @@
 #ifndef SUPPORT_SOURCE_H
 #define SUPPORT_SOURCE_H
 
-#include "support/text.h"
+#include "support/arena.h"
 
 enum {
     LF_SOURCE_HEAD_SIZE = 1 << 20, /* how far into a file its format must show */
@@ -32,6 +32,9 @@ char *lf_source_line(lf_source *source);
 const char *lf_source_chunk(lf_source *source, size_t *length);
 /* Appends all that is left, and refuses more than `limit` bytes. */
 lf_status lf_source_read_all(lf_source *source, size_t limit, lf_text *text, lf_error *error);
+/* Opens, reads and closes a file of at most `limit` bytes. A NUL follows the data, and `size` may be NULL. */
+lf_status lf_read_whole(lf_arena *arena, const char *path, size_t limit, const char **data, size_t *size,
+                        lf_error *error);
 
 lf_status lf_source_status(const lf_source *source, lf_error *error);
 const char *lf_source_name(const lf_source *source);
