@@ -11,6 +11,7 @@ const cli_flag_group cli_code_flags = {
         {"include", "FOLDER", "for source: where to look for headers", 'I', true},
         {"define", "NAME[=VALUE]", "for source: a macro", 'D', true},
         {"compiler-flag", "FLAG", "for source: any other flag, as in --compiler-flag=-std=c++20", 0, true},
+        {.name = "compile-commands", "FILE", "for source: the compile_commands.json, if not the nearest; or none"},
         {.name = "try-regs", NULL, "recompile at each register cap that would gain a block"},
         {0},
     },
@@ -49,7 +50,8 @@ static lf_status read_file(cli *run, const lf_device_list *devices, const lf_ker
                                      .compiler_flags = LF_ITEMS(char, flags),
                                      .compiler_flag_count = flags.count,
                                      .arch_specific = flagged->arch_specific,
-                                     .options = &options};
+                                     .options = &options,
+                                     .compile_commands = cli_value(run, "compile-commands")};
     cli_progress("reading the kernel", LF_UNKNOWN);
     const lf_status status = lf_code_read(&request, devices->devices, devices->count, code, &run->error);
     cli_progress_end();

@@ -29,6 +29,7 @@ struct lf_compiler {
     const char *include_folder;
     int *archs; /* rising */
     int arch_count;
+    bool caches; /* in the driver's cache, from which a result comes without its log */
 };
 
 int lf_cuda_arch_number(const char *arch)
@@ -72,6 +73,7 @@ static const char *object_to_nvrtc(lf_arena *arena, const lf_library *library, v
                                    minor, compiler->archs[0], compiler->archs[compiler->arch_count - 1], wish->arch);
     }
     compiler->title = lf_arena_printf(arena, "NVRTC %d.%d", major, minor);
+    compiler->caches = major > 12 || (major == 12 && minor >= 9);
     /* NVRTC asks for this by bare name at its first compilation, and a wheel's folder is on no search path. */
     lf_library_load_companions(arena, library, lf_arena_printf(arena, "libnvrtc-builtins.so.%d.%d*", major, minor));
     return NULL;
@@ -185,8 +187,11 @@ static lf_status fetch_symbols(const compilation *c, lf_compiled *compiled)
     lf_list symbols = {0};
     for (size_t i = 0; i < c->job->instance_count; i++) {
         const char *symbol = NULL;
-        LF_TRY(check(c, c->compiler->call.lowered_name(c->program, c->job->instances[i], &symbol), "name a kernel of"));
-        lf_list_push(c->arena, &symbols, lf_arena_string(c->arena, symbol));
+        const int code = c->compiler->call.lowered_name(c->program, c->job->instances[i], &symbol);
+        /* The hipRTC of ROCm 5.2 compiles some instances that it then cannot name. */
+        if (c->compiler->wish.vendor == LF_VENDOR_NVIDIA)
+            LF_TRY(check(c, code, "name a kernel of"));
+        lf_list_push(c->arena, &symbols, code == 0 ? lf_arena_string(c->arena, symbol) : "?");
     }
     compiled->symbols = LF_ITEMS(char, symbols);
     return lf_arena_failed(c->arena) ? lf_fail_memory(c->error) : LF_OK;
@@ -199,6 +204,8 @@ static lf_status run(const compilation *c, lf_compiled *compiled)
     lf_list options = {0};
     /* hipRTC took NVRTC's spelling from the start, and --offload-arch only later. */
     lf_list_printf(c->arena, &options, "--gpu-architecture=%s", job->arch);
+    if (job->wants_log && c->compiler->caches)
+        lf_list_push(c->arena, &options, "--no-cache");
     for (size_t i = 0; i < job->option_count; i++)
         lf_list_push(c->arena, &options, job->options[i]);
     if (lf_arena_failed(c->arena))

@@ -37,6 +37,7 @@ typedef struct lf_compile_job {
     size_t option_count;
     const char *const *instances; /* kernels to instantiate and name, such as "scale<float>" */
     size_t instance_count;
+    bool wants_log; /* of a success too */
 } lf_compile_job;
 
 typedef struct lf_compiled {
@@ -44,7 +45,7 @@ typedef struct lf_compiled {
     const char *ptx; /* or NULL */
     const char *binary;
     size_t binary_size;
-    const char *const *symbols; /* one for each of the job's instances */
+    const char *const *symbols; /* one for each of the job's instances; "?" if hipRTC does not say */
 } lf_compiled;
 
 /* Results live in `arena`. A fault in the source or the options is an LF_ERROR_INPUT that quotes the log. */

@@ -67,18 +67,6 @@ void lf_remove_scratch_folder(const char *folder)
     nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
-static lf_status read_text(lf_arena *arena, const char *path, const char **contents, lf_error *error)
-{
-    lf_source *source = NULL;
-    lf_text text = {0};
-    LF_TRY(lf_source_open(path, &source, error));
-    const lf_status status = lf_source_read_all(source, MAX_OUTPUT, &text, error);
-    *contents = lf_arena_string(arena, lf_text_string(&text));
-    lf_text_free(&text);
-    lf_source_close(source);
-    return status;
-}
-
 /* Both streams go to a file, so there is no pipe to drain. Returns an errno. */
 static int spawn_and_wait(char *const *arguments, const char *log_path, int *ending)
 {
@@ -103,8 +91,8 @@ static const char *renamed(lf_arena *arena, const char *log, const char *ours, c
     return lf_list_join(arena, &parts, theirs, theirs);
 }
 
-static lf_status run_in(lf_arena *arena, const char *folder, const lf_toolkit_job *job, const char **output,
-                        const char **log, lf_error *error)
+static lf_status run_in(lf_arena *arena, const char *folder, const lf_toolkit_job *job, lf_toolkit_result *result,
+                        lf_error *error)
 {
     const char *input_path = lf_arena_printf(arena, "%s/input.%s", folder, job->extension);
     const char *output_path = lf_arena_printf(arena, "%s/output", folder);
@@ -124,20 +112,22 @@ static lf_status run_in(lf_arena *arena, const char *folder, const lf_toolkit_jo
     const int failure = spawn_and_wait((char *const *)arguments.items, log_path, &ending);
     if (failure)
         return lf_fail(error, LF_ERROR_VENDOR, "cannot run %s: %s", job->program, strerror(failure));
-    LF_TRY(read_text(arena, log_path, log, error));
-    *log = renamed(arena, *log, input_path, job->name);
+    const char *log;
+    LF_TRY(lf_read_whole(arena, log_path, MAX_OUTPUT, &log, NULL, error));
+    result->log = renamed(arena, renamed(arena, log, output_path, "on its PTX"), input_path, job->name);
     if (!WIFEXITED(ending) || WEXITSTATUS(ending) != 0)
         return lf_fail(error, LF_ERROR_INPUT, "%s cannot compile %s:\n%s", lf_path_stem(arena, job->program), job->name,
-                       **log ? *log : "it gave no reason");
-    return job->wants_output ? read_text(arena, output_path, output, error) : LF_OK;
+                       *log ? result->log : "it gave no reason");
+    return job->wants_output ? lf_read_whole(arena, output_path, MAX_OUTPUT, &result->output, &result->size, error)
+                             : LF_OK;
 }
 
-lf_status lf_toolkit_run(lf_arena *arena, const lf_toolkit_job *job, const char **output, const char **log,
-                         lf_error *error)
+lf_status lf_toolkit_run(lf_arena *arena, const lf_toolkit_job *job, lf_toolkit_result *result, lf_error *error)
 {
+    *result = (lf_toolkit_result){.log = ""};
     const char *folder;
     LF_TRY(lf_scratch_folder(arena, &folder, error));
-    const lf_status status = run_in(arena, folder, job, output, log, error);
+    const lf_status status = run_in(arena, folder, job, result, error);
     lf_remove_scratch_folder(folder);
     return status;
 }
@@ -145,12 +135,12 @@ lf_status lf_toolkit_run(lf_arena *arena, const lf_toolkit_job *job, const char 
 int lf_toolkit_nearest_arch(lf_arena *arena, const char *ptxas, int wanted)
 {
     lf_toolkit_job job = {.program = ptxas, .name = "nothing", .extension = "ptx", .input = ""};
-    const char *help;
+    lf_toolkit_result help;
     lf_list_push(arena, &job.options, "--help");
-    if (lf_toolkit_run(arena, &job, NULL, &help, NULL) != LF_OK)
+    if (lf_toolkit_run(arena, &job, &help, NULL) != LF_OK)
         return 0;
     int newest = 0, oldest = 0;
-    for (const char *at = help; (at = strstr(at, "'sm_")); at++) {
+    for (const char *at = help.log; (at = strstr(at, "'sm_")); at++) {
         const int known = lf_cuda_arch_number(at + 1);
         newest = known <= wanted && known > newest ? known : newest;
         oldest = oldest == 0 || (known > 0 && known < oldest) ? known : oldest;

@@ -18,9 +18,14 @@ typedef struct lf_toolkit_job {
     bool wants_output;
 } lf_toolkit_job;
 
+typedef struct lf_toolkit_result {
+    const char *log;    /* never NULL, and there after a failure too */
+    const char *output; /* followed by a NUL */
+    size_t size;
+} lf_toolkit_result;
+
 /* Runs PROGRAM OPTIONS INPUT -o OUTPUT. A failure of the program is an LF_ERROR_INPUT that quotes its log. */
-lf_status lf_toolkit_run(lf_arena *arena, const lf_toolkit_job *job, const char **output, const char **log,
-                         lf_error *error);
+lf_status lf_toolkit_run(lf_arena *arena, const lf_toolkit_job *job, lf_toolkit_result *result, lf_error *error);
 
 /* A new folder under TMPDIR, and its removal with all that is in it. */
 lf_status lf_scratch_folder(lf_arena *arena, const char **folder, lf_error *error);

@@ -38,7 +38,7 @@ static lf_status try_cap(trier *t, int64_t cap, int64_t blocks)
     const bool required =
         t->open->recipe.route == LF_ROUTE_PTXAS && lf_known(t->open->build.analysis->required_block.x);
     LF_TRY(lf_follow_recipe(t->arena, &t->open->recipe, required ? LF_UNKNOWN : threads, blocks, &product, t->error));
-    LF_TRY(lf_reported_kernel(t->arena, &product, t->open->recipe.symbol, &built, t->error));
+    LF_TRY(lf_product_kernel(t->arena, &t->open->recipe, &product, NULL, NULL, &built, t->error));
     lf_cap_trial trial = {
         .cap = cap,
         .attribute = lf_arena_printf(t->arena, "__launch_bounds__(%lld, %lld)", (long long)threads, (long long)blocks),

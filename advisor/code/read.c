@@ -4,15 +4,14 @@
 #include "advisor/code/code.h"
 #include "readers/binaries/ptx_texts.h"
 #include "readers/builds/inputs.h"
+#include "readers/cxx/tree.h"
 #include "readers/ptx/module.h"
 #include "runtime/toolkit.h"
 #include "support/demangle.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/growable.h"
-
-/* What is compiled for an AMD device, whose traits are those of the same source as CUDA. */
-static const char stand_in_arch[] = "sm_80";
+#include "support/short_name.h"
 
 typedef struct reader {
     lf_arena *arena;
@@ -23,6 +22,7 @@ typedef struct reader {
     const char *name;
     const char *source, *ptx; /* at most one of them; otherwise the file is left to lf_inspect */
     const lf_inspection *inspection;
+    lf_recipe cuda, hip; /* the latest for the source */
     lf_error *error;
 } reader;
 
@@ -67,6 +67,26 @@ static lf_status classify(reader *r, lf_source *source)
     return status;
 }
 
+static lf_status start_recipes(reader *r)
+{
+    const lf_code_request *request = &r->request;
+    const lf_compile_options options = {.size = sizeof options,
+                                        .include_folders = request->include_folders,
+                                        .include_folder_count = request->include_folder_count,
+                                        .defines = request->defines,
+                                        .define_count = request->define_count,
+                                        .compiler_flags = request->compiler_flags,
+                                        .compiler_flag_count = request->compiler_flag_count,
+                                        .arch_specific = request->arch_specific,
+                                        .compile_commands = request->compile_commands,
+                                        .kernels = &request->kernel,
+                                        .kernel_count = request->kernel != NULL};
+    const lf_unit *unit = NULL;
+    LF_TRY(lf_make_unit(r->arena, &options, r->name, r->source, &unit, r->error));
+    r->cuda = r->hip = lf_recipe_for(r->arena, unit);
+    return LF_OK;
+}
+
 static lf_status open_input(reader *r)
 {
     r->name = r->request.path;
@@ -78,8 +98,9 @@ static lf_status open_input(reader *r)
         LF_TRY(status);
     }
     if (r->source)
-        return LF_OK;
-    if (r->request.include_folder_count + r->request.define_count + r->request.compiler_flag_count > 0)
+        return start_recipes(r);
+    if (r->request.include_folder_count + r->request.define_count + r->request.compiler_flag_count > 0 ||
+        r->request.compile_commands)
         return lf_fail(r->error, LF_ERROR_ARGUMENT, "%s is compiled already, so -I, -D and compiler flags do not apply",
                        r->name);
     if (r->ptx || r->inspection)
@@ -89,50 +110,61 @@ static lf_status open_input(reader *r)
     return lf_arena_own(r->arena, r->inspection) ? LF_OK : lf_fail_memory(r->error);
 }
 
-/* This comes before ptxas, so that what is past our limits is refused at once. */
-static lf_status analyse(reader *r, lf_open_build *open, const char *text, const char *name, const char *wanted)
+static lf_status find_kernel(reader *r, lf_open_build *open, const char *text, const char *name, const char *wanted)
 {
     LF_TRY(lf_ptx_parse(name, text, strlen(text), &open->ptx, r->error));
     if (!lf_arena_own(r->arena, open->ptx))
         return lf_fail_memory(r->error);
     if (lf_ptx_kernel_count(open->ptx) == 0)
-        return lf_fail(r->error, LF_ERROR_NOT_FOUND, "%s has no kernel%s", r->name,
-                       r->source ? "; name a template with its arguments, as in --kernel 'scale<float>'" : "");
-    LF_TRY(lf_find_ptx_kernel(r->arena, open->ptx, r->name, open->build.device, wanted, &open->ptx_kernel, r->error));
+        return lf_fail(r->error, LF_ERROR_NOT_FOUND, "%s has no kernel", r->name);
+    return lf_find_ptx_kernel(r->arena, open->ptx, r->name, open->build.device, wanted, &open->ptx_kernel, r->error);
+}
+
+/* From the file that defines the kernel, which may be a header. */
+static void name_parameters(reader *r, lf_open_build *open, const lf_ptx_kernel *kernel)
+{
+    const lf_place place = lf_ptx_kernel_place(open->ptx, kernel);
+    const char *text = open->recipe.unit->text;
+    if (!lf_is_unit_file(r->arena, open->recipe.unit, place.file) &&
+        (!place.file || !lf_is_regular_file(place.file) || lf_cxx_read(r->arena, place.file, &text, NULL) != LF_OK))
+        return;
+    open->options.parameter_names =
+        lf_parameter_names(r->arena, text, place.line, open->build.name, kernel->parameters.count);
+    open->options.parameter_count = open->options.parameter_names ? kernel->parameters.count : 0;
+}
+
+/* This comes before ptxas, so that what is past our limits is refused at once. */
+static lf_status analyse(reader *r, lf_open_build *open, const char *text, const char *name, const char *wanted)
+{
+    const lf_status found = find_kernel(r, open, text, name, wanted);
+    if (found != LF_OK)
+        return r->source ? lf_explain_absence(r->arena, &open->recipe, found, r->error) : found;
     const lf_ptx_kernel *kernel = open->ptx->kernels.items[open->ptx_kernel];
     open->recipe.symbol = kernel->symbol;
     open->build.name = lf_demangle(r->arena, kernel->symbol);
-    const lf_place place = lf_ptx_kernel_place(open->ptx, kernel);
-    if (r->source && !open->options.parameter_names && lf_is_recipe_file(r->arena, &open->recipe, place.file)) {
-        open->options.parameter_names =
-            lf_parameter_names(r->arena, r->source, place.line, open->build.name, kernel->parameters.count);
-        open->options.parameter_count = open->options.parameter_names ? kernel->parameters.count : 0;
-    }
+    if (r->source && !open->options.parameter_names)
+        name_parameters(r, open, kernel);
     LF_TRY(lf_ptx_analyse(open->ptx, open->ptx_kernel, &open->options, &open->build.analysis, r->error));
     return lf_arena_own(r->arena, open->build.analysis) ? LF_OK : lf_fail_memory(r->error);
 }
 
-static void take_resources(lf_open_build *open, const lf_built_kernel *built, const char *origin)
+static void take_resources(reader *r, lf_open_build *open, const lf_built_kernel *built, const char *origin)
 {
     open->kernel = *built->kernel;
     open->build.resources_from = origin;
     open->build.spill_stores = built->spill_stores;
     open->build.spill_loads = built->spill_loads;
+    if (built->unlinked)
+        note(r, open, "It is not linked yet, so its registers leave out the functions that it calls.");
 }
 
-static lf_status take_report(reader *r, lf_open_build *open, const lf_product *product)
+static lf_status take_product(reader *r, lf_open_build *open, const lf_recipe *recipe, lf_product *product,
+                              lf_error *error)
 {
-    const lf_recipe *recipe = &open->recipe;
-    const char *arch = lf_device_arch(open->build.device);
-    const char *compiler = recipe->route == LF_ROUTE_NVRTC  ? lf_compiler_title(recipe->rtc)
-                           : recipe->route == LF_ROUTE_NVCC ? "nvcc"
-                                                            : "ptxas";
     const lf_built_kernel *built;
-    LF_TRY(lf_reported_kernel(r->arena, product, recipe->symbol, &built, r->error));
-    take_resources(open, built, lf_arena_printf(r->arena, "%s for %s", compiler, recipe->arch));
-    if (lf_cuda_arch_number(recipe->arch) != lf_cuda_arch_number(arch))
-        note(r, open, "This %s cannot compile for %s, so the resources are those for %s.", compiler, arch,
-             recipe->arch);
+    LF_TRY(lf_product_kernel(r->arena, recipe, product, open->build.device, open->build.name, &built, error));
+    take_resources(r, open, built, lf_arena_printf(r->arena, "%s for %s", lf_recipe_compiler(recipe), recipe->arch));
+    lf_recipe_notes(r->arena, recipe, lf_device_arch(open->build.device), &open->notes);
     return LF_OK;
 }
 
@@ -150,49 +182,43 @@ static bool is_amd(const lf_open_build *open)
     return lf_device_vendor(open->build.device) == LF_VENDOR_AMD;
 }
 
-static lf_status compile_and_analyse(reader *r, lf_open_build *open, lf_product *product)
+static void take_amd_resources(reader *r, lf_open_build *open)
 {
-    const char *arch = is_amd(open) ? stand_in_arch : lf_device_arch(open->build.device);
-    if (r->request.arch_specific && !is_amd(open))
-        arch = lf_arena_printf(r->arena, "%sa", arch);
-    LF_TRY(lf_compile_source(r->arena, &open->recipe, arch, product, r->error));
-    return analyse(r, open, product->ptx, lf_arena_printf(r->arena, "the PTX of %s", r->name),
-                   product->instance ? product->instance : r->request.kernel);
-}
-
-/* A name that the compiler does not take, such as one without its namespace, may still match what the file has. */
-static lf_status instantiate(reader *r, lf_open_build *open, lf_product *product)
-{
-    open->recipe.instance = lf_arena_string(r->arena, r->request.kernel);
-    const lf_status status = compile_and_analyse(r, open, product);
-    if (status != LF_ERROR_INPUT)
-        return status;
-    const char *complaint = r->error ? lf_arena_string(r->arena, r->error->message) : "";
-    open->recipe.instance = NULL;
-    const lf_status plain = compile_and_analyse(r, open, product);
-    return plain == LF_ERROR_NOT_FOUND ? lf_fail(r->error, status, "%s", complaint) : plain;
+    const char *arch = lf_device_arch(open->build.device);
+    lf_product product;
+    lf_error why;
+    /* The launch that instantiated it for CUDA may be among what hipRTC cannot compile. */
+    if (r->hip.route == LF_ROUTE_NONE && r->cuda.instances.count == 0) {
+        r->hip.instances = (lf_list){0};
+        lf_want_instance(r->arena, &r->hip, lf_bare_name(r->arena, open->build.name));
+    }
+    lf_status status = lf_compile_source(r->arena, &r->hip, arch, &product, &why);
+    if (status == LF_OK)
+        status = take_product(r, open, &r->hip, &product, &why);
+    if (status != LF_OK)
+        note_no_resources(r, open, status == LF_ERROR_NOT_FOUND && r->hip.complaint ? r->hip.complaint : why.message);
+    if (status == LF_ERROR_VENDOR)
+        note(r, open, "This hipRTC may be too old for %s.", arch);
 }
 
 static lf_status read_source(reader *r, lf_open_build *open)
 {
+    const lf_unit *unit = r->cuda.unit;
+    const char *arch =
+        is_amd(open) ? LF_USUAL_ARCH : lf_unit_target(r->arena, unit, lf_device_target(open->build.device));
     lf_product product;
-    LF_TRY(lf_source_recipe(r->arena, &r->request, r->name, r->source, &open->recipe, r->error));
-    const bool instance = r->request.kernel && lf_ends_with(r->request.kernel, ">");
-    LF_TRY(instance ? instantiate(r, open, &product) : compile_and_analyse(r, open, &product));
+    LF_TRY(lf_compile_source(r->arena, &r->cuda, arch, &product, r->error));
+    open->recipe = r->cuda;
+    const char *instance = product.symbols.count > 0 ? product.symbols.items[0] : NULL;
+    LF_TRY(analyse(r, open, product.ptx, lf_arena_printf(r->arena, "the PTX of %s", r->name),
+                   instance ? instance : r->request.kernel));
+    if (unit->note)
+        note(r, open, "%s", unit->note);
     if (!is_amd(open))
-        return take_report(r, open, &product);
-
-    const lf_built_kernel *built;
-    lf_error why;
+        return take_product(r, open, &open->recipe, &product, r->error);
     note(r, open, "The traits are those of the same source compiled as CUDA.");
-    const char *name = product.instance ? open->build.name : r->request.kernel;
-    const lf_status status = lf_compile_for_amd(r->arena, &open->recipe, open->build.device, name, &built, &why);
-    if (status == LF_OK)
-        take_resources(open, built, lf_arena_printf(r->arena, "hipRTC for %s", lf_device_arch(open->build.device)));
-    else
-        note_no_resources(r, open, why.message);
-    if (status == LF_ERROR_VENDOR)
-        note(r, open, "This hipRTC may be too old for %s.", lf_device_arch(open->build.device));
+    lf_recipe_notes(r->arena, &open->recipe, NULL, &open->notes);
+    take_amd_resources(r, open);
     return LF_OK;
 }
 
@@ -208,9 +234,9 @@ static const char *prepare_ptxas(reader *r, lf_open_build *open, const char *tex
     const int nearest = lf_toolkit_nearest_arch(r->arena, recipe->ptxas, lf_cuda_arch_number(arch));
     if (nearest < lf_cuda_arch_number(target))
         return lf_arena_printf(r->arena, "PTX for %s does not compile for %s.", target, arch);
+    if (!(recipe->unit = lf_arena_copy(r->arena, &(lf_unit){.name = r->name, .text = text}, sizeof(lf_unit))))
+        return "There is not enough memory.";
     recipe->route = LF_ROUTE_PTXAS;
-    recipe->name = r->name;
-    recipe->text = text;
     recipe->arch = nearest == lf_cuda_arch_number(target) ? target : lf_arena_printf(r->arena, "sm_%d", nearest);
     return NULL;
 }
@@ -222,7 +248,7 @@ static lf_status assemble(reader *r, lf_open_build *open, const char *text)
     lf_product product;
     lf_error why;
     if (!objection && lf_follow_recipe(r->arena, &open->recipe, LF_UNKNOWN, LF_UNKNOWN, &product, &why) == LF_OK)
-        return take_report(r, open, &product);
+        return take_product(r, open, &open->recipe, &product, r->error);
     note_no_resources(r, open, objection ? objection : why.message);
     return LF_OK;
 }
@@ -243,7 +269,7 @@ static lf_status read_built(reader *r, lf_open_build *open)
     LF_TRY(lf_inspection_find(r->inspection, open->build.device, r->request.kernel, &built, r->error));
     const bool machine_code = built->target->code == LF_CODE_MACHINE;
     if (machine_code)
-        take_resources(open, built,
+        take_resources(r, open, built,
                        lf_arena_printf(r->arena, "%s%s%s", built->module->path, built->target->arch ? " for " : "",
                                        built->target->arch ? built->target->arch : ""));
     open->build.name = built->name;
@@ -253,8 +279,6 @@ static lf_status read_built(reader *r, lf_open_build *open)
         note(r, open, "%s", r->inspection->problems[i]);
     for (size_t i = 0; i < r->inspection->note_count; i++)
         note(r, open, "%s", r->inspection->notes[i]);
-    if (built->unlinked)
-        note(r, open, "It is not linked yet, so its registers leave out the functions that it calls.");
 
     const char *name = NULL;
     const char *text =
@@ -303,7 +327,7 @@ static const lf_open_build *twin_of(const lf_list *builds, const lf_device *devi
 {
     for (size_t i = 0; i < builds->count; i++) {
         const lf_open_build *open = builds->items[i];
-        if (strcmp(lf_device_arch(open->build.device), lf_device_arch(device)) == 0)
+        if (strcmp(lf_device_target(open->build.device), lf_device_target(device)) == 0)
             return open;
     }
     return NULL;

@@ -19,11 +19,12 @@ typedef struct lf_code_request {
     size_t compiler_flag_count;
     bool arch_specific; /* compile for a target such as sm_90a */
     const lf_code_options *options;
+    const char *compile_commands; /* a compilation database or its folder; "none"; or NULL to look for one */
 } lf_code_request;
 
 #define LF_CODE_REQUEST_INIT                                                                                           \
     {                                                                                                                  \
-        sizeof(lf_code_request), NULL, NULL, NULL, 0, NULL, 0, NULL, 0, false, NULL                                    \
+        sizeof(lf_code_request), NULL, NULL, NULL, 0, NULL, 0, NULL, 0, false, NULL, NULL                              \
     }
 
 /* The kernel as one device would run it. */

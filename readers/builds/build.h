@@ -4,6 +4,7 @@
 
 #include "launchfit/inspect.h"
 #include "support/map.h"
+#include "support/source.h"
 
 enum {
     LF_MAX_TARGETS = 256, /* in one module */
@@ -15,9 +16,11 @@ typedef struct lf_build {
     lf_arena *arena;
     const lf_inspect_options *options;
     const struct lf_ptx_visit *visit; /* if set, PTX goes to it and no kernel is read */
-    lf_list kernels;                  /* of lf_record */
-    lf_list modules;                  /* of lf_open_module */
-    lf_list filters;                  /* of lf_kernel_filter */
+    /* If set, it takes CUDA and HIP source. */
+    lf_status (*compile)(struct lf_build *build, lf_source *source, const char *path, lf_error *error);
+    lf_list kernels; /* of lf_record */
+    lf_list modules; /* of lf_open_module */
+    lf_list filters; /* of lf_kernel_filter */
     lf_list problems, notes;
     lf_map names;
 } lf_build;

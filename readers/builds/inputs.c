@@ -34,11 +34,13 @@ static const format formats[] = {
 
 bool lf_is_source_file(const char *name, const char *head, size_t length)
 {
-    static const char *const endings[] = {".cu", ".cuh", ".hip", ".cpp", ".cc", ".h", ".hpp"};
+    static const char *const endings[] = {".cu", ".cuh", ".hip", ".cpp", ".cc", ".cxx", ".h", ".hpp"};
     for (size_t i = 0; i < LF_COUNT(endings); i++)
         if (lf_ends_with(name, endings[i]))
             return true;
-    return strlen(head) == length && strstr(head, "__global__") && !strstr(head, "ptxas ") && !strstr(head, "remark:");
+    return strlen(head) == length && strstr(head, "__global__") && !strstr(head, "ptxas ") &&
+           !strstr(head, "remark:") && !strstr(head, ": error") && !strstr(head, ": warning") &&
+           !strstr(head, "Resource usage:");
 }
 
 static const format *format_of(lf_source *source)
@@ -78,7 +80,7 @@ static const char *explain_emptiness(const format *kind, lf_source *source)
     if (length == 0)
         return "is empty, so it reports no kernel";
     if (lf_is_source_file(lf_source_name(source), head, length))
-        return "is source, which only `launchfit advise` compiles; give the object file or the compiler's report";
+        return "is source, which is not compiled here; give the object file or the compiler's report";
     return strstr(head, "\"baseline\":") ? "has other text before the baseline's opening brace" : kind->if_empty;
 }
 
@@ -90,6 +92,10 @@ lf_status lf_read_build_source(lf_build *build, lf_source *source, lf_error *err
     if (!kind)
         return lf_fail_at(error, lf_source_name(source), LF_UNKNOWN,
                           "is no ELF file, archive, fat binary, offload bundle, build log or baseline");
+    size_t length;
+    const char *head = lf_source_head(source, &length);
+    if (build->compile && kind->read == lf_read_log && lf_is_source_file(lf_source_name(source), head, length))
+        return build->compile(build, source, lf_arena_string(build->arena, lf_source_name(source)), error);
     const char *if_empty = explain_emptiness(kind, source);
     LF_TRY(read_as(build, kind, source, error));
     return build->modules.count > modules ? LF_OK

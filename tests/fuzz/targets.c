@@ -23,6 +23,8 @@ static const fuzz_target TARGETS[] = {
     {"amd_binary", fuzz_build, {NULL}},
     {"build_log", fuzz_build, {NULL}},
     {"baseline", fuzz_build, {NULL}},
+    {"cxx", fuzz_cxx, {NULL}},
+    {"compile_commands", fuzz_compile_commands, {NULL}},
     {"policy", fuzz_policy, {NULL}},
     {"ptx", fuzz_ptx, {NULL}},
 };

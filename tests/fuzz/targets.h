@@ -52,6 +52,8 @@ bool fuzz_launch_table(const fuzz_input *input);
 bool fuzz_profile(const fuzz_input *input);
 bool fuzz_nd4j(const fuzz_input *input);
 bool fuzz_build(const fuzz_input *input);
+bool fuzz_cxx(const fuzz_input *input);
+bool fuzz_compile_commands(const fuzz_input *input);
 bool fuzz_policy(const fuzz_input *input);
 bool fuzz_ptx(const fuzz_input *input);
 

@@ -18,7 +18,7 @@ static void compiles_to_ptx_and_cubin(void)
     if (!compiler)
         SKIP(test_error.message);
     const char *const options[] = {"-DFACTOR=3"}, *const instances[] = {"scale<float>"};
-    lf_compile_job job = {scale, "scale.cu", "sm_80", options, LF_COUNT(options), instances, LF_COUNT(instances)};
+    lf_compile_job job = {scale, "scale.cu", "sm_80", options, LF_COUNT(options), instances, LF_COUNT(instances), true};
     lf_compiled compiled;
     REQUIRE_OK(lf_compile(test_arena(), compiler, &job, &compiled, &test_error));
     CHECK_TEXT(compiled.symbols[0], "_Z5scaleIfEvPT_");
