@@ -4,6 +4,7 @@
 
 #include "advisor/kernel_filters.h"
 #include "advisor/kernel_names.h"
+#include "advisor/source/source.h"
 #include "model/targets.h"
 #include "readers/builds/inputs.h"
 #include "support/error.h"
@@ -12,8 +13,8 @@
 #include "support/text.h"
 
 enum {
-    NAMES_SHOWN = 6,
-    NAME_WIDTH = 100
+    LIST_SIZE = 1300, /* bytes of a message */
+    NAME_WIDTH = 72
 };
 
 static lf_status check_options(const lf_inspect_options *options, lf_error *error)
@@ -103,6 +104,7 @@ lf_status lf_inspect(const char *const *paths, size_t path_count, const lf_inspe
         return lf_fail_memory(error);
 
     lf_build build = {.arena = lf_arena_of(result), .options = &adopted};
+    build.compile = adopted.compile ? lf_inspect_source : NULL;
     lf_list names = {0};
     lf_status status = LF_OK;
     for (size_t i = 0; i < path_count && status == LF_OK; i++) {
@@ -209,6 +211,32 @@ static lf_status fail_missing(const search *s, lf_error *error)
                                  : "`launchfit inspect` lists those that it has");
 }
 
+/* A name for each match that selects it alone among all that the device loads. */
+static lf_list name_matches(const search *s)
+{
+    lf_list all = {0}, names = {0};
+    lf_map seen = {0};
+    for (size_t i = 0; i < s->matches.count; i++)
+        lf_list_push(s->arena, &all, LF_ITEMS(lf_built_kernel, s->matches)[i]->name);
+    for (size_t i = 0; i < s->inspection->kernel_count; i++)
+        if (lf_device_loads(s->device, s->inspection->kernels[i]))
+            lf_list_push(s->arena, &all, s->inspection->kernels[i]->name);
+    const char *const *shortened = lf_selectable_names(s->arena, LF_ITEMS(char, all), all.count, NAME_WIDTH);
+    for (size_t i = 0; shortened && i < s->matches.count; i++) {
+        const char *name = all.items[i];
+        if (name && lf_map_get(&seen, name, strlen(name)))
+            continue;
+        if (name)
+            lf_map_put(s->arena, &seen, name, strlen(name), name);
+        /* Parameters say more of an overload than a tag does. */
+        const bool whole = name && strlen(name) <= NAME_WIDTH && strstr(shortened[i], " #");
+        const char *shown = whole ? name : name ? shortened[i] : "(no name)";
+        const int length = (int)strcspn(shown, "\n"); /* the rest would pass for another kernel */
+        lf_list_printf(s->arena, &names, "%.*s%s", length, shown, shown[length] ? "*" : "");
+    }
+    return names;
+}
+
 static lf_status fail_ambiguous(const search *s, const lf_built_kernel *other, bool same_symbol, lf_error *error)
 {
     if (same_symbol)
@@ -216,16 +244,15 @@ static lf_status fail_ambiguous(const search *s, const lf_built_kernel *other, b
                        "'%.300s' is built several times with different resources, as in %s; "
                        "name a file that has it once",
                        other->name ? other->name : "the kernel", other->module->path);
-    lf_list names = {0};
-    for (size_t i = 0; i < s->matches.count && i < NAMES_SHOWN; i++) {
-        const char *name = LF_ITEMS(lf_built_kernel, s->matches)[i]->name;
-        name = name ? name : "(no name)";
-        lf_list_push(s->arena, &names, strlen(name) <= NAME_WIDTH ? name : lf_short_name(s->arena, name, NAME_WIDTH));
-    }
-    return lf_fail(error, LF_ERROR_ARGUMENT, "%zu kernels %s: %s%s", s->matches.count,
-                   s->name ? lf_arena_printf(s->arena, "match '%.300s'; name one in full", s->name)
-                           : "are there; name one in full with --kernel",
-                   lf_list_join(s->arena, &names, "; ", "; "), s->matches.count > NAMES_SHOWN ? "; ..." : "");
+    const lf_list names = name_matches(s);
+    lf_list shown = {0};
+    for (size_t size = 0; shown.count < names.count && (size += strlen(names.items[shown.count]) + 3) <= LIST_SIZE;)
+        lf_list_push(s->arena, &shown, names.items[shown.count]);
+    return lf_fail(error, LF_ERROR_ARGUMENT, "%zu kernels %s:\n  %s%s", names.count,
+                   s->name ? lf_arena_printf(s->arena, "match '%.300s'; name one of them", s->name)
+                           : "are there; name one with --kernel",
+                   lf_list_join(s->arena, &shown, "\n  ", "\n  "),
+                   shown.count < names.count ? "\n  and more, which `launchfit inspect` lists" : "");
 }
 
 /* The matches may be copies of one kernel, as where a template is instantiated in several files. */

@@ -79,13 +79,17 @@ lf_name_match lf_name_likeness(const lf_wanted_name *wanted, const lf_built_kern
 {
     if (!kernel->symbol || !kernel->name)
         return strcmp(wanted->text, "*") == 0 ? LF_LIKE_PATTERN : LF_LIKE_NOTHING;
-    if (strcmp(kernel->symbol, wanted->text) == 0)
+    if (strcmp(kernel->symbol, wanted->text) == 0 || lf_same_text(kernel->instance, wanted->text))
         return LF_LIKE_SYMBOL;
     const bool possible = strstr(kernel->name, wanted->word), pattern = strpbrk(wanted->text, "*?");
-    lf_arena *scratch = possible || pattern ? lf_arena_new() : NULL;
+    const bool shortened =
+        (possible && strchr(wanted->text, '<')) || strchr(wanted->text, '#') || strstr(wanted->text, "..");
+    lf_arena *scratch = possible || pattern || shortened ? lf_arena_new() : NULL;
     if (!scratch)
         return LF_LIKE_NOTHING;
     lf_name_match likeness = possible ? compare_names(scratch, wanted, kernel->name) : LF_LIKE_NOTHING;
+    if (likeness == LF_LIKE_NOTHING && shortened && lf_is_short_for(scratch, wanted->text, kernel->name))
+        likeness = LF_LIKE_SHORT;
     const char *const forms[] = {kernel->symbol, kernel->name, pattern ? lf_bare_name(scratch, kernel->name) : NULL};
     for (size_t i = 0; pattern && likeness == LF_LIKE_NOTHING && i < LF_COUNT(forms); i++)
         likeness = fnmatch(wanted->text, forms[i], FNM_NOESCAPE) == 0 ? LF_LIKE_PATTERN : LF_LIKE_NOTHING;

@@ -9,6 +9,7 @@
 typedef enum lf_name_match {
     LF_LIKE_NOTHING,
     LF_LIKE_PATTERN,  /* with * and ? as in a shell */
+    LF_LIKE_SHORT,    /* as our lists shorten it */
     LF_LIKE_TEMPLATE, /* "scale" for ns::scale<float> */
     LF_LIKE_BARE,     /* but for parameters or namespaces */
     LF_LIKE_NAME,

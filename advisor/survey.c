@@ -150,6 +150,18 @@ static void add_kernel(surveyor *s, size_t position)
         lf_list_add(s->arena, &s->kernels, &surveyed, sizeof surveyed);
 }
 
+/* Source that is compiled for both vendors makes a module for each, side by side. */
+static bool has_twin_for(const lf_inspection *inspection, size_t index, const lf_device *device)
+{
+    const lf_module *module = inspection->modules[index];
+    for (size_t i = index > 0 ? index - 1 : 0; i <= index + 1 && i < inspection->module_count; i++) {
+        const lf_module *other = inspection->modules[i];
+        if (other->vendor != module->vendor && other->path == module->path && lf_module_target(other, device))
+            return true;
+    }
+    return false;
+}
+
 static void add_device(surveyor *s, const lf_device *device)
 {
     open_part *open = add_part(s, device, lf_device_arch(device));
@@ -158,7 +170,7 @@ static void add_device(surveyor *s, const lf_device *device)
     int64_t compiled = 0, unusable = 0;
     for (size_t i = 0; i < s->inspection->module_count; i++) {
         const lf_target *target = lf_module_target(s->inspection->modules[i], device);
-        unusable += !target;
+        unusable += !target && !has_twin_for(s->inspection, i, device);
         compiled += target && target->code != LF_CODE_MACHINE;
     }
     open->part.ptx_modules = compiled;

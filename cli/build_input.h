@@ -1,4 +1,4 @@
-/* Binaries, build logs and baselines as the operands of a command. */
+/* Binaries, build logs, baselines and source as the operands of a command. */
 #ifndef CLI_BUILD_INPUT_H
 #define CLI_BUILD_INPUT_H
 
@@ -7,7 +7,11 @@
 
 /* The flags --arch and --jobs. */
 extern const cli_flag_group cli_build_flags;
+/* The flags -I, -D, --compiler-flag and --compile-commands. */
+extern const cli_flag_group cli_source_flags;
 
+/* From those flags, --kernel and --arch-specific, as far as the command has them. NULL when memory ran out. */
+const lf_compile_options *cli_compile_options(cli *run);
 /* Options for lf_inspect, from those flags and from -d, which may be absent. */
 lf_status cli_inspect_options(cli *run, lf_inspect_options *options);
 /* Reads `count` operands from `first` on, and reports each damaged part on standard error. */

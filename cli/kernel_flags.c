@@ -13,7 +13,7 @@
 const cli_flag_group cli_kernel_flags = {
     "Kernel",
     (const cli_flag[]){
-        {"kernel", "NAME", "take it from FILE, a binary or build log; the flags below override what that says", 'k',
+        {"kernel", "NAME", "take it from FILE: source, a binary or a build log; the flags below override that", 'k',
          false},
         {.name = "regs", "N", "registers per thread; VGPRs on AMD"},
         {.name = "smem", "SIZE", "static shared memory (LDS) per block"},
@@ -119,8 +119,14 @@ static lf_status read_shapes(cli *run, lf_launch *launch)
 lf_status cli_open_kernel_file(cli *run, size_t operand)
 {
     lf_inspect_options options;
-    if (operand >= run->operands.count)
-        return cli_has(run, "kernel") ? cli_fail(run, "--kernel needs a binary or build log to take it from") : LF_OK;
+    if (operand >= run->operands.count) {
+        for (const cli_flag *flag = cli_source_flags.flags; flag->name; flag++)
+            if (cli_has(run, flag->name))
+                return cli_fail(run, "--%s needs a file with the kernel's source", flag->name);
+        return cli_has(run, "kernel")
+                   ? cli_fail(run, "--kernel needs a binary, build log or source file to take it from")
+                   : LF_OK;
+    }
     LF_TRY(cli_inspect_options(run, &options));
     LF_TRY(cli_inspect(run, operand, 1, &options, &run->kernel_file));
     for (size_t i = 0; i < run->kernel_file->note_count; i++)

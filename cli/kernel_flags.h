@@ -9,7 +9,7 @@ extern const cli_flag_group cli_kernel_flags; /* registers, static shared memory
 extern const cli_flag_group cli_smem_flags;   /* dynamic shared memory */
 extern const cli_flag_group cli_shape_flags;  /* block, grid and cluster */
 
-/* Reads that operand, if there is one, as the binary or build log that holds the kernel. */
+/* Reads that operand, if there is one, as the source, binary or build log that holds the kernel. */
 lf_status cli_open_kernel_file(cli *run, size_t operand);
 
 /*

@@ -1,6 +1,7 @@
 #include "support/short_name.h"
 
 #include <string.h>
+#include <zlib.h>
 
 #include "support/demangle.h"
 #include "support/map.h"
@@ -185,4 +186,48 @@ const char *const *lf_short_names(lf_arena *arena, const char *const *names, siz
         shortened[i] = form ? form->text : NULL;
     }
     return lf_arena_failed(arena) ? NULL : shortened;
+}
+
+enum {
+    TAG_LENGTH = sizeof " #3fa9" - 1
+};
+
+static const char *tag_of(lf_arena *arena, const char *name)
+{
+    return lf_arena_printf(arena, " #%04lx", crc32(0, (const Bytef *)name, (uInt)strlen(name)) & 0xffff);
+}
+
+/* Maps each form to the one name that has it, or to "" if several do. */
+static void claim(lf_arena *arena, lf_map *owners, const char *form, const char *name)
+{
+    const char *owner = lf_map_get(owners, form, strlen(form));
+    lf_map_put(arena, owners, form, strlen(form), owner && strcmp(owner, name) != 0 ? "" : name);
+}
+
+const char *const *lf_selectable_names(lf_arena *arena, const char *const *names, size_t count, size_t width)
+{
+    width = width < MIN_WIDTH + TAG_LENGTH ? MIN_WIDTH + TAG_LENGTH : width;
+    const char **shortened = lf_arena_alloc(arena, count + 1, sizeof *shortened);
+    lf_map owners = {0};
+    for (size_t i = 0; shortened && i < count; i++) {
+        if (!names[i])
+            continue;
+        shortened[i] = lf_short_name(arena, names[i], width);
+        claim(arena, &owners, shortened[i], names[i]);
+        /* A name also goes without its outer namespaces. */
+        for (const char *at = lf_bare_name(arena, names[i]); *(at += strcspn(at, ":<")) == ':';)
+            claim(arena, &owners, at += strspn(at, ":"), names[i]);
+    }
+    for (size_t i = 0; shortened && i < count; i++)
+        if (names[i] && !lf_same_text(lf_map_get(&owners, shortened[i], strlen(shortened[i])), names[i]))
+            shortened[i] = lf_arena_printf(arena, "%s%s", lf_short_name(arena, names[i], width - TAG_LENGTH),
+                                           tag_of(arena, names[i]));
+    return lf_arena_failed(arena) ? NULL : shortened;
+}
+
+bool lf_is_short_for(lf_arena *arena, const char *given, const char *name)
+{
+    const size_t length = strlen(given) - (lf_ends_with(given, tag_of(arena, name)) ? TAG_LENGTH : 0);
+    const char *shortened = lf_short_name(arena, name, length);
+    return strlen(shortened) == length && memcmp(shortened, given, length) == 0;
 }

@@ -19,4 +19,12 @@ const char *lf_short_name(lf_arena *arena, const char *name, size_t width);
  */
 const char *const *lf_short_names(lf_arena *arena, const char *const *names, size_t count, size_t width);
 
+/*
+ * The same for names that a user may give back. One that could be taken for another ends in a tag such as " #3fa9",
+ * which comes from its own whole name, and so is the same in every list.
+ */
+const char *const *lf_selectable_names(lf_arena *arena, const char *const *names, size_t count, size_t width);
+/* Whether `given` is what lf_selectable_names makes of `name` at some width. */
+bool lf_is_short_for(lf_arena *arena, const char *given, const char *name);
+
 #endif

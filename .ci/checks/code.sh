@@ -7,5 +7,5 @@ need_python
 
 need_toolkit
 
-build check TESTS=tests/reference/test_code_analysis.py
+build check TESTS="tests/reference/test_code_analysis.py tests/reference/test_source.py"
 build bench-ptx PTX_LIBRARIES="$CUDA_HOME/lib64/libcurand.so $CUDA_HOME/lib64/libcusparse.so"

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/args.h"
+#include "cli/build_input.h"
 #include "cli/html/pages.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -72,11 +73,14 @@ static lf_status read_options(cli *run, lf_audit_options *options)
     if (builds.count == 0)
         return LF_OK;
     lf_inspect_options how = LF_INSPECT_OPTIONS_INIT;
+    how.compile = cli_compile_options(run);
     how.devices = &options->device;
     how.device_count = options->device != NULL;
     LF_TRY(lf_inspect(LF_ITEMS(char, builds), builds.count, &how, &options->kernels, &run->error));
     for (size_t i = 0; i < options->kernels->problem_count; i++)
         cli_report("warning", options->kernels->problems[i]);
+    for (size_t i = 0; i < options->kernels->note_count; i++)
+        cli_report("warning", options->kernels->notes[i]);
     return cli_keep(run, options->kernels);
 }
 
@@ -115,7 +119,7 @@ static const cli_flag_group audit_flags = {
         {.name = "on", "DEVICE", "judge the launches as if they ran on this GPU"},
         {.name = "kernels",
          "FILE",
-         "a binary or build log, for the resources that the profile lacks",
+         "a binary, build log or source, for the resources that the profile lacks",
          .repeatable = true},
         {.name = "regs", "N", "registers per thread, for kernels that still have no count"},
         {.name = "fail-on", SEVERITIES, "exit with 1 if a finding that passes the filters is this grave or more"},
@@ -151,7 +155,7 @@ const cli_command audit_command = {
         "Findings: failed_launch, wrong_device, too_few_blocks, tail_wave, partial_warp, block_caps_occupancy, "
         "register_near_miss, shared_memory_near_miss, launch_bound, low_achieved_occupancy, "
         "wrong_profiler_figure, replay_mismatch, misleading_figure and more_work_fewer_threads.",
-    .groups = (const cli_flag_group *const[]){&cli_device_flags, &audit_flags, &filter_flags, NULL},
+    .groups = (const cli_flag_group *const[]){&cli_device_flags, &audit_flags, &filter_flags, &cli_source_flags, NULL},
     .formats = "text|json|csv|html",
     .examples = "audit examples/gpu-trace.csv\n"
                 "audit examples/gpu-trace.csv --on t4 --severity warning\n"

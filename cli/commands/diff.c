@@ -77,7 +77,8 @@ const cli_command diff_command = {
              "1 when, on some device, an SM holds fewer blocks of a kernel, a launch no longer works, or a kernel has "
              "begun to spill or lost its machine code. Registers that grow without costing a block are not reported. "
              "Without -d, it judges the devices that OLD was saved for, or else each of its architectures.",
-    .groups = (const cli_flag_group *const[]){&cli_device_flags, &gate_flags, &cli_build_flags, NULL},
+    .groups =
+        (const cli_flag_group *const[]){&cli_device_flags, &gate_flags, &cli_build_flags, &cli_source_flags, NULL},
     .formats = "text|json|csv|markdown|md|sarif",
     .examples = "diff old/libfoo.so new/libfoo.so -d a100,h100 --block 256\n"
                 "diff baseline.json build.log -d mi300x --policy launches.yaml --format markdown",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/args.h"
+#include "cli/build_input.h"
 #include "cli/html/pages.h"
 #include "cli/kernel_flags.h"
 #include "cli/lengths.h"
@@ -278,7 +279,8 @@ const cli_command heuristic_command = {
         "Without a name it lists the rules, with the versions that they hold for and the evidence behind them. "
         "`list NAME` shows the inputs of one.\n"
         "--compare goes over the lengths, or else from 2^10 to 2^28. Without a name it ranks every rule by its worst.",
-    .groups = (const cli_flag_group *const[]){&cli_device_flags, &problem_flags, &cli_kernel_flags, NULL},
+    .groups =
+        (const cli_flag_group *const[]){&cli_device_flags, &problem_flags, &cli_kernel_flags, &cli_source_flags, NULL},
     .more_flags = input_flags,
     .formats = "text|json|csv|html",
     .examples = "heuristic nd4j-flat -d gtx1070 --length 131072\n"

@@ -60,7 +60,8 @@ static lf_status run_inspect(cli *run)
     const lf_inspection *inspection;
     const lf_survey *survey;
     int64_t rows;
-    LF_TRY(cli_expect_operands(run, 1, SIZE_MAX, "a binary, folder or build log, or - for standard input"));
+    LF_TRY(
+        cli_expect_operands(run, 1, SIZE_MAX, "a binary, folder, build log or source file, or - for standard input"));
     LF_TRY(read_survey_options(run, &options));
     LF_TRY(read_row_limit(run, &rows));
     LF_TRY(cli_catalog(run, &catalog));
@@ -110,15 +111,17 @@ static const cli_flag_group filter_flags = {
 
 const cli_command inspect_command = {
     .name = "inspect",
-    .summary = "Which kernels are in this binary or build log, and how do they fit?",
+    .summary = "Which kernels are in this binary, build log or source, and how do they fit?",
     .usage = "FILE... [-d DEVICES] [FLAGS]",
     .about =
         "Reads libraries, programs, objects, archives, cubins, fat binaries, AMD code objects and bundles, folders "
         "such as a Triton cache, and the reports of ptxas, nvlink, cuobjdump and clang. Each device gets the code "
-        "that its driver would load; without -d, each kernel is judged on its own architecture.\n"
+        "that its driver would load; without -d, each kernel is judged on its own architecture. CUDA and HIP source is "
+        "compiled for each device.\n"
         "The JSON is a baseline for `launchfit diff`. A damaged file is read as far as it can be, and the exit "
         "status is then 2.",
-    .groups = (const cli_flag_group *const[]){&cli_device_flags, &launch_flags, &filter_flags, &cli_build_flags, NULL},
+    .groups = (const cli_flag_group *const[]){&cli_device_flags, &launch_flags, &filter_flags, &cli_build_flags,
+                                              &cli_source_flags, NULL},
     .formats = "text|json|csv|html",
     .examples = "inspect libfoo.so -d h100,rtx5090\n"
                 "inspect ~/.triton/cache --sort occupancy --top 10\n"

@@ -1,5 +1,6 @@
 #include "cli/views/occupancy.h"
 #include "cli/args.h"
+#include "cli/build_input.h"
 #include "cli/html/pages.h"
 #include "cli/kernel_flags.h"
 
@@ -76,9 +77,10 @@ const cli_command occupancy_command = {
     .about = "A launch that cannot run gets each rule that it breaks, the error that the runtime would give, and the "
              "nearest fix; the exit status is then 1. Omitted shared memory and AGPRs are 0, and other omitted "
              "resources impose no limit.\n"
-             "FILE is a binary or build log that supplies the kernel; --kernel chooses one if it has several.",
+             "FILE supplies the kernel, as CUDA or HIP source, a binary or a build log; --kernel chooses one if it has "
+             "several.",
     .groups = (const cli_flag_group *const[]){&cli_device_flags, &cli_kernel_flags, &cli_smem_flags, &cli_shape_flags,
-                                              &occupancy_flags, NULL},
+                                              &occupancy_flags, &cli_source_flags, NULL},
     .formats = "text|json|csv|html",
     .examples = "occupancy -d h100,rtx4090,sm_62 --regs 162 --block 512\n"
                 "occupancy -d h100,mi300x,rx7900xtx --regs 96 --block 256 --dyn-smem 32K --grid 1000\n"

@@ -169,7 +169,7 @@ static const char *const *short_names(cli *run, const lf_survey *survey, int64_t
             lf_list_push(run->arena, &names, survey->parts[p]->fits[i]->kernel->name);
     const int64_t widest = cli_format_is(run, "html") ? WIDEST_NAME_ON_A_PAGE : WIDEST_NAME;
     const int64_t room = run->width > 0 ? (int64_t)run->width - WIDTH_OF_FIGURES : widest;
-    return lf_short_names(run->arena, LF_ITEMS(char, names), names.count, (size_t)lf_max(room, NARROWEST_NAME));
+    return lf_selectable_names(run->arena, LF_ITEMS(char, names), names.count, (size_t)lf_max(room, NARROWEST_NAME));
 }
 
 static void print_part(cli *run, const lf_survey_part *part, int64_t limit, const char *const *names)

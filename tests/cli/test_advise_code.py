@@ -127,8 +127,8 @@ def test_a_count_of_elements_is_refused_for_a_matrix_kernel(path):
     assert run_json("advise", *flags, "--block", "256", env=NO_COMPILER)["results"][0]["grid"] == [16, 1, 1]
 
 
-def test_other_commands_say_that_source_is_for_advise():
-    assert "only `launchfit advise`" in run("occupancy", "examples/kernels.cu", "-d", "h100", status=2).stderr
+def test_other_commands_need_a_compiler_for_source_too():
+    assert "needs NVRTC" in run("occupancy", "examples/kernels.cu", "-d", "h100", status=3, env=NO_COMPILER).stderr
 
 
 def test_a_damaged_build_is_blamed_for_a_missing_kernel(tmp_path):

@@ -103,7 +103,7 @@ def test_occupancy_and_advise_take_a_kernel_from_a_file():
 def test_a_lone_kernel_needs_no_name_and_several_are_listed():
     flags = ("occupancy", "-", "-d", "a100", "--block", "128")
     assert run_json(*flags, stdin=entry("k", 128))["results"][0]["blocks_per_sm"] == 4
-    assert "--kernel: lean(float*); heavy(float*); tile(float*)" in run(*flags, stdin=LOG, status=2).stderr
+    assert "--kernel:\n  |   lean\n  |   heavy\n  |   tile\n" in run(*flags, stdin=LOG, status=2).stderr
     assert "needs a binary" in run("occupancy", "-d", "a100", "--kernel", "k", status=2).stderr
 
 

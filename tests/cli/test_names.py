@@ -98,4 +98,5 @@ def test_an_error_that_lists_names(tmp_path):
     message = run(
         "occupancy", "old.json", "--kernel", "*MARK*", "-d", "a100", "--block", "64", status=2, cwd=tmp_path
     ).stderr
-    assert "MARK" in message and not UNSAFE.search(message) and message.count("\n") == 1
+    assert "MARK" in message and not UNSAFE.search(message) and message.count("\n") == 1 + len(NAMES)
+    assert all(line.startswith("  |   ") for line in message.splitlines()[1:])

@@ -217,7 +217,7 @@ static void kernels_are_found_by_any_spelling(void)
     CHECK_CONTAINS(found_name(found, "h100", "scale<float, false>"), "has no kernel");
     CHECK_CONTAINS(found_name(found, "h100", "cale"), "has no kernel");
     CHECK_CONTAINS(found_name(found, "h100", "tlie"), "did you mean 'tile'");
-    CHECK_CONTAINS(found_name(found, "h100", NULL), "name one in full");
+    CHECK_CONTAINS(found_name(found, "h100", NULL), "name one with --kernel:\n  tile\n  ns::scale<float, true>");
     CHECK_CONTAINS(found_name(found, "t4", "tile"), "it is built for compute_80, sm_80, sm_86");
 }
 
