@@ -22,7 +22,7 @@ find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 stems = $(basename $(notdir $(1)))
 
-LAYERS := support model devices runtime readers probes advisor
+LAYERS := support model devices runtime readers probes analysis advisor
 DEVICE_FILES := $(call find,devices,*.yaml)
 LIBRARY_OBJECTS := $(call objects,$(call find,$(LAYERS),*.c)) $(BUILD)/gen/device_files.o
 CLI_OBJECTS := $(call objects,$(call find,cli,*.c))

@@ -29,6 +29,7 @@ static lf_dim3 usual_shape(const lf_plan *plan, int64_t threads)
 static bool runs_unconstrained(const lf_plan *plan, lf_dim3 block, int64_t blocks)
 {
     lf_plan loose = *plan;
+    loose.kernel.checked = NULL;
     loose.kernel.required_block = (lf_dim3)LF_DIM3_UNKNOWN;
     loose.problem = (lf_problem)LF_PROBLEM_INIT;
     loose.problem.work = plan->problem.work;
@@ -82,26 +83,56 @@ static const lf_register_cap *find_register_cap(lf_arena *arena, const lf_plan *
     return cap.choice ? lf_arena_copy(arena, &cap, sizeof cap) : NULL;
 }
 
-/* `imposed`, if not NULL, is the choice in place of the fastest candidate. */
-static void give_advice(lf_arena *arena, const lf_plan *plan, const lf_list *candidates, const lf_choice *imposed,
+static const lf_rejection *keep_rejection(lf_arena *arena, const lf_rejection *rejection)
+{
+    const lf_rejection copy = {keep(arena, *rejection->choice), lf_arena_string(arena, rejection->reason)};
+    return lf_arena_copy(arena, &copy, sizeof copy);
+}
+
+static void add_trials(lf_arena *arena, const lf_plan *plan, lf_advice *advice)
+{
+    const lf_checked_launches *checked = plan->kernel.checked;
+    lf_list rejected = {0};
+    for (size_t i = 0; i < checked->rejected.count; i++)
+        lf_list_push(arena, &rejected, keep_rejection(arena, checked->rejected.items[i]));
+    advice->safety = checked->safety;
+    advice->rejected = LF_ITEMS(lf_rejection, rejected);
+    advice->rejected_count = rejected.count;
+    advice->with_host_change = checked->with_host_change ? keep_rejection(arena, checked->with_host_change) : NULL;
+    advice->present = checked->present ? keep(arena, lf_price_launch(plan, checked->present)) : NULL;
+    if (advice->present && advice->present->found && advice->choice->found)
+        advice->speedup = advice->present->score / advice->choice->score;
+}
+
+const char *lf_safety_name(lf_safety safety)
+{
+    static const char *const names[] = {NULL, "same_results", "only_launch", "depends_on_launch", "unchecked"};
+    return (size_t)safety < LF_COUNT(names) ? names[safety] : NULL;
+}
+
+static void give_advice(lf_arena *arena, const lf_plan *plan, const lf_list *candidates, lf_choice choice,
                         lf_advice *advice)
 {
-    lf_traits traits = plan->traits;
+    const lf_plan own = lf_plan_for(plan, lf_launch_of(plan, &choice));
+    lf_traits traits = own.traits;
     lf_keep_accesses(arena, &traits);
     const lf_choice *fastest = candidates->count ? candidates->items[0] : keep(arena, (lf_choice)LF_CHOICE_INIT);
     *advice = (lf_advice){
         .device = plan->model.fit.device,
         .terms = lf_device_terms(plan->model.fit.device, &plan->kernel),
         .traits = lf_arena_copy(arena, &traits, sizeof traits),
-        .choice = imposed ? keep(arena, *imposed) : fastest,
+        .choice = keep(arena, choice),
         .candidates = LF_ITEMS(lf_choice, *candidates),
         .candidate_count = candidates->count,
+        .speedup = LF_UNKNOWN,
     };
     advice->vendor = keep(arena, vendor_choice(plan, &advice->vendor_excluded));
     advice->usual = keep(arena, rival_choice(plan, USUAL_THREADS, LF_UNKNOWN, &advice->usual_excluded));
     if (lf_arena_failed(arena))
         return;
-    lf_weigh_evidence(arena, plan, advice);
+    if (plan->kernel.checked)
+        add_trials(arena, plan, advice);
+    lf_weigh_evidence(arena, &own, advice);
     advice->tie_margin = advice->confidence == LF_CONFIDENCE_LOW ? blind_tie_margin : tie_margin;
     while (advice->tie_count < candidates->count &&
            advice->candidates[advice->tie_count]->score <= fastest->score * (1 + advice->tie_margin))
@@ -125,7 +156,7 @@ lf_status lf_advise(const lf_device *device, const lf_kernel *kernel, const lf_p
     if (!result)
         return lf_fail_memory(error);
     const lf_list candidates = lf_list_candidates(lf_arena_of(result), &plan, false);
-    give_advice(lf_arena_of(result), &plan, &candidates, NULL, result);
+    give_advice(lf_arena_of(result), &plan, &candidates, lf_best_choice(&plan), result);
     LF_TRY(lf_arena_finish(result, LF_OK, error));
     *advice = result;
     return LF_OK;
@@ -190,7 +221,7 @@ static lf_status give_portable_advice(const lf_device *const *devices, const lf_
     for (size_t i = 0; i < count; i++) {
         const lf_choice choice = lf_best_grid(&targets[i].plan, result->block);
         lf_advice advice;
-        give_advice(arena, &targets[i].plan, &targets[i].candidates, &choice, &advice);
+        give_advice(arena, &targets[i].plan, &targets[i].candidates, choice, &advice);
         lf_list_add(arena, &results, &advice, sizeof advice);
     }
     result->results = LF_ITEMS(lf_advice, results);

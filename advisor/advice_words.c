@@ -40,9 +40,9 @@ void lf_weigh_evidence(lf_arena *arena, const lf_plan *plan, lf_advice *advice)
     else if (plan->model.machine.nominal)
         lf_list_printf(arena, &missing, "the clock and memory bandwidth of %s", advice->device->name);
 
-    advice->confidence = !accesses && traits->bytes_moved < 0 ? LF_CONFIDENCE_LOW
-                         : missing.count > 0                  ? LF_CONFIDENCE_MEDIUM
-                                                              : LF_CONFIDENCE_HIGH;
+    advice->confidence = !accesses && traits->bytes_moved < 0          ? LF_CONFIDENCE_LOW
+                         : missing.count > 0 || traits->incomplete > 0 ? LF_CONFIDENCE_MEDIUM
+                                                                       : LF_CONFIDENCE_HIGH;
     /* These move the time more than the choice. */
     if (accesses && traits->bytes_moved < 0)
         lf_list_push(arena, &missing, "the DRAM traffic (--bytes-moved), if some accesses read the same data");
@@ -223,11 +223,29 @@ static void explain_failure(lf_arena *arena, const lf_plan *plan, const lf_advic
                        advice->terms->block);
 }
 
-void lf_give_reasons(lf_arena *arena, const lf_plan *plan, lf_advice *advice)
+static lf_list explain_safety(lf_arena *arena, const lf_checked_launches *checked, const lf_checked_launch *chosen)
 {
     lf_list reasons = {0};
+    if (chosen && chosen->evidence)
+        lf_list_push(arena, &reasons, lf_arena_string(arena, chosen->evidence));
+    for (size_t i = 0; checked && i < checked->reasons.count; i++)
+        lf_list_push(arena, &reasons, lf_arena_string(arena, checked->reasons.items[i]));
+    return reasons;
+}
+
+void lf_give_reasons(lf_arena *arena, const lf_plan *plan, lf_advice *advice)
+{
+    const lf_checked_launch *chosen = lf_launch_of(plan, advice->choice);
+    const lf_checked_launches *checked = plan->kernel.checked;
+    lf_plan own =
+        lf_plan_for(plan, chosen || !checked || checked->launches.count == 0 ? chosen : checked->launches.items[0]);
+    lf_list reasons = explain_safety(arena, checked, chosen);
+    advice->safety_reason_count = reasons.count;
     if (!advice->choice->found) {
-        explain_failure(arena, plan, advice, &reasons);
+        if (checked && checked->launches.count > 0)
+            own.kernel.required_block = LF_ITEMS(lf_checked_launch, checked->launches)[0]->block;
+        if (advice->safety != LF_SAFETY_DEPENDS_ON_LAUNCH)
+            explain_failure(arena, &own, advice, &reasons);
     } else {
         const char *limit = describe_limit(arena, advice->terms, advice->choice->bottleneck);
         if (advice->confidence == LF_CONFIDENCE_LOW)
@@ -235,7 +253,7 @@ void lf_give_reasons(lf_arena *arena, const lf_plan *plan, lf_advice *advice)
                            "There is little to go on, so this assumes a light streaming kernel, limited by %s.", limit);
         else
             lf_list_printf(arena, &reasons, "The time is set by %s.", limit);
-        explain_grid(arena, plan, advice, &reasons);
+        explain_grid(arena, &own, advice, &reasons);
         explain_rival(arena, plan, advice, "smaller", smaller, &reasons);
         explain_rival(arena, plan, advice, "larger", larger, &reasons);
         explain_rival(arena, plan, advice, "narrower", narrower, &reasons);

@@ -168,6 +168,45 @@ static lf_choice try_grid(const lf_plan *plan, priced_block *block, lf_dim3 grid
     return choice;
 }
 
+static const lf_list *listed_launches(const lf_plan *plan)
+{
+    return plan->kernel.checked && plan->kernel.checked->listed ? &plan->kernel.checked->launches : NULL;
+}
+
+lf_plan lf_plan_for(const lf_plan *plan, const lf_checked_launch *launch)
+{
+    lf_plan own = *plan;
+    if (!launch)
+        return own;
+    own.problem.work = launch->work;
+    own.problem.dynamic_smem = launch->dynamic_smem;
+    own.problem.dynamic_smem_per_thread = own.problem.max_grid = LF_UNKNOWN;
+    own.traits = *launch->traits;
+    own.kernel.checked = NULL;
+    lf_update_plan(&own);
+    return own;
+}
+
+lf_choice lf_price_launch(const lf_plan *plan, const lf_checked_launch *launch)
+{
+    const lf_plan own = lf_plan_for(plan, launch);
+    priced_block priced;
+    return price_block(&own, launch->block, &priced) ? try_grid(&own, &priced, launch->grid)
+                                                     : (lf_choice)LF_CHOICE_INIT;
+}
+
+const lf_checked_launch *lf_launch_of(const lf_plan *plan, const lf_choice *choice)
+{
+    const lf_list *launches = listed_launches(plan);
+    for (size_t i = 0; launches && i < launches->count; i++) {
+        const lf_checked_launch *launch = launches->items[i];
+        if (lf_shape_equal(launch->block, choice->block) && launch->dynamic_smem == choice->dynamic_smem &&
+            (lf_shape_equal(launch->grid, choice->grid) || !lf_known(choice->grid.x)))
+            return launch;
+    }
+    return NULL;
+}
+
 typedef struct visitor {
     lf_choice best;
     lf_arena *arena; /* if not NULL, choices are also added to `list` */
@@ -176,7 +215,7 @@ typedef struct visitor {
 } visitor;
 
 /* Equal times mean equal coalescing, and then the squarer block has less edge for each thread. */
-static int by_score(const void *left, const void *right)
+int lf_compare_choices(const void *left, const void *right)
 {
     const lf_choice *a = left, *b = right;
     if (a->score != b->score)
@@ -189,8 +228,51 @@ static int by_score(const void *left, const void *right)
 
 static void keep_better(lf_choice *best, const lf_choice *choice)
 {
-    if (choice->found && (!best->found || by_score(choice, best) < 0))
+    if (choice->found && (!best->found || lf_compare_choices(choice, best) < 0))
         *best = *choice;
+}
+
+static void visit_grid(const lf_choice *choice, lf_choice *best, visitor *visit)
+{
+    keep_better(best, choice);
+    if (choice->found && visit->every_grid)
+        lf_list_add(visit->arena, &visit->list, choice, sizeof *choice);
+}
+
+static void end_block(const lf_choice *best, visitor *visit)
+{
+    keep_better(&visit->best, best);
+    if (best->found && visit->arena && !visit->every_grid)
+        lf_list_add(visit->arena, &visit->list, best, sizeof *best);
+}
+
+static void visit_listed_grids(const lf_plan *plan, lf_dim3 block, visitor *visit)
+{
+    const lf_list *launches = listed_launches(plan);
+    lf_choice best = LF_CHOICE_INIT;
+    for (size_t i = 0; i < launches->count; i++) {
+        if (!lf_shape_equal(LF_ITEMS(lf_checked_launch, *launches)[i]->block, block))
+            continue;
+        const lf_choice choice = lf_price_launch(plan, launches->items[i]);
+        visit_grid(&choice, &best, visit);
+    }
+    end_block(&best, visit);
+}
+
+/* Nobody is moved off the present launch for next to nothing. */
+static void visit_listed(const lf_plan *plan, visitor *visit)
+{
+    const lf_checked_launches *checked = plan->kernel.checked;
+    const lf_checked_launch *const *launches = LF_ITEMS(lf_checked_launch, checked->launches);
+    for (size_t i = 0, first; i < checked->launches.count; i++) {
+        for (first = 0; !lf_shape_equal(launches[first]->block, launches[i]->block);)
+            first++;
+        if (first == i)
+            visit_listed_grids(plan, launches[i]->block, visit);
+    }
+    const lf_choice present = checked->present ? lf_price_launch(plan, checked->present) : visit->best;
+    if (present.found && present.score <= visit->best.score * LF_LEAST_SPEEDUP)
+        visit->best = present;
 }
 
 /* A grid-stride loop is tried with whole waves, and with a thread for each item. */
@@ -210,13 +292,9 @@ static void visit_grids(const lf_plan *plan, lf_dim3 block, visitor *visit)
             break;
         last = grid;
         const lf_choice choice = try_grid(plan, &priced, grid);
-        keep_better(&best, &choice);
-        if (choice.found && visit->every_grid)
-            lf_list_add(visit->arena, &visit->list, &choice, sizeof choice);
+        visit_grid(&choice, &best, visit);
     }
-    keep_better(&visit->best, &best);
-    if (best.found && visit->arena && !visit->every_grid)
-        lf_list_add(visit->arena, &visit->list, &best, sizeof best);
+    end_block(&best, visit);
 }
 
 typedef enum extents {
@@ -280,6 +358,10 @@ static void visit_fullest_block(const lf_plan *plan, visitor *visit)
 
 static void visit_all(const lf_plan *plan, visitor *visit)
 {
+    if (listed_launches(plan)) {
+        visit_listed(plan, visit);
+        return;
+    }
     if (lf_known(lf_shape_volume(plan->kernel.required_block))) {
         if (lf_block_allowed(&plan->problem, plan->kernel.required_block))
             visit_grids(plan, plan->kernel.required_block, visit);
@@ -304,20 +386,23 @@ lf_choice lf_best_choice(const lf_plan *plan)
 lf_choice lf_best_grid(const lf_plan *plan, lf_dim3 block)
 {
     visitor visit = {.best = LF_CHOICE_INIT};
-    visit_grids(plan, block, &visit);
+    (listed_launches(plan) ? visit_listed_grids : visit_grids)(plan, block, &visit);
     return visit.best;
 }
 
 lf_choice lf_choice_of(const lf_plan *plan, lf_dim3 block, int64_t blocks)
 {
     priced_block priced;
+    if (listed_launches(plan))
+        return lf_best_grid(plan, block);
     if (!price_block(plan, block, &priced))
         return (lf_choice)LF_CHOICE_INIT;
     return try_grid(plan, &priced, shape_grid(plan, &priced, lf_or(blocks, INT64_MAX)));
 }
 
-lf_duration lf_duration_of(const lf_plan *plan, const lf_choice *choice)
+lf_duration lf_duration_of(const lf_plan *general, const lf_choice *choice)
 {
+    const lf_plan own = lf_plan_for(general, lf_launch_of(general, choice)), *plan = &own;
     priced_block priced;
     if (!price_block(plan, choice->block, &priced))
         return (lf_duration)LF_DURATION_INIT;
@@ -334,7 +419,7 @@ lf_list lf_list_candidates(lf_arena *arena, const lf_plan *plan, bool every_grid
 {
     visitor visit = {.best = LF_CHOICE_INIT, .arena = arena, .every_grid = every_grid};
     visit_all(plan, &visit);
-    lf_list_sort(&visit.list, by_score);
+    lf_list_sort(&visit.list, lf_compare_choices);
     return visit.list;
 }
 

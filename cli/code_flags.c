@@ -1,18 +1,17 @@
 #include "cli/code_flags.h"
 
 #include "cli/args.h"
+#include "cli/build_input.h"
 #include "cli/problem_flags.h"
 #include "cli/terminal.h"
 
 const cli_flag_group cli_code_flags = {
     "The kernel's code",
     (const cli_flag[]){
+        {.name = "from",
+         "GRID,BLOCK[,SMEM]",
+         "the launch that you have, whose results the advice must keep: 128x128,16x16"},
         {"arg", "INDEX=VALUE", "the value of a kernel parameter, counted from 0 or, in source, named", 0, true},
-        {"include", "FOLDER", "for source: where to look for headers", 'I', true},
-        {"define", "NAME[=VALUE]", "for source: a macro", 'D', true},
-        {"compiler-flag", "FLAG", "for source: any other flag, as in --compiler-flag=-std=c++20", 0, true},
-        {.name = "compile-commands", "FILE", "for source: the compile_commands.json, if not the nearest; or none"},
-        {.name = "try-regs", NULL, "recompile at each register cap that would gain a block"},
         {0},
     },
 };
@@ -26,7 +25,7 @@ static lf_status read_flags(cli *run, const lf_device *device, lf_kernel *kernel
 }
 
 static lf_status read_file(cli *run, const lf_device_list *devices, const lf_kernel *flagged, lf_dim3 work,
-                           const lf_code **code)
+                           int64_t alternatives, const lf_code **code)
 {
     const lf_list texts = cli_values(run, "arg"), folders = cli_values(run, "include");
     const lf_list defines = cli_values(run, "define"), flags = cli_values(run, "compiler-flag");
@@ -35,11 +34,16 @@ static lf_status read_file(cli *run, const lf_device_list *devices, const lf_ker
         return lf_fail_memory(&run->error);
     for (size_t i = 0; i < texts.count; i++)
         LF_TRY(lf_argument_parse(texts.items[i], &arguments[i], &run->error));
+    lf_launch present = LF_LAUNCH_INIT;
+    if (cli_has(run, "from"))
+        LF_TRY(lf_launch_parse(cli_value(run, "from"), &present, &run->error));
     const lf_code_options options = {.size = sizeof options,
                                      .work = work,
                                      .block = flagged->required_block,
                                      .arguments = arguments,
-                                     .argument_count = texts.count};
+                                     .argument_count = texts.count,
+                                     .present = cli_has(run, "from") ? &present : NULL,
+                                     .alternatives = alternatives};
     const lf_code_request request = {.size = sizeof request,
                                      .path = run->operands.items[0],
                                      .kernel = cli_value(run, "kernel"),
@@ -88,6 +92,7 @@ static const lf_traits *merge_traits(cli *run, const lf_traits *flagged, const l
     fill_amount(&traits.atomics_per_item, derived->atomics_per_item);
     fill_amount(&traits.atomics_per_block, derived->atomics_per_block);
     fill_amount(&traits.atomic_addresses, derived->atomic_addresses);
+    traits.incomplete = derived->incomplete;
     traits.grid_stride = lf_or(traits.grid_stride, derived->grid_stride);
     return lf_arena_copy(run->arena, &traits, sizeof traits);
 }
@@ -113,21 +118,25 @@ static lf_status merge_kernel(cli *run, const lf_kernel *built, lf_kernel *kerne
     return LF_OK;
 }
 
-lf_status cli_read_code(cli *run, const lf_device_list *devices, cli_code *code)
+static lf_status refuse_flags(cli *run, const cli_flag_group *group)
+{
+    for (const cli_flag *flag = group->flags; flag->name; flag++)
+        if (cli_has(run, flag->name))
+            return cli_fail(run, "--%s needs a file with the kernel's code", flag->name);
+    return LF_OK;
+}
+
+lf_status cli_read_code(cli *run, const lf_device_list *devices, int64_t alternatives, cli_code *code)
 {
     if (run->operands.count == 0) {
-        for (const cli_flag *flag = cli_code_flags.flags; flag->name; flag++)
-            if (cli_has(run, flag->name))
-                return cli_fail(run, "--%s needs a file with the kernel's code", flag->name);
-        return LF_OK;
+        LF_TRY(refuse_flags(run, &cli_code_flags));
+        return refuse_flags(run, &cli_source_flags);
     }
-    if (cli_has(run, "try-regs") && cli_format_is(run, "csv"))
-        return cli_fail(run, "CSV has no place for the table of --try-regs; use --format json");
     lf_kernel flagged;
     lf_problem problem;
     lf_list kernels = {0};
     LF_TRY(read_flags(run, devices->devices[0], &flagged, &problem));
-    LF_TRY(read_file(run, devices, &flagged, problem.work, &code->code));
+    LF_TRY(read_file(run, devices, &flagged, problem.work, alternatives, &code->code));
     for (size_t i = 0; i < devices->count; i++) {
         lf_kernel kernel = flagged;
         LF_TRY(merge_kernel(run, code->code->builds[i]->kernel, &kernel));
@@ -136,7 +145,10 @@ lf_status cli_read_code(cli *run, const lf_device_list *devices, cli_code *code)
     if (lf_arena_failed(run->arena))
         return lf_fail_memory(&run->error);
     code->stated = LF_ITEMS(lf_kernel, kernels);
-    LF_TRY(lf_code_plan_launch(code->code, code->stated, &problem, &code->plan, &run->error));
+    cli_progress("running the kernel", LF_UNKNOWN);
+    const lf_status status = lf_code_plan_launch(code->code, code->stated, &problem, &code->plan, &run->error);
+    cli_progress_end();
+    LF_TRY(status);
     for (size_t i = 0; code->plan->analysis && i < kernels.count; i++)
         ((lf_kernel *)kernels.items[i])->traits = merge_traits(run, flagged.traits, code->plan->analysis->traits);
     return cli_keep(run, code->plan);

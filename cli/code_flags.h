@@ -14,8 +14,9 @@ typedef struct cli_code {
     const lf_cap_trials *const *trials; /* by device; NULL without --try-regs */
 } cli_code;
 
-/* Reads the operand. Without one it leaves `code` alone, and refuses the flags that need one. */
-lf_status cli_read_code(cli *run, const lf_device_list *devices, cli_code *code);
+/* Reads the operand. Without one it leaves `code` alone, and refuses the flags that need one. `alternatives` is as in
+ * lf_code_options. */
+lf_status cli_read_code(cli *run, const lf_device_list *devices, int64_t alternatives, cli_code *code);
 /* That behind the advice for one device, or NULL. */
 const lf_code_analysis *cli_analysis(const cli_code *code, size_t index);
 /* Fills in `trials`, if the flag asks for them. */

@@ -55,6 +55,15 @@ static inline int64_t lf_saturating_add(int64_t a, int64_t b)
     return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
 }
 
+/* The least, of two positive numbers. */
+static inline int64_t lf_common_multiple(int64_t a, int64_t b)
+{
+    int64_t divisor = a;
+    for (int64_t rest = b, next; rest != 0; divisor = rest, rest = next)
+        next = divisor % rest;
+    return lf_saturating_multiply(a / divisor, b);
+}
+
 /* lf_volume, for callers that count nanoseconds. */
 static inline int64_t lf_shape_volume(lf_dim3 shape)
 {

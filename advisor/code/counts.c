@@ -1,73 +1,104 @@
-/* The traits that the model gets: the caller's, with stand-ins for unknown counts. */
-#include <string.h>
-
+/* The traits that the model gets: the code's or the caller's, with stand-ins for unknown counts. */
+#include "analysis/traits/counts.h"
 #include "advisor/code/planner.h"
-#include "model/inputs.h"
 #include "model/trait_notation.h"
 #include "support/error.h"
-#include "support/growable.h"
 
-static void assume_counts(lf_planner *p, const lf_access *accesses, int64_t count)
+enum {
+    ASSUMED_TRIPS = 64, /* of a loop whose length is unknown: enough for its accesses to outweigh the others */
+    ASSUMED_COLUMNS = 4096
+};
+
+static void assume_counts(lf_planner *p, const lf_access *accesses, int64_t count, double assumed)
 {
     for (lf_access *access = (lf_access *)accesses; count-- > 0; access++) {
         p->assumed |= access->count < 0;
-        access->count = access->count < 0 ? p->assumed_count : access->count;
+        access->count = access->count < 0 ? assumed : access->count;
     }
 }
 
-/* Makes traits fit for the model. */
-static void prepare_traits(lf_planner *p, lf_traits *traits)
+static const lf_traits *fit_for_model(lf_planner *p, lf_traits traits, double assumed)
 {
-    lf_keep_accesses(p->arena, traits);
-    if (lf_arena_failed(p->arena))
-        return;
-    /* A grid may be cut short only along axes on which the threads stride by it. */
-    for (int axis = 0; p->analysis && p->analysis->traits->grid_stride && axis < 3; axis++)
-        if (p->analysis->reads_block[axis] && !p->analysis->reads_grid[axis])
-            traits->grid_stride = 0;
-    assume_counts(p, traits->loads, traits->load_count);
-    assume_counts(p, traits->stores, traits->store_count);
-}
-
-lf_status lf_adopt_kernels(lf_planner *p, const lf_kernel *const *given)
-{
-    for (size_t i = 0; i < p->code->build_count; i++) {
-        LF_TRY(lf_adopt_kernel(given ? given[i] : p->code->builds[i]->kernel, &p->kernels[i], p->error));
-        p->given[i] = (lf_traits)LF_TRAITS_INIT;
-        LF_TRY(lf_adopt_struct(&p->given[i], p->kernels[i].traits, "lf_traits", p->error));
-        p->traits[i] = p->given[i];
-        prepare_traits(p, &p->traits[i]);
-        p->kernels[i].traits = &p->traits[i];
+    lf_keep_accesses(p->arena, &traits);
+    if (!lf_arena_failed(p->arena)) {
+        assume_counts(p, traits.loads, traits.load_count, assumed);
+        assume_counts(p, traits.stores, traits.store_count, assumed);
     }
-    return LF_OK;
+    return lf_arena_copy(p->arena, &traits, sizeof traits);
 }
 
-/* The traits of another analysis, but for those that the caller gave in place of the derived ones. */
-static lf_status rederive(lf_planner *p, size_t build, const lf_code_analysis *analysis)
+const lf_traits *lf_given_traits(lf_planner *p)
 {
-    const lf_code_analysis *former = p->code->builds[build]->analysis;
-    lf_traits *traits = &p->traits[build];
-    *traits = *analysis->traits;
-    for (size_t i = 0; i < LF_TRAIT_COUNT && former; i++) {
-        const char *given = lf_format_trait(p->arena, i, &p->given[build]);
-        if (strcmp(given, lf_format_trait(p->arena, i, former->traits)) != 0)
-            LF_TRY(lf_parse_trait(p->arena, i, given, traits, p->error));
-    }
-    prepare_traits(p, traits);
-    return lf_arena_failed(p->arena) ? lf_fail_memory(p->error) : LF_OK;
+    return fit_for_model(p, p->given, ASSUMED_TRIPS);
 }
 
-lf_status lf_count_again(lf_planner *p, lf_dim3 block)
+/* Where the threads of a block share a row, what each does depends on how many they are. */
+static lf_dim3 sharing_extents(const lf_prepared *kernel, lf_dim3 block)
 {
-    const lf_open_build *open = p->analysed;
-    lf_code_options options = open->options;
-    options.block = block;
-    options.work = p->problem.work;
-    LF_TRY(lf_ptx_analyse(open->ptx, open->ptx_kernel, &options, &p->recount, p->error));
-    if (!lf_arena_own(p->arena, p->recount))
+    for (int axis = 0; axis < 3; axis++)
+        if (kernel->divides[axis] != LF_PTX_NONE)
+            *lf_axis_of(&block, axis) = 1;
+    return block;
+}
+
+/* A block with these extents on the axes that share, and the usual ones on the others. */
+static lf_dim3 block_to_count(const lf_planner *p, lf_dim3 block)
+{
+    const lf_prepared *kernel = p->series->kernel;
+    const lf_dim3 sharing = sharing_extents(kernel, block);
+    lf_dim3 usual = lf_usual_block(kernel);
+    if (lf_known(p->kernel.required_block.x) || lf_shape_volume(sharing) > 1)
+        return block;
+    const lf_dim3 present = p->present ? p->present->block : usual;
+    for (int axis = 0; axis < 3; axis++)
+        *lf_axis_of(&usual, axis) = kernel->divides[axis] == LF_PTX_NONE ? 1 : lf_extent_along(usual, axis);
+    /* The present block is known to suit the code, and shows the strides if it has whole warps and every axis. */
+    const bool shows = lf_shape_volume(present) % LF_WARP_SIZE == 0 && (present.x > 1) == (usual.x > 1) &&
+                       (present.y > 1) == (usual.y > 1) && (present.z > 1) == (usual.z > 1);
+    return shows ? present : usual;
+}
+
+static lf_dim3 work_at(const lf_trial_series *series, lf_dim3 block)
+{
+    const lf_coverage *coverage = &series->coverage;
+    return lf_work_of(
+        series->kernel,
+        lf_known(coverage->threads.x) ? lf_items_of(series->kernel, coverage->threads, block) : coverage->items, block);
+}
+
+static lf_status analysis_at(lf_planner *p, lf_dim3 block, const lf_code_analysis **analysis)
+{
+    lf_trial_series *series = p->series;
+    const lf_dim3 key = sharing_extents(series->kernel, block);
+    int64_t steps;
+    if ((*analysis = lf_map_get(&series->analyses, &key, sizeof key)))
+        return LF_OK;
+    block = block_to_count(p, block);
+    LF_TRY(lf_analyse_kernel(series->kernel, &series->arguments, work_at(series, block), block, analysis, &steps,
+                             p->error));
+    series->budget -= steps;
+    if (!lf_arena_own(p->arena, *analysis))
         return lf_fail_memory(p->error);
-    p->assumed = false;
-    for (size_t i = 0; i < p->code->build_count; i++)
-        LF_TRY(rederive(p, i, p->recount));
+    lf_map_put(series->arena, &series->analyses, &key, sizeof key, *analysis);
     return LF_OK;
+}
+
+/* The counted traits, but for those that the caller gave in place of the derived ones. */
+lf_status lf_count_contender(lf_planner *p, lf_contender *contender)
+{
+    const lf_prepared *kernel = p->series->kernel;
+    lf_arena *scratch = p->series->arena;
+    LF_TRY(analysis_at(p, contender->launch.block, &contender->analysis));
+    lf_traits traits = *contender->analysis->traits;
+    for (size_t i = 0; i < LF_TRAIT_COUNT; i++) {
+        const char *given = lf_format_trait(scratch, i, &p->given);
+        if (strcmp(given, lf_format_trait(scratch, i, p->build->analysis->traits)) != 0)
+            LF_TRY(lf_parse_trait(scratch, i, given, &traits, p->error));
+    }
+    /* At so many trips for each thread that shares a row, the smallest block would win. */
+    const int64_t sharing = lf_shape_volume(sharing_extents(kernel, contender->launch.block));
+    const bool shares = kernel->flow.strides_block && kernel->divides[0] == LF_PTX_NONE;
+    contender->launch.work = work_at(p->series, contender->launch.block);
+    contender->launch.traits = fit_for_model(p, traits, shares ? ASSUMED_COLUMNS / (double)sharing : ASSUMED_TRIPS);
+    return contender->launch.traits ? LF_OK : lf_fail_memory(p->error);
 }

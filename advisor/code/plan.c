@@ -1,255 +1,311 @@
-/* Turning what the code expects into constraints on the advice. */
-#include <string.h>
+/* From a kernel's code to the launches that may be advised on each device. */
+#include <math.h>
 
-#include "advisor/candidates.h"
 #include "advisor/code/planner.h"
+#include "model/inputs.h"
 #include "support/error.h"
-#include "support/format.h"
 #include "support/growable.h"
 
 enum {
-    ASSUMED_TRIPS = 64 /* of a loop whose length is unknown: enough for its accesses to outweigh the others */
+    BUDGET = 400000000,            /* steps for one device: two seconds or so */
+    STEPS_FOR_PORTABLE = 100000000 /* to try the blocks of the other devices */
 };
 
-static int dimensions_of(const lf_code_analysis *analysis)
+#define ASK_FOR_PRESENT "Give the launch that you have with --from GRID,BLOCK[,SMEM]."
+
+static const char *after_header(const lf_ptx *ptx)
 {
-    int count = analysis->flat_index ? 1 : 3;
-    while (count > 1 && !analysis->reads_thread[count - 1] && !analysis->reads_block[count - 1])
-        count--;
-    return count;
+    const char *end = strstr(ptx->text, ".address_size");
+    return end ? end : ptx->text;
 }
 
-static bool is_one_block(const lf_code_analysis *analysis)
+static bool have_same_ptx(const lf_open_build *a, const lf_open_build *b)
 {
-    const bool *reads = analysis->reads_block;
-    return analysis->block_dimensions > 0 && !reads[0] && !reads[1] && !reads[2];
+    return a->ptx_kernel == b->ptx_kernel && strcmp(after_header(a->ptx), after_header(b->ptx)) == 0;
 }
 
-static lf_status read_work(lf_planner *p)
+static lf_status find_series(lf_planner *planners, size_t index, lf_arena *scratch)
 {
-    const lf_dim3 work = p->problem.work;
-    const int has = dimensions_of(p->analysis), given = work.z > 1 ? 3 : work.y > 1 ? 2 : 1;
-    const char *form = has == 2 ? "--work WIDTHxHEIGHT" : "--work XxYxZ";
-    /* A count of elements is a natural thing to give, and a launch for it would process only the first row. */
-    const bool one_row_meant = is_one_block(p->analysis) || p->kernels[0].required_block.y == 1;
-    if (lf_known(work.x) && given == 1 && has > 1 && p->analysis->block_dimensions > 1 && !one_row_meant)
-        return lf_fail(p->error, LF_ERROR_ARGUMENT,
-                       "the kernel indexes %d dimensions and the work has 1; give it as %s, or for a single row give a "
-                       "1-D --block too",
-                       has, form);
-    if (given < has)
-        lf_planner_note(p, "The kernel indexes %d dimensions and the work has %s; give it as %s.", has,
-                        lf_known(work.x) ? "fewer" : "no size", form);
-    if (given <= has)
+    lf_planner *p = &planners[index];
+    const lf_open_build *build = (const lf_open_build *)p->build;
+    for (size_t i = 0; i < index && !p->series; i++)
+        if (planners[i].series && have_same_ptx(planners[i].series->build, build))
+            p->series = planners[i].series;
+    if (p->series)
         return LF_OK;
-    if (has > 1)
-        return lf_fail(p->error, LF_ERROR_ARGUMENT,
-                       "the kernel indexes 2 dimensions and the work has 3; count threads, not the trips of its loops");
-    p->problem.work = lf_shape_1d(lf_volume(work));
-    lf_planner_note(p, "The kernel has a 1-D index, so the work is taken as %lld threads in a row.",
-                    (long long)lf_volume(work));
+    if (!(p->series = lf_arena_alloc(scratch, 1, sizeof *p->series)))
+        return lf_fail_memory(p->error);
+    *p->series = (lf_trial_series){.arena = scratch, .build = build, .budget = BUDGET};
+    lf_code_options options = build->options;
+    options.block = p->present ? p->present->block : options.block;
+    return lf_prepare_kernel(scratch, build->ptx, build->ptx_kernel, &options, &p->series->kernel, p->error);
+}
+
+/* A launch says nothing of where a grid-stride loop ends. */
+static void read_problem(lf_planner *p)
+{
+    lf_trial_series *series = p->series;
+    const lf_prepared *kernel = series->kernel;
+    const lf_flow *flow = &kernel->flow;
+    const bool one_block = !flow->reads_block[0] && !flow->reads_block[1] && !flow->reads_block[2];
+    const lf_dim3 block = p->present                             ? p->present->block
+                          : lf_known(p->kernel.required_block.x) ? p->kernel.required_block
+                                                                 : lf_usual_block(kernel);
+    series->arguments = kernel->arguments;
+    if (lf_known(p->problem.work.x)) {
+        series->coverage = lf_read_work(p);
+        const lf_dim3 work = lf_block_dimensions(flow) > 1 ? p->problem.work : lf_shape_1d(lf_volume(p->problem.work));
+        series->arguments =
+            lf_fill_bounds(series->arena, kernel, &kernel->arguments, one_block ? work : series->coverage.items, block);
+    }
+    if (!p->present)
+        return;
+    const lf_geometry launch = {p->present->grid, block, p->present->dynamic_smem};
+    if (!lf_known(p->problem.work.x) && !flow->grid_stride && !one_block)
+        series->arguments =
+            lf_fill_bounds(series->arena, kernel, &kernel->arguments, lf_launch_span(kernel, launch), block);
+    const lf_trial_launch present = {launch, series->arguments};
+    bool complete = true;
+    for (size_t i = 0; i < flow->slots.count; i++) {
+        const lf_slot *slot = flow->slots.items[i];
+        complete &= slot->pointer || !lf_steers(slot) || lf_argument_of(&series->arguments, slot);
+    }
+    series->coverage =
+        (lf_coverage){complete ? lf_items_of_launch(kernel, &present, &series->budget) : lf_launch_span(kernel, launch),
+                      LF_DIM3_UNKNOWN,
+                      {0, 0, 0},
+                      {1, 1, 1},
+                      NULL};
+}
+
+/* The reason that no launch could be run, whatever the work means; or NULL. */
+static const char *find_obstacle(lf_trial_series *series)
+{
+    const lf_dim3 block = lf_usual_block(series->kernel);
+    return lf_find_unsupported(
+        series->arena, series->kernel,
+        (lf_trial_launch){{lf_covering_grid_of(series, block), block, LF_UNKNOWN}, series->arguments}, &series->budget);
+}
+
+static lf_status start_series(lf_planner *p)
+{
+    lf_trial_series *series = p->series;
+    series->started = true;
+    if (!lf_check_arguments(p))
+        return LF_OK;
+    if (p->present)
+        return lf_check_present_launch(p);
+    const char *obstacle = find_obstacle(series);
+    if (obstacle) {
+        series->safety = LF_SAFETY_UNCHECKED;
+        lf_list_printf(series->arena, &series->reasons, "The kernel could not be run: %s.", obstacle);
+        return LF_OK;
+    }
+    lf_hold_work_to_arguments(p);
+    if (!series->coverage.doubt)
+        return lf_check_agreement(p);
+    series->safety = LF_SAFETY_DEPENDS_ON_LAUNCH;
+    series->reasons = (lf_list){0};
+    lf_list_push(series->arena, &series->reasons, series->coverage.doubt);
     return LF_OK;
 }
 
-static void read_smem(lf_planner *p)
+static lf_status accept_present(lf_planner *p)
 {
-    const lf_code_build *build = p->code->builds[0];
-    if (lf_known(p->problem.dynamic_smem) || lf_known(p->problem.dynamic_smem_per_thread))
-        return;
-    p->problem.dynamic_smem = build->dynamic_smem;
-    if (p->analysis && !lf_known(build->dynamic_smem)) {
-        p->problem.dynamic_smem = p->analysis->dynamic_smem;
-        p->problem.dynamic_smem_per_thread = p->analysis->dynamic_smem_per_thread;
-    }
-}
-
-static bool suits(const lf_code_analysis *analysis, lf_dim3 block)
-{
-    for (int axis = 0; axis < 3; axis++)
-        if (lf_extent_along(block, axis) != lf_or(lf_forced_extent(analysis, axis), lf_extent_along(block, axis)))
-            return false;
-    return lf_volume(block) <= lf_or(analysis->max_block, INT64_MAX);
-}
-
-/* An lf_problem cannot limit one axis. Where that matters, the block is fixed at the best that suits the code. */
-static lf_status limit_axes(lf_planner *p)
-{
-    lf_plan plan;
-    LF_TRY(lf_make_plan(p->code->builds[0]->device, &p->kernels[0], &p->problem, &plan, p->error));
-    const lf_list candidates = lf_list_candidates(p->arena, &plan, false);
-    const lf_choice *best = NULL;
-    bool all = true;
-    for (size_t i = 0; i < candidates.count; i++) {
-        const lf_choice *candidate = candidates.items[i];
-        const bool suitable = suits(p->analysis, candidate->block);
-        best = suitable && !best ? candidate : best;
-        all &= suitable;
-    }
-    if (!all)
-        lf_fix_block(p, best ? best->block : p->analysis->sample_block);
+    const lf_geometry launch = {p->present->grid, p->present->block, p->present->dynamic_smem};
+    lf_contender described = {.launch = {launch.grid, launch.block, launch.dynamic_smem, p->problem.work,
+                                         p->kernel.traits, NULL}},
+                 *present = &described;
+    if (p->series)
+        LF_TRY(lf_make_contender(p, launch, &present));
+    const lf_verdict *verdict =
+        p->checked.safety == LF_SAFETY_SAME_RESULTS ? lf_map_get(&p->series->verdicts, &launch, sizeof launch) : NULL;
+    if (verdict)
+        present->launch.evidence =
+            lf_arena_printf(p->arena,
+                            "Keep the present launch: none that is predicted to be faster was shown to leave the same "
+                            "results. It runs clean on generated data. Run: %s.",
+                            verdict->reason);
+    if (verdict && !present->choice.found)
+        lf_list_push(p->arena, &p->checked.reasons, "The present launch cannot run on this device.");
+    lf_accept(p, present);
+    p->checked.listed = true;
     return LF_OK;
 }
 
-static lf_status constrain_block(lf_planner *p)
+/* With nothing checked, it is the fastest if any shape works. */
+static lf_status leave_unchecked(lf_planner *p, const char *reason)
 {
-    const lf_code_analysis *analysis = p->analysis;
-    const lf_dim3 forced = {lf_forced_extent(analysis, 0), lf_forced_extent(analysis, 1),
-                            lf_forced_extent(analysis, 2)};
-    lf_problem *problem = &p->problem;
-    if (lf_block_is_fixed(p)) {
-        if (!lf_known(analysis->required_block.x) && !suits(analysis, p->kernels[0].required_block))
-            lf_planner_note(p, "A block of %s is not what the code seems to assume.",
-                            lf_format_shape(p->arena, p->kernels[0].required_block));
-        return LF_OK;
-    }
-    if (lf_known(lf_volume(forced))) {
-        lf_fix_block(p, forced);
-        return LF_OK;
-    }
-    problem->power_of_two |= analysis->power_of_two;
-    problem->square |= analysis->square;
-    problem->exact |= analysis->no_bounds_check && lf_known(problem->work.x);
-    if (analysis->whole_warps && !lf_known(problem->multiple_of))
-        problem->multiple_of = LF_CODE_WARP;
-    if (lf_known(analysis->max_block))
-        problem->max_block = lf_min(analysis->max_block, lf_or(problem->max_block, INT64_MAX));
-    const int64_t most = lf_min(lf_or(problem->max_block, INT64_MAX), lf_or(p->kernels[0].launch_bounds, INT64_MAX));
-    if (analysis->power_of_two && !lf_known(problem->min_block) && most >= LF_CODE_SMALLEST_TREE)
-        problem->min_block = LF_CODE_SMALLEST_TREE;
-    return limit_axes(p);
+    p->checked.safety = LF_SAFETY_UNCHECKED;
+    if (reason)
+        lf_list_push(p->arena, &p->checked.reasons, reason);
+    if (p->present)
+        return accept_present(p);
+    for (size_t i = 0; i < p->contenders.count; i++)
+        lf_accept(p, p->contenders.items[i]);
+    p->checked.listed = p->contenders.count > 0;
+    lf_list_push(p->arena, &p->checked.reasons,
+                 "This is the fastest launch if any shape works, and may give wrong results.");
+    return LF_OK;
 }
 
-/* Here people tend to give the size of the array, which would launch too many blocks. */
-static void note_tiling(lf_planner *p)
+/* The one block that is clean may be of no usual shape. */
+static lf_status add_reference(lf_planner *p)
 {
-    const lf_traits *traits = p->analysis->traits;
-    const int64_t each = p->analysis->elements_per_thread;
-    if (each > 1 && !traits->grid_stride) {
-        lf_planner_note(p, "Each thread takes %lld elements, and the work counts threads, not elements.",
-                        (long long)each);
-        return;
-    }
-    const bool tiled = lf_known(p->analysis->required_block.x) || lf_known(p->analysis->assumed_block.x);
-    for (size_t i = 0; tiled && !traits->grid_stride && i < p->analysis->access_count; i++) {
-        const lf_code_access *access = p->analysis->accesses[i];
-        if (strcmp(access->kind, "store") == 0 && (access->pattern.count >= 2 || access->pattern.bytes > 8)) {
-            lf_planner_note(p, "Each thread stores several elements, and the work counts threads, not elements.");
-            return;
-        }
-    }
-}
-
-/* Here people tend to give the number of rows, which would launch too few blocks. */
-static void note_sharing(lf_planner *p, lf_dim3 work)
-{
-    const int64_t threads = p->analysis->threads_per_row;
-    if (threads > 1 && !(work.x == threads && work.y > 1) && !p->analysis->traits->grid_stride)
-        lf_planner_note(p,
-                        "%lld threads share a row and the work counts threads, so this launch covers %lld rows. Give "
-                        "--work %lldxROWS.",
-                        (long long)threads, (long long)(lf_volume(work) / threads), (long long)threads);
-}
-
-static lf_status plan_without_work(lf_planner *p)
-{
-    const lf_code_analysis *analysis = p->analysis;
-    const bool rows = analysis->block_per_item && !analysis->traits->grid_stride;
-    p->needs_work = rows || dimensions_of(analysis) > 1 || analysis->threads_per_row > 1 || is_one_block(analysis);
-    if (rows)
-        lf_planner_note(p, "Each block takes a row, and the work has no size; give it as --work COLUMNSxROWS.");
-    else if (analysis->threads_per_row > 1)
-        lf_planner_note(p, "%lld threads share a row, and the work has no size; give it as --work %lldxROWS.",
-                        (long long)analysis->threads_per_row, (long long)analysis->threads_per_row);
+    lf_contender *contender;
+    lf_geometry launch = p->series->reference_launch;
+    launch.dynamic_smem = lf_or(launch.dynamic_smem, 0);
+    LF_TRY(lf_make_contender(p, launch, &contender));
+    if (contender->choice.found)
+        lf_list_push(p->series->arena, &p->contenders, contender);
     else
-        LF_TRY(read_work(p));
-    note_tiling(p);
-    return constrain_block(p);
-}
-
-static lf_status plan_block_per_row(lf_planner *p)
-{
-    const lf_dim3 work = p->problem.work;
-    if (dimensions_of(p->analysis) == 1) {
-        const int64_t rows = work.y > 1 ? lf_saturating_multiply(work.y, work.z) : work.x;
-        lf_planner_note(p, "The work's last extent is taken as the number of blocks, %lld.", (long long)rows);
-        return lf_plan_rows(p, lf_shape_1d(rows), work.y > 1 ? work.x : LF_UNKNOWN);
-    }
-    const bool columns = work.z > 1 && !p->analysis->reads_block[2];
-    const lf_dim3 grid = columns ? (lf_dim3){work.y, work.z, 1} : work;
-    lf_planner_note(p, "Each block takes a row, so the grid is taken as %s.", lf_format_shape(p->arena, grid));
-    return lf_plan_rows(p, grid, columns ? work.x : LF_UNKNOWN);
-}
-
-static lf_status plan_work(lf_planner *p)
-{
-    const lf_code_analysis *analysis = p->analysis;
-    const lf_dim3 work = p->problem.work;
-    const bool flat = dimensions_of(analysis) == 1;
-    if (analysis->block_per_item &&
-        (flat ? !p->traits[0].grid_stride : analysis->block_dimensions == 1 && !analysis->traits->grid_stride))
-        return plan_block_per_row(p);
-    if (analysis->stacks_rows)
-        return lf_plan_stacked_rows(p);
-    if (is_one_block(analysis)) {
-        lf_planner_note(p, "The kernel never reads blockIdx, so one block does all the work.");
-        if (flat)
-            return lf_plan_rows(p, lf_shape_1d(1), lf_volume(work));
-        if (!lf_block_is_fixed(p))
-            lf_fix_block(p, analysis->adapts_to_block ? analysis->sample_block : work);
-        p->problem.work = p->kernels[0].required_block;
-    }
-    LF_TRY(read_work(p));
-    note_sharing(p, work);
-    note_tiling(p);
-    if (!is_one_block(analysis))
-        LF_TRY(lf_span_undivided_axes(p));
-    return constrain_block(p);
-}
-
-static lf_status plan_launch(lf_planner *p, const lf_kernel *const *given)
-{
-    LF_TRY(lf_adopt_kernels(p, given));
-    read_smem(p);
-    if (!lf_known(p->problem.cluster.x))
-        p->problem.cluster = p->code->builds[0]->required_cluster;
-    if (p->analysis) {
-        p->problem.cooperative |= p->analysis->cooperative;
-        LF_TRY(lf_known(p->problem.work.x) ? plan_work(p) : plan_without_work(p));
-    }
-    if (p->assumed)
-        lf_planner_note(
-            p, "An access whose count is unknown is modelled as %.4g per item, so the predicted time is a guess.",
-            p->assumed_count);
+        lf_accept(p, contender);
     return LF_OK;
 }
 
-lf_status lf_code_plan_launch(const lf_code *code, const lf_kernel *const *kernels, const lf_problem *problem,
+static lf_status run_trials(lf_planner *p, int64_t alternatives)
+{
+    lf_trial_series *series = p->series;
+    series->budget = BUDGET;
+    p->assumed = false;
+    if (!series->started)
+        read_problem(p);
+    if (!series->coverage.doubt) {
+        const lf_dim3 block = p->present ? p->present->block : lf_usual_block(series->kernel);
+        p->problem.work = lf_known(series->coverage.threads.x)
+                              ? series->coverage.threads
+                              : lf_work_of(series->kernel, series->coverage.items, block);
+    }
+    LF_TRY(lf_make_plan(p->build->device, &p->kernel, &p->problem, &p->model, p->error));
+    if (!series->coverage.doubt)
+        LF_TRY(lf_list_contenders(p));
+    if (!series->started)
+        LF_TRY(start_series(p));
+    for (size_t i = 0; i < series->reasons.count; i++)
+        lf_list_push(p->arena, &p->checked.reasons, lf_arena_string(p->arena, series->reasons.items[i]));
+    if (series->safety == LF_SAFETY_UNCHECKED)
+        return leave_unchecked(p, NULL);
+    if (series->reference && series->kernel->flow.uses_warps && p->model.model.fit.warp_size != LF_WARP_SIZE) {
+        p->checked.reasons = (lf_list){0};
+        return leave_unchecked(
+            p, "The kernel works with warps, and trials have warps of 32 threads where this device has 64.");
+    }
+    p->checked.safety = series->safety;
+    p->checked.listed = true;
+    if (!series->reference) {
+        lf_list_push(p->arena, &p->checked.reasons, ASK_FOR_PRESENT);
+        return LF_OK;
+    }
+    LF_TRY(p->present ? accept_present(p) : add_reference(p));
+    lf_select_launches(p, alternatives);
+    return LF_OK;
+}
+
+static lf_status adopt_inputs(lf_planner *p, const lf_kernel *given)
+{
+    const lf_open_build *build = (const lf_open_build *)p->build;
+    LF_TRY(lf_adopt_kernel(given, &p->kernel, p->error));
+    LF_TRY(lf_adopt_struct(&p->given, p->kernel.traits, "lf_traits", p->error));
+    p->kernel.traits = lf_given_traits(p);
+    p->kernel.checked = NULL;
+    p->kernel.opt_in = true; /* the line to paste has the call */
+    if (!lf_known(lf_fixed_smem(p, (lf_dim3){1, 1, 1})))
+        p->problem.dynamic_smem = p->build->dynamic_smem;
+    if (!lf_known(p->problem.cluster.x))
+        p->problem.cluster = p->build->required_cluster;
+    p->problem.cooperative |= p->build->analysis && p->build->analysis->cooperative;
+    lf_launch *present =
+        build->options.present ? lf_arena_copy(p->arena, build->options.present, sizeof *present) : NULL;
+    if (present)
+        present->dynamic_smem = lf_or(present->dynamic_smem, lf_or(lf_fixed_smem(p, present->block), 0));
+    p->present = present;
+    return p->kernel.traits ? LF_OK : lf_fail_memory(p->error);
+}
+
+static lf_status plan_device(lf_planner *planners, size_t index, lf_arena *scratch)
+{
+    lf_planner *p = &planners[index];
+    const lf_open_build *build = (const lf_open_build *)p->build;
+    if (!build->ptx && p->present && !lf_known(p->problem.work.x))
+        p->problem.work = (lf_dim3){lf_saturating_multiply(p->present->grid.x, p->present->block.x),
+                                    lf_saturating_multiply(p->present->grid.y, p->present->block.y),
+                                    lf_saturating_multiply(p->present->grid.z, p->present->block.z)};
+    if (!build->ptx)
+        return leave_unchecked(p, "The file has no PTX for this kernel, so it could not be run.");
+    if (!p->present && !lf_known(p->problem.work.x))
+        return leave_unchecked(p, "The kernel was not run, since the problem has no size. Give --from or --work.");
+    LF_TRY(find_series(planners, index, scratch));
+    return run_trials(p, build->options.alternatives);
+}
+
+static bool is_selecting(const lf_planner *p)
+{
+    return p->checked.safety == LF_SAFETY_SAME_RESULTS || p->checked.safety == LF_SAFETY_ONLY_LAUNCH;
+}
+
+/* One block can serve all devices only if it has passed on each. */
+static void share_blocks(lf_planner *planners, size_t count)
+{
+    for (lf_planner *p = planners; p < planners + count; p++) {
+        if (!is_selecting(p))
+            continue;
+        p->series->budget = STEPS_FOR_PORTABLE;
+        for (const lf_planner *other = planners; other < planners + count; other++)
+            for (size_t i = 0; other != p && is_selecting(other) && i < other->checked.launches.count; i++)
+                lf_try_block(p, LF_ITEMS(lf_checked_launch, other->checked.launches)[i]->block);
+        lf_end_selection(p);
+    }
+}
+
+static lf_status plan_devices(const lf_code *code, const lf_kernel *const *given, lf_problem problem, lf_arena *scratch,
+                              lf_code_plan *result, lf_error *error)
+{
+    lf_arena *arena = lf_arena_of(result);
+    lf_planner *planners = lf_arena_alloc(scratch, code->build_count, sizeof *planners);
+    lf_list kernels = {0}, notes = {0}, repeated = {0};
+    if (!planners)
+        return lf_fail_memory(error);
+    const lf_planner *first = NULL; /* with PTX */
+    for (size_t i = 0; i < code->build_count; i++) {
+        lf_planner *p = &planners[i];
+        *p = (lf_planner){.arena = arena,
+                          .build = code->builds[i],
+                          .given = LF_TRAITS_INIT,
+                          .problem = problem,
+                          .least_score = INFINITY,
+                          .notes = first ? &repeated : &notes,
+                          .error = error};
+        LF_TRY(adopt_inputs(p, given ? given[i] : code->builds[i]->kernel));
+        LF_TRY(plan_device(planners, i, scratch));
+        first = !first && p->series ? p : first;
+    }
+    share_blocks(planners, code->build_count);
+    for (lf_planner *p = planners; p < planners + code->build_count; p++) {
+        p->kernel.checked = lf_arena_copy(arena, &p->checked, sizeof p->checked);
+        lf_list_add(arena, &kernels, &p->kernel, sizeof p->kernel);
+    }
+    first = first ? first : planners;
+    if (first->assumed)
+        lf_list_push(arena, &notes, "Some accesses have an unknown count, so the predicted time is a guess.");
+    *result = (lf_code_plan){LF_ITEMS(lf_kernel, kernels), lf_arena_copy(arena, &first->problem, sizeof problem),
+                             first->analysis, LF_ITEMS(char, notes), notes.count};
+    return lf_arena_failed(scratch) ? lf_fail_memory(error) : LF_OK;
+}
+
+lf_status lf_code_plan_launch(const lf_code *code, const lf_kernel *const *kernels, const lf_problem *given,
                               const lf_code_plan **plan, lf_error *error)
 {
-    lf_planner p = {.code = code, .assumed_count = ASSUMED_TRIPS, .problem = LF_PROBLEM_INIT, .error = error};
-    LF_TRY(lf_adopt_struct(&p.problem, problem, "lf_problem", error));
+    lf_problem problem = LF_PROBLEM_INIT;
+    LF_TRY(lf_adopt_struct(&problem, given, "lf_problem", error));
+    if (lf_volume(problem.work) == 0)
+        return lf_fail(error, LF_ERROR_ARGUMENT, "the problem has no items");
     lf_code_plan *result = lf_arena_new_root(sizeof *result);
     if (!result)
         return lf_fail_memory(error);
-    p.arena = lf_arena_of(result);
-    p.kernels = lf_arena_alloc(p.arena, code->build_count, sizeof *p.kernels);
-    p.traits = lf_arena_alloc(p.arena, code->build_count, sizeof *p.traits);
-    p.given = lf_arena_alloc(p.arena, code->build_count, sizeof *p.given);
-    lf_list planned = {0};
-    for (size_t i = 0; p.kernels && i < code->build_count; i++) {
-        if (!p.analysis) {
-            p.analysed = lf_open_build_of(code, i);
-            p.analysis = p.analysed->build.analysis;
-        }
-        lf_list_push(p.arena, &planned, &p.kernels[i]);
-    }
-    const lf_status status = p.kernels && p.traits && p.given ? plan_launch(&p, kernels) : lf_fail_memory(error);
-    *result = (lf_code_plan){LF_ITEMS(lf_kernel, planned),
-                             lf_arena_copy(p.arena, &p.problem, sizeof p.problem),
-                             p.recount,
-                             p.needs_work,
-                             LF_ITEMS(char, p.notes),
-                             p.notes.count};
+    lf_arena *scratch = lf_arena_new();
+    const lf_status status =
+        scratch ? plan_devices(code, kernels, problem, scratch, result, error) : lf_fail_memory(error);
+    lf_arena_free(scratch);
     LF_TRY(lf_arena_finish(result, status, error));
     *plan = result;
     return LF_OK;

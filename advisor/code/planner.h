@@ -2,64 +2,101 @@
 #ifndef ADVISOR_CODE_PLANNER_H
 #define ADVISOR_CODE_PLANNER_H
 
+#include "advisor/candidates.h"
 #include "advisor/code/code.h"
+#include "analysis/trials/trials.h"
 
-enum {
-    LF_CODE_WARP = 32,
-    LF_CODE_LARGEST_BLOCK = 1024,
-    /* The last steps of a tree are often unrolled for one warp, which then reads a second warp's sums. */
-    LF_CODE_SMALLEST_TREE = 2 * LF_CODE_WARP
-};
+/* How a block's grid follows from the problem. */
+typedef struct lf_coverage {
+    lf_dim3 items;       /* along the axes of the grid */
+    lf_dim3 threads;     /* where each block has a tile of its own size, the work; otherwise unknown */
+    lf_dim3 row;         /* on axes of the block that one block spans, the work; 0 on the others */
+    lf_dim3 least_block; /* that could reach all of that */
+    const char *doubt;   /* why the work does not settle this, or NULL */
+} lf_coverage;
 
-typedef struct lf_planner {
+/* The trials of one kernel. Devices share them if they have the same PTX. */
+typedef struct lf_trial_series {
     lf_arena *arena;
-    const lf_code *code;
-    const lf_code_analysis *analysis; /* the first: what the code expects is the same on every device */
-    const lf_open_build *analysed;    /* the build that it is of */
-    lf_kernel *kernels;
-    lf_traits *given, *traits; /* as the caller has them, and for the model */
-    double assumed_count;      /* for the model, of an access whose count is unknown */
-    bool assumed;              /* `traits` have such a count */
+    const lf_open_build *build;
+    const lf_prepared *kernel;
+    lf_list arguments; /* with the bounds that the work gives */
+    lf_coverage coverage;
+    int64_t budget; /* in steps */
+
+    bool started;
+    lf_safety safety;
+    lf_list reasons;
+    lf_reference *reference; /* NULL unless the safety is one of the two good ones */
+    lf_geometry reference_launch;
+    lf_map verdicts; /* by lf_geometry, of thorough trials */
+    lf_map analyses; /* by what their counts depend on */
+} lf_trial_series;
+
+/* A launch that could be advised. */
+typedef struct lf_contender {
+    lf_checked_launch launch;
+    lf_choice choice; /* with the least dynamic shared memory that it could need, until it is tried */
+    const lf_code_analysis *analysis;
+    bool tried;
+} lf_contender;
+
+/* The search on one device. */
+typedef struct lf_planner {
+    lf_arena *arena; /* of the result */
+    const lf_code_build *build;
+    lf_trial_series *series; /* NULL without PTX */
+    const lf_launch *present;
+    lf_kernel kernel;
+    lf_traits given; /* as the caller has them */
     lf_problem problem;
-    bool needs_work;
-    const lf_code_analysis *recount; /* at a block that the work settles, or NULL */
-    lf_code_analysis narrowed;       /* `analysis` with the extents that the work settles */
-    lf_list notes;
+    lf_plan model;
+    lf_list contenders; /* fastest first */
+    lf_checked_launches checked;
+    const lf_code_analysis *analysis; /* of the fastest launch that passed */
+    double least_score;               /* likewise */
+    bool assumed;                     /* a count was unknown */
+    int64_t other_arguments;          /* trials so far in which one followed the launch */
+    lf_list *notes;
     lf_error *error;
 } lf_planner;
 
-#define lf_planner_note(p, ...) lf_list_printf((p)->arena, &(p)->notes, __VA_ARGS__)
-
-static inline bool lf_block_is_fixed(const lf_planner *p)
-{
-    return lf_known(lf_volume(p->kernels[0].required_block));
-}
-
-static inline void lf_fix_block(lf_planner *p, lf_dim3 block)
-{
-    for (size_t i = 0; i < p->code->build_count; i++)
-        p->kernels[i].required_block = block;
-}
-
-/* The extent that the code leaves no choice about, or LF_UNKNOWN. Threads on an axis that it ignores would collide. */
-static inline int64_t lf_forced_extent(const lf_code_analysis *analysis, int axis)
-{
-    const bool ignored =
-        !analysis->reads_thread[axis] && (axis > 0 || analysis->reads_block[0] || analysis->block_dimensions > 0);
-    return ignored ? 1 : lf_extent_along(analysis->assumed_block, axis);
-}
+/* coverage.c */
+lf_coverage lf_read_work(lf_planner *p);
+/* Fills in its doubt, if the arguments give the kernel another amount of work. */
+void lf_hold_work_to_arguments(lf_planner *p);
+lf_dim3 lf_covering_grid_of(const lf_trial_series *series, lf_dim3 block);
+#define LF_PAST_WORK "threads beyond the work touch global memory"
+bool lf_reaches_past_work(lf_trial_series *series, lf_geometry launch);
 
 /* counts.c */
-/* Fills `kernels`, `given` and `traits` from the caller's kernels, or from the builds' if that is NULL. */
-lf_status lf_adopt_kernels(lf_planner *p, const lf_kernel *const *given);
-/* Analyses the kernel again at this block and the problem's work, and takes the traits from that. */
-lf_status lf_count_again(lf_planner *p, lf_dim3 block);
+/* The caller's traits, with stand-ins for unknown counts. */
+const lf_traits *lf_given_traits(lf_planner *p);
+/* Gives a contender its work, and its traits from a count at its block. */
+lf_status lf_count_contender(lf_planner *p, lf_contender *contender);
 
-/* rows.c */
-/* Fixes the block of a kernel whose grid is `rows`. `columns` may be unknown. */
-lf_status lf_plan_rows(lf_planner *p, lf_dim3 rows, int64_t columns);
-lf_status lf_plan_stacked_rows(lf_planner *p);
-/* Along an axis on which the code reads threadIdx but not blockIdx, a second block would repeat the first's work. */
-lf_status lf_span_undivided_axes(lf_planner *p);
+/* contenders.c */
+bool lf_is_block_allowed(const lf_planner *p, lf_dim3 block);
+/* Of lf_dim3: the blocks that the kernel and the caller allow. Unless `odd`, only those that are worth advising. */
+lf_list lf_list_blocks(const lf_planner *p, bool odd);
+lf_status lf_make_contender(lf_planner *p, lf_geometry launch, lf_contender **contender);
+/* Of lf_dim3: the grids that are worth trying with a block. */
+lf_list lf_list_grids(const lf_planner *p, lf_dim3 block, int64_t resident_blocks);
+lf_status lf_list_contenders(lf_planner *p);
+/* The dynamic shared memory that the caller has fixed for a block, or LF_UNKNOWN. */
+int64_t lf_fixed_smem(const lf_planner *p, lf_dim3 block);
+
+/* reference.c. Each sets the series' safety, and its reference if there can be one. */
+lf_status lf_check_present_launch(lf_planner *p);
+lf_status lf_check_agreement(lf_planner *p);
+/* Whether the kernel can be executed with the arguments that there are. If not, the series is unchecked. */
+bool lf_check_arguments(lf_planner *p);
+
+/* selection.c */
+void lf_accept(lf_planner *p, const lf_contender *contender);
+/* Tries the contenders until the fastest that passes is known, and then `alternatives` more. */
+void lf_select_launches(lf_planner *p, int64_t alternatives);
+void lf_try_block(lf_planner *p, lf_dim3 block);
+void lf_end_selection(lf_planner *p);
 
 #endif

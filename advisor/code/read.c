@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "advisor/code/code.h"
+#include "analysis/interpreter/run.h"
+#include "model/inputs.h"
 #include "readers/binaries/ptx_texts.h"
 #include "readers/builds/inputs.h"
 #include "readers/cxx/tree.h"
@@ -356,6 +358,20 @@ static lf_status read_builds(reader *r, lf_code *code)
     return LF_OK;
 }
 
+static lf_status keep_present(lf_arena *arena, lf_code_options *options, lf_error *error)
+{
+    lf_launch present;
+    LF_TRY(lf_adopt_launch(options->present, &present, error));
+    LF_TRY(lf_check_range("the threads of the present block", lf_volume(present.block), 1, LF_MAX_THREADS, error));
+    for (int axis = 0; axis < 3; axis++)
+        LF_TRY(
+            lf_check_range("an extent of the present grid", lf_extent_along(present.grid, axis), 1, INT32_MAX, error));
+    LF_TRY(lf_check_range("the present dynamic shared memory", lf_or(present.dynamic_smem, 0), 0, LF_MAX_DYNAMIC_SMEM,
+                          error));
+    options->present = lf_arena_copy(arena, &present, sizeof present);
+    return options->present ? LF_OK : lf_fail_memory(error);
+}
+
 /* A plan may analyse the kernel again, when the caller's arrays are gone. */
 static void keep_options(lf_arena *arena, lf_code_options *options)
 {
@@ -385,7 +401,8 @@ lf_status lf_code_read(const lf_code_request *request, const lf_device *const *d
         return lf_fail_memory(error);
     r.arena = lf_arena_of(result);
     keep_options(r.arena, &r.options);
-    LF_TRY(lf_arena_finish(result, read_builds(&r, result), error));
+    const lf_status status = r.options.present ? keep_present(r.arena, &r.options, error) : LF_OK;
+    LF_TRY(lf_arena_finish(result, status == LF_OK ? read_builds(&r, result) : status, error));
     *code = result;
     return LF_OK;
 }

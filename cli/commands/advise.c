@@ -1,12 +1,17 @@
 #include "cli/args.h"
+#include "cli/build_input.h"
 #include "cli/html/pages.h"
 #include "cli/kernel_flags.h"
 #include "cli/problem_flags.h"
 #include "cli/views/advice.h"
 
+enum {
+    ALL_ALTERNATIVES = 64 /* that --all puts to a trial */
+};
+
 static lf_status read_kernels(cli *run, const lf_device_list *devices, advice_report *report)
 {
-    LF_TRY(cli_read_code(run, devices, &report->code));
+    LF_TRY(cli_read_code(run, devices, cli_has(run, "all") ? ALL_ALTERNATIVES : LF_UNKNOWN, &report->code));
     report->count = devices->count;
     if (report->code.plan) {
         report->kernels = report->code.plan->kernels;
@@ -50,6 +55,10 @@ static lf_status run_advise(cli *run)
     const lf_device_list *devices;
     advice_report report = {0};
     LF_TRY(cli_expect_operands(run, 0, 1, "a file"));
+    if (cli_has(run, "try-regs") && run->operands.count == 0)
+        return cli_fail(run, "--try-regs needs a file with the kernel's code");
+    if (cli_has(run, "try-regs") && cli_format_is(run, "csv"))
+        return cli_fail(run, "CSV has no place for the table of --try-regs; use --format json");
     LF_TRY(cli_devices(run, &devices));
     LF_TRY(read_kernels(run, devices, &report));
     LF_TRY(advise(run, devices, &report));
@@ -71,6 +80,7 @@ static lf_status run_advise(cli *run)
 static const cli_flag_group advice_flags = {
     "Advice",
     (const cli_flag[]){
+        {.name = "try-regs", NULL, "recompile FILE at each register cap that would gain a block"},
         {.name = "portable", NULL, "give every device the one block that is best on all of them"},
         {.name = "all", NULL, "list every candidate in text and CSV, as JSON always does"},
         {0},
@@ -80,16 +90,20 @@ static const cli_flag_group advice_flags = {
 const cli_command advise_command = {
     .name = "advise",
     .summary = "Which block, grid and shared memory should I use?",
-    .usage = "FILE [--kernel NAME] -d DEVICES --work SHAPE [--arg INDEX=VALUE]... [FLAGS]\n"
+    .usage = "FILE [--kernel NAME] -d DEVICES --from GRID,BLOCK[,SMEM] [--arg NAME=VALUE]... [FLAGS]\n"
+             "FILE [--kernel NAME] -d DEVICES --work SHAPE [--arg NAME=VALUE]... [FLAGS]\n"
              "-d DEVICES --work SHAPE [FLAGS]",
-    .about = "Advises the launch with the least predicted time. Every trait is optional, and the advice says which "
-             "would sharpen it. The exit status is 1 when no launch can run on some device.\n"
-             "FILE is CUDA source, PTX, a binary, a Triton cache or a build log. The traits, and what the kernel "
-             "expects of its launch, are read from its code, and flags override them.",
-    .groups = (const cli_flag_group *const[]){&cli_device_flags, &cli_problem_flags, &cli_code_flags, &cli_kernel_flags,
-                                              &cli_smem_flags, &cli_trait_flags, &advice_flags, NULL},
+    .about =
+        "Advises the launch with the least predicted time. Every trait is optional, and the advice says which "
+        "would sharpen it. The exit status is 1 when there is no launch to advise on some device.\n"
+        "FILE is CUDA or HIP source, PTX, a binary, a Triton cache or a build log. The kernel is run on the CPU, and "
+        "a launch is advised only if it leaves the same results as yours. Flags override the traits of its code.",
+    .groups =
+        (const cli_flag_group *const[]){&cli_device_flags, &cli_problem_flags, &cli_code_flags, &cli_source_flags,
+                                        &cli_kernel_flags, &cli_smem_flags, &cli_trait_flags, &advice_flags, NULL},
     .formats = "text|json|csv|html",
-    .examples = "advise transpose.cu --kernel transpose --work 4096x4096 --arg 2=4096 -d a100,rtx4090\n"
+    .examples = "advise blur.cu --from 240x135,16x16 --arg w=3840 --arg h=2160 -d h100\n"
+                "advise transpose.cu --kernel transpose --work 4096x4096 --arg 2=4096 -d a100,rtx4090\n"
                 "advise -d a100 --work 4096x4096 --regs 32 --preset transpose\n"
                 "advise -d h100,mi300x --work 1e9 --preset reduction --grid-stride --dyn-smem-per-thread 4 --pow2\n"
                 "advise -d rtx4090 --work 8192x8192 --loads '1x4@1:8192 1x4@8192:1' --stores 1x4@1:8192",

@@ -1,6 +1,8 @@
 #include <string.h>
 
 #include "cli/args.h"
+#include "cli/build_input.h"
+#include "cli/code_flags.h"
 #include "cli/kernel_flags.h"
 #include "cli/problem_flags.h"
 #include "cli/terminal.h"
@@ -81,16 +83,45 @@ static lf_status search_blocks(cli *run, tuner *tuning, const lf_advice *advice)
     return lf_search_among(advice->candidates, (size_t)count, &tuning->search, &run->error);
 }
 
+static lf_status read_kernel(cli *run, tuner *tuning, bool *has_code)
+{
+    tuning_report *report = &tuning->report;
+    cli_code code = {0};
+    LF_TRY(read_device(run, &report->device));
+    LF_TRY(cli_read_code(run, &(lf_device_list){&report->device, 1}, 2 * lf_min(tuning->budget, LF_MAX_CANDIDATES),
+                         &code));
+    if (!code.plan)
+        return cli_read_problem(run, report->device, &report->kernel, &report->problem);
+    report->kernel = *code.plan->kernels[0];
+    report->problem = *code.plan->problem;
+    *has_code = code.code->builds[0]->analysis != NULL;
+    return LF_OK;
+}
+
+/* A launch that gives wrong results may well be the fastest. */
+static lf_status heed_trials(cli *run, const lf_advice *advice, bool has_code)
+{
+    const bool unchecked = advice->safety == LF_SAFETY_UNCHECKED;
+    if (unchecked && has_code && !advice->present)
+        return cli_fail(
+            run, "%s To measure launches that nothing has checked, describe the kernel by flags in place of its file.",
+            advice->reasons[0]);
+    for (size_t i = 0; unchecked && i < advice->safety_reason_count; i++)
+        cli_warn("%s", advice->reasons[i]);
+    for (size_t i = 0; !advice->choice->found && i < advice->reason_count; i++)
+        cli_warn("%s%s", i < advice->safety_reason_count ? "" : "no launch can run: ", advice->reasons[i]);
+    return LF_OK;
+}
+
 static lf_status start_search(cli *run, tuner *tuning)
 {
     tuning_report *report = &tuning->report;
     const lf_advice *advice;
-    LF_TRY(read_device(run, &report->device));
-    LF_TRY(cli_read_problem(run, report->device, &report->kernel, &report->problem));
+    bool has_code = false;
+    LF_TRY(read_kernel(run, tuning, &has_code));
     LF_TRY(lf_advise(report->device, &report->kernel, &report->problem, &advice, &run->error));
     LF_TRY(cli_keep(run, advice));
-    for (size_t i = 0; !advice->choice->found && i < advice->reason_count; i++)
-        cli_warn("no launch can run: %s", advice->reasons[i]);
+    LF_TRY(heed_trials(run, advice, has_code));
     if (tuning->command.has_grid && advice->choice->found && !lf_known(lf_volume(advice->choice->grid)))
         return cli_fail(run, "the command has a placeholder for the grid, which needs --work and a product for -d");
     LF_TRY(check_blocks_are_told(run, &tuning->command, advice));
@@ -204,8 +235,6 @@ static lf_status run_tune(cli *run)
     LF_TRY(command_line_read(run, &tuning.command));
     run->operands.count = run->operands_before_dashes;
     LF_TRY(cli_expect_operands(run, 0, 1, "a file"));
-    if (run->operands.count > 0) /* without a file, --kernel only labels the rows */
-        LF_TRY(cli_open_kernel_file(run, 0));
     LF_TRY(read_limits(run, &tuning));
     LF_TRY(start_search(run, &tuning));
     LF_TRY(stopwatch_start(run, &tuning.watch));
@@ -233,16 +262,17 @@ const cli_command tune_command = {
     .name = "tune",
     .summary = "Which of the best candidates is fastest when measured?",
     .usage = "[FILE] -d DEVICE --work SHAPE [FLAGS] -- COMMAND...",
-    .about =
-        "Runs COMMAND without a shell, with {block_x}, {block_y}, {block_z}, {block} (threads), {grid_x}, "
-        "{grid_y}, {grid_z}, {grid} (blocks) and {dynamic_smem} filled in. It starts with the advice, and lets "
-        "each result correct the model before it chooses the next candidate.\n"
-        "The time is the last one that the command prints, such as `1.25 ms` or `time_us=80`; or else a number "
-        "alone on its last line; or else its wall time. A candidate that fails is recorded and passed over. After "
-        "an interrupt the results so far are printed. CSV output is a launch table.\n"
-        "FILE is a binary or build log that supplies the kernel's resources. Without -d the GPU is this machine's.",
-    .groups = (const cli_flag_group *const[]){&measuring_flags, &cli_device_flags, &cli_problem_flags,
-                                              &cli_kernel_flags, &cli_smem_flags, &cli_trait_flags, NULL},
+    .about = "Runs COMMAND without a shell, with {block_x}, {block_y}, {block_z}, {block} (threads), {grid_x}, "
+             "{grid_y}, {grid_z}, {grid} (blocks) and {dynamic_smem} filled in. It starts with the advice, and lets "
+             "each result correct the model before it chooses the next candidate.\n"
+             "The time is the last one that the command prints, such as `1.25 ms` or `time_us=80`; or else a number "
+             "alone on its last line; or else its wall time. A candidate that fails is recorded and passed over. After "
+             "an interrupt the results so far are printed. CSV output is a launch table.\n"
+             "FILE is read as for advise, and only launches that keep the kernel's results are measured. Without -d "
+             "the GPU is this machine's.",
+    .groups =
+        (const cli_flag_group *const[]){&measuring_flags, &cli_device_flags, &cli_problem_flags, &cli_code_flags,
+                                        &cli_source_flags, &cli_kernel_flags, &cli_smem_flags, &cli_trait_flags, NULL},
     .formats = "text|json|csv",
     .examples = "tune -d a100 --work 4096x4096 --preset stencil -- ./bench {block_x} {block_y}\n"
                 "tune -d mi300x --work 1e9 --grid-stride --budget 20 -o tuned.csv -- ./sum -b {block_x} -g {grid}",

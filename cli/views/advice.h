@@ -20,8 +20,8 @@ void print_advice_csv(cli *run, const advice_report *report);
 /* The code that makes a launch, a line to each string. */
 lf_list launch_code(cli *run, const lf_device *device, const lf_kernel *kernel, const lf_problem *problem,
                     const lf_choice *choice);
-/* That for the choice of one result, under the name that the kernel has in its file. */
+/* That for the choice of one result, under the name that the kernel has in its file. None if it is not to be pasted. */
 lf_list advised_code(cli *run, const advice_report *report, size_t index);
-const char *confidence_name(const advice_report *report, size_t index);
+const char *confidence_name(lf_confidence confidence);
 
 #endif

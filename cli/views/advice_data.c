@@ -1,6 +1,7 @@
 /* `launchfit advise` for scripts: JSON and CSV. */
 #include "cli/args.h"
 #include "cli/table.h"
+#include "cli/terminal.h"
 #include "cli/views/advice.h"
 #include "support/json_writer.h"
 
@@ -58,13 +59,36 @@ static void write_choice(lf_json *json, const lf_advice *advice, const lf_choice
 
 static void write_rival(lf_json *json, const char *key, const lf_advice *advice, const lf_choice *rival)
 {
-    if (!rival->found) {
+    if (!rival || !rival->found) {
         lf_json_null(json, key);
         return;
     }
     lf_json_object(json, key);
     write_choice(json, advice, rival);
     lf_json_end_object(json);
+}
+
+static void write_rejection(lf_json *json, const char *key, const lf_advice *advice, const lf_rejection *rejection)
+{
+    lf_json_object(json, key);
+    write_choice(json, advice, rejection->choice);
+    lf_json_string(json, "reason", rejection->reason);
+    lf_json_end_object(json);
+}
+
+static void write_trials(lf_json *json, const lf_advice *advice)
+{
+    lf_json_string(json, "safety", lf_safety_name(advice->safety));
+    write_rival(json, "present", advice, advice->present);
+    lf_json_real(json, "speedup", advice->speedup);
+    lf_json_array(json, "rejected");
+    for (size_t i = 0; i < advice->rejected_count; i++)
+        write_rejection(json, NULL, advice, advice->rejected[i]);
+    lf_json_end_array(json);
+    if (advice->with_host_change)
+        write_rejection(json, "with_host_change", advice, advice->with_host_change);
+    else
+        lf_json_null(json, "with_host_change");
 }
 
 static void write_details(lf_json *json, const lf_advice *advice)
@@ -95,9 +119,7 @@ static void write_details(lf_json *json, const lf_advice *advice)
 static void write_result(cli *run, lf_json *json, const advice_report *report, size_t index)
 {
     const lf_advice *advice = report->results[index];
-    lf_list code = {0};
-    if (advice->choice->found)
-        code = advised_code(run, report, index);
+    const lf_list code = advised_code(run, report, index);
     lf_json_object(json, NULL);
     lf_json_string(json, "device", lf_device_name(advice->device));
     lf_json_string(json, "arch", lf_device_arch(advice->device));
@@ -106,8 +128,9 @@ static void write_result(cli *run, lf_json *json, const advice_report *report, s
     write_choice(json, advice, advice->choice);
     lf_json_string(json, "code", code.count ? lf_list_join(run->arena, &code, "\n", "\n") : NULL);
     lf_json_strings(json, "reasons", advice->reasons, advice->reason_count);
-    lf_json_string(json, "confidence", confidence_name(report, index));
+    lf_json_string(json, "confidence", confidence_name(advice->confidence));
     lf_json_strings(json, "missing", advice->missing, advice->missing_count);
+    write_trials(json, advice);
     write_details(json, advice);
     write_traits(json, report->code.stated ? report->code.stated[index]->traits : advice->traits);
     write_code_json(json, &report->code, index);
@@ -154,19 +177,25 @@ static void add_row(cli_table *table, const lf_advice *advice, const lf_choice *
     cli_cell_real(table, choice->predicted_us, 0);
     cli_cell_real(table, relative_time(advice, choice), 0);
     cli_cell(table, choice->found ? lf_bottleneck_name(choice->bottleneck) : NULL);
+    cli_cell(table, lf_safety_name(advice->safety));
+    cli_cell_real(table,
+                  advice->present && advice->present->found && choice->found ? advice->present->score / choice->score
+                                                                             : LF_UNKNOWN,
+                  0);
 }
 
 /* A row for each device's advice, or with --all for each candidate. */
 void print_advice_csv(cli *run, const advice_report *report)
 {
     cli_table table = cli_table_begin(run, "device|rank|block_x|block_y|block_z|grid_x|grid_y|grid_z|dynamic_smem|"
-                                           "occupancy|predicted_us|relative_time|bottleneck");
+                                           "occupancy|predicted_us|relative_time|bottleneck|safety|speedup");
     for (size_t i = 0; i < report->count; i++) {
         const lf_advice *advice = report->results[i];
         size_t rows = 0;
         for (size_t k = 0; k < advice->candidate_count; k++) {
-            if (cli_has(run, "all") || lf_shape_equal(advice->candidates[k]->block, advice->choice->block)) {
-                add_row(&table, advice, advice->candidates[k], (int64_t)k + 1);
+            const bool chosen = lf_shape_equal(advice->candidates[k]->block, advice->choice->block);
+            if (cli_has(run, "all") || chosen) {
+                add_row(&table, advice, chosen ? advice->choice : advice->candidates[k], (int64_t)k + 1);
                 rows++;
             }
         }
@@ -175,4 +204,9 @@ void print_advice_csv(cli *run, const advice_report *report)
     }
     cli_table_print(&table);
     report_code_remarks(run, &report->code);
+    for (size_t i = 0; i < report->count; i++)
+        for (size_t k = 0;
+             report->results[i]->safety >= LF_SAFETY_DEPENDS_ON_LAUNCH && k < report->results[i]->safety_reason_count;
+             k++)
+            cli_warn("%s: %s", lf_device_name(report->results[i]->device), report->results[i]->reasons[k]);
 }

@@ -12,12 +12,8 @@ enum {
     SHOWN_AT_LEAST = 3
 };
 
-const char *confidence_name(const advice_report *report, size_t index)
+const char *confidence_name(lf_confidence confidence)
 {
-    const lf_code_analysis *analysis = cli_analysis(&report->code, index);
-    lf_confidence confidence = report->results[index]->confidence;
-    if (confidence == LF_CONFIDENCE_HIGH && analysis && analysis->unknown_count > 0)
-        confidence = LF_CONFIDENCE_MEDIUM;
     return confidence == LF_CONFIDENCE_LOW ? "low" : confidence == LF_CONFIDENCE_MEDIUM ? "medium" : "high";
 }
 
@@ -43,11 +39,11 @@ static const char *grid_code(cli *run, const lf_problem *problem, const lf_choic
 }
 
 static lf_list named_code(cli *run, const char *name, const lf_device *device, const lf_kernel *kernel,
-                          const lf_problem *problem, const lf_choice *choice, bool needs_work)
+                          const lf_problem *problem, const lf_choice *choice)
 {
     const char *api = lf_device_vendor(device) == LF_VENDOR_AMD ? "hip" : "cuda";
     const bool loops = kernel->traits && kernel->traits->grid_stride > 0;
-    const char *grid = needs_work ? "grid" : grid_code(run, problem, choice, loops),
+    const char *grid = grid_code(run, problem, choice, loops),
                *block = shape_code(run, choice->block, problem->cooperative);
     const int64_t smem = choice->dynamic_smem;
     lf_list lines = {0};
@@ -77,17 +73,19 @@ lf_list launch_code(cli *run, const lf_device *device, const lf_kernel *kernel, 
                     const lf_choice *choice)
 {
     const char *name = cli_value(run, "kernel") ? cli_value(run, "kernel") : "kernel";
-    return named_code(run, name, device, kernel, problem, choice, false);
+    return named_code(run, name, device, kernel, problem, choice);
 }
 
 lf_list advised_code(cli *run, const advice_report *report, size_t index)
 {
     const lf_advice *advice = report->results[index];
     const char *name = report->code.code ? report->code.code->builds[index]->name : NULL;
+    if (!advice->choice->found || (advice->safety == LF_SAFETY_UNCHECKED && !advice->present))
+        return (lf_list){0};
     if (!name)
         return launch_code(run, advice->device, report->kernels[index], &report->problem, advice->choice);
     return named_code(run, lf_bare_name(run->arena, name), advice->device, report->kernels[index], &report->problem,
-                      advice->choice, report->code.plan->needs_work);
+                      advice->choice);
 }
 
 static void print_headline(cli *run, const lf_advice *advice)
@@ -96,7 +94,9 @@ static void print_headline(cli *run, const lf_advice *advice)
     cli_gap(run);
     cli_lead_in(run, cli_device_title(run, advice->device));
     if (!choice->found) {
-        cli_flow(run, CLI_BAD, 2, "no launch can run");
+        cli_flow(run, CLI_BAD, 2,
+                 advice->safety == LF_SAFETY_DEPENDS_ON_LAUNCH ? "no advice without the present launch"
+                                                               : "no launch can run");
         return;
     }
     lf_list parts = {0};
@@ -108,7 +108,14 @@ static void print_headline(cli *run, const lf_advice *advice)
                        advice->terms->shared_memory);
     if (choice->predicted_us >= 0)
         lf_list_printf(run->arena, &parts, "predicted %s", lf_format_duration(run->arena, 1e3 * choice->predicted_us));
-    cli_flow(run, CLI_GOOD, 2, lf_list_join(run->arena, &parts, ", ", ", "));
+    if (advice->speedup > 1)
+        lf_list_printf(run->arena, &parts, "%.2f times as fast as now", advice->speedup);
+    else if (advice->speedup == 1)
+        lf_list_push(run->arena, &parts, "as now");
+    if (advice->safety == LF_SAFETY_UNCHECKED)
+        lf_list_push(run->arena, &parts, "unchecked");
+    cli_flow(run, advice->safety == LF_SAFETY_UNCHECKED ? CLI_WARNING : CLI_GOOD, 2,
+             lf_list_join(run->arena, &parts, ", ", ", "));
 }
 
 static void print_items(cli *run, const char *label, const char *const *items, size_t count)
@@ -117,12 +124,55 @@ static void print_items(cli *run, const char *label, const char *const *items, s
         cli_item(run, i == 0 ? label : "", "%s", items[i]);
 }
 
+static const char *launch_text(cli *run, const lf_advice *advice, const lf_choice *choice)
+{
+    const char *smem =
+        choice->dynamic_smem > 0 ? cli_string(run, " with %s", lf_format_size(run->arena, choice->dynamic_smem)) : "";
+    const char *time = lf_format_duration(run->arena, 1e3 * choice->predicted_us);
+    return cli_string(run, "%s %s, grid %s%s%s%s", advice->terms->block, lf_format_shape(run->arena, choice->block),
+                      lf_format_shape(run->arena, choice->grid), smem, time ? ", predicted " : "", time ? time : "");
+}
+
+/* The fastest few, and always the block with twice the threads of one that has to stay. */
+static void print_rejected(cli *run, const lf_advice *advice)
+{
+    const lf_dim3 block = advice->choice->block, doubled = {2 * block.x, block.y, block.z};
+    size_t shown = 0;
+    for (size_t i = 0; i < advice->rejected_count; i++) {
+        const lf_choice *choice = advice->rejected[i]->choice;
+        if (cli_has(run, "all") || (i < SHOWN_AT_LEAST && choice->score < advice->choice->score) ||
+            (advice->speedup == 1 && lf_shape_equal(choice->block, doubled)))
+            cli_item(run, shown++ ? "" : "rejected", "%s%s: %s.", lf_format_shape(run->arena, choice->block),
+                     advice->traits->grid_stride > 0
+                         ? cli_string(run, " in a grid of %s", lf_format_shape(run->arena, choice->grid))
+                         : "",
+                     advice->rejected[i]->reason);
+    }
+    if (shown > 0 && shown < advice->rejected_count)
+        cli_item(run, "", "%zu more are listed by --all.", advice->rejected_count - shown);
+}
+
+static void print_trials(cli *run, const lf_advice *advice)
+{
+    const lf_rejection *change = advice->with_host_change;
+    print_items(run, advice->safety == LF_SAFETY_UNCHECKED ? "unchecked" : "results", advice->reasons,
+                advice->safety_reason_count);
+    if (advice->speedup > 1)
+        cli_item(run, "now", "%s", launch_text(run, advice, advice->present));
+    print_rejected(run, advice);
+    if (change)
+        cli_item(run, "host change", "%s. %s", launch_text(run, advice, change->choice), change->reason);
+}
+
 static void print_rival(cli *run, const lf_advice *advice, const char *label, const lf_choice *rival, bool excluded)
 {
     const double ratio = rival->score / advice->choice->score;
     const char *block = lf_format_shape(run->arena, rival->block);
     if (!rival->found)
-        cli_item(run, label, "%s", excluded ? "excluded by the constraints" : "cannot run");
+        cli_item(run, label, "%s",
+                 !excluded                             ? "cannot run"
+                 : advice->safety == LF_SAFETY_NO_CODE ? "excluded by the constraints"
+                                                       : "not shown to keep the results");
     else if (lf_shape_equal(rival->block, advice->choice->block) && ratio < 1.005)
         cli_item(run, label, "%s, the same", block);
     else
@@ -180,14 +230,16 @@ static void print_result(cli *run, const advice_report *report, size_t index)
 {
     const lf_advice *advice = report->results[index];
     print_headline(run, advice);
-    if (advice->choice->found) {
-        const lf_list code = advised_code(run, report, index);
+    const lf_list code = advised_code(run, report, index);
+    if (code.count > 0) {
         cli_gap(run);
         for (size_t i = 0; i < code.count; i++)
             cli_line(run, "    %s", (const char *)code.items[i]);
         cli_gap(run);
     }
-    print_items(run, "why", advice->reasons, advice->reason_count);
+    print_trials(run, advice);
+    print_items(run, "why", advice->reasons + advice->safety_reason_count,
+                advice->reason_count - advice->safety_reason_count);
     if (lf_device_note(advice->device))
         cli_item(run, "note", "%s", lf_device_note(advice->device));
     print_build_text(run, &report->code, index);
@@ -196,7 +248,7 @@ static void print_result(cli *run, const advice_report *report, size_t index)
     print_rival(run, advice, "vendor API", advice->vendor, advice->vendor_excluded);
     print_rival(run, advice, "always 256", advice->usual, advice->usual_excluded);
     print_register_cap(run, advice, report->kernels[index]);
-    cli_item(run, "confidence", "%s", confidence_name(report, index));
+    cli_item(run, "confidence", "%s", confidence_name(advice->confidence));
     print_items(run, "to sharpen", advice->missing, advice->missing_count);
     if (advice->candidate_count > 1)
         print_candidates(run, advice);

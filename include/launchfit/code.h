@@ -1,8 +1,8 @@
-/* What a kernel's own code says: its traits, and what it expects of a launch. docs/code-analysis.md is the manual. */
+/* What a kernel's own code says: its traits, and where it wastes time. docs/code-analysis.md is the manual. */
 #ifndef LAUNCHFIT_CODE_H
 #define LAUNCHFIT_CODE_H
 
-#include "launchfit/traits.h"
+#include "launchfit/launch.h"
 
 LF_BEGIN_DECLS
 
@@ -29,17 +29,20 @@ LF_API lf_status lf_argument_parse(const char *text, lf_argument *argument, lf_e
 typedef struct lf_code_options {
     size_t size;
     lf_dim3 work;  /* in threads, or in items for a grid-stride loop; without it there are no totals */
-    lf_dim3 block; /* at which to count; unknown takes what the code assumes, or else 256 threads */
+    lf_dim3 block; /* at which to count; unknown takes 256 threads */
     const lf_argument *arguments;
     size_t argument_count;
     /* One for each parameter, or NULL, since PTX keeps none. lf_code_read finds them in source. */
     const char *const *parameter_names;
     size_t parameter_count;
+    /* For lf_code_plan_launch. */
+    const lf_launch *present; /* the grid, block and dynamic shared memory that the caller has, or NULL */
+    int64_t alternatives;     /* how many launches to find beside the fastest; unknown for the few that cost little */
 } lf_code_options;
 
 #define LF_CODE_OPTIONS_INIT                                                                                           \
     {                                                                                                                  \
-        sizeof(lf_code_options), LF_DIM3_UNKNOWN, LF_DIM3_UNKNOWN, NULL, 0, NULL, 0                                    \
+        sizeof(lf_code_options), LF_DIM3_UNKNOWN, LF_DIM3_UNKNOWN, NULL, 0, NULL, 0, NULL, LF_UNKNOWN                  \
     }
 
 /* A line of the source where the PTX has line information, and otherwise of the PTX. */
@@ -99,23 +102,8 @@ typedef struct lf_code_analysis {
      * a rank, as cooperative groups do, counts as reading x.
      */
     bool reads_thread[3], reads_block[3], reads_grid[3];
-    int64_t block_dimensions;    /* the last axis on which it reads threadIdx, from 1; 0 if none */
-    bool flat_index;             /* a 2-D block is flattened into a 1-D index */
-    bool block_per_item;         /* blockIdx picks a row or the like, so the grid does not follow from the block */
-    bool stacks_rows;            /* threadIdx.y picks a row among those of blockIdx.x, so the grid is 1-D */
-    int64_t threads_per_row;     /* where a warp or part of one takes a row of a 1-D launch; otherwise 1 */
-    int64_t elements_per_thread; /* by which a checked 1-D index grows from thread to thread; otherwise 1 */
-
-    /* What it seems to expect. An axis or a limit of which it expects nothing is LF_UNKNOWN. */
-    lf_dim3 assumed_block;
-    int64_t max_block;                             /* the threads that its static shared arrays have room for */
-    int64_t dynamic_smem, dynamic_smem_per_thread; /* what it touches of its extern __shared__ array */
-    bool adapts_to_block; /* the size of the block bounds a loop or decides a branch within it */
-    bool power_of_two;    /* it has a tree reduction */
-    bool square;          /* it reads a tile along both sides */
-    bool whole_warps;     /* it shuffles */
-    bool no_bounds_check; /* on some axis, so the block must divide the work */
-    bool cooperative;     /* it synchronises the grid */
+    int64_t block_dimensions; /* the last axis on which it reads threadIdx, from 1; 0 if none */
+    bool cooperative;         /* it synchronises the grid */
 } lf_code_analysis;
 
 /* Needs no compiler and no GPU, and takes time in proportion to the kernel's length. `options` may be NULL. */

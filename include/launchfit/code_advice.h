@@ -53,20 +53,22 @@ typedef struct lf_code {
 LF_API lf_status lf_code_read(const lf_code_request *request, const lf_device *const *devices, size_t device_count,
                               const lf_code **code, lf_error *error);
 
-/* What to pass to lf_advise or lf_advise_portable, so that the advice does not break the kernel. */
+/* Reads GRID,BLOCK[,SMEM], or the text between <<< and >>> if it is all numbers, into those members of a launch. */
+LF_API lf_status lf_launch_parse(const char *text, lf_launch *launch, lf_error *error);
+
+/* What to pass to lf_advise, lf_advise_portable or lf_search_start, so that they keep the kernel's results. */
 typedef struct lf_code_plan {
     const lf_kernel *const *kernels; /* one for each device */
     const lf_problem *problem;
-    /* Where the work settles the block or a side of it, as with a block for each row: the analysis at it, or NULL. */
-    const lf_code_analysis *analysis;
-    bool needs_work;          /* none is given, and the grid is not just a length divided by the block */
-    const char *const *notes; /* how the work was read, and what the model assumes */
+    const lf_code_analysis *analysis; /* the first build's, for the launch's own items and block; or NULL */
+    const char *const *notes;         /* how the work was read, and what the model assumes */
     size_t note_count;
 } lf_code_plan;
 
 /*
- * `kernels` has an entry for each device: the build's, with whatever the caller knows better. If it is NULL the builds'
- * own are taken. A required block and dynamic shared memory that the caller gives are kept.
+ * Runs the kernel on the CPU, for up to a few seconds, to find launches that keep its results. It fails if the present
+ * launch overruns. `kernels` has an entry for each device: the build's, with whatever the caller knows better. If it is
+ * NULL the builds' own are taken. A required block and dynamic shared memory that the caller gives are kept.
  */
 LF_API lf_status lf_code_plan_launch(const lf_code *code, const lf_kernel *const *kernels, const lf_problem *problem,
                                      const lf_code_plan **plan, lf_error *error);

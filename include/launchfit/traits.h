@@ -29,12 +29,13 @@ typedef struct lf_traits {
     double atomics_per_block;
     double atomic_addresses; /* how many addresses the atomics spread over */
     int64_t grid_stride;     /* 1 when the threads share the items in a loop, 0 when each has one */
+    int64_t incomplete; /* 1 when they were read from code that left some of them open, which lowers the confidence */
 } lf_traits;
 
 #define LF_TRAITS_INIT                                                                                                 \
     {                                                                                                                  \
         sizeof(lf_traits), NULL, LF_UNKNOWN, NULL, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN,         \
-            LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN                                     \
+            LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN                         \
     }
 
 LF_END_DECLS

@@ -27,12 +27,13 @@ bool lf_ptx_parse_type(lf_token part, lf_ptx_type *type)
     static const struct {
         const char *name;
         lf_ptx_type type;
-    } types[] = {{"s32", {'s', 32}},  {"u32", {'u', 32}},   {"b32", {'b', 32}},    {"f32", {'f', 32}},
-                 {"s64", {'s', 64}},  {"u64", {'u', 64}},   {"b64", {'b', 64}},    {"f64", {'f', 64}},
-                 {"s16", {'s', 16}},  {"u16", {'u', 16}},   {"b16", {'b', 16}},    {"f16", {'h', 16}},
-                 {"s8", {'s', 8}},    {"u8", {'u', 8}},     {"b8", {'b', 8}},      {"b128", {'h', 128}},
-                 {"bf16", {'h', 16}}, {"f16x2", {'h', 32}}, {"bf16x2", {'h', 32}}, {"f32x2", {'h', 64}},
-                 {"tf32", {'h', 32}}, {"pred", {'p', 1}}};
+    } types[] = {
+        {"s32", {'s', false, 32}},  {"u32", {'u', false, 32}},  {"b32", {'b', false, 32}},   {"f32", {'f', false, 32}},
+        {"s64", {'s', false, 64}},  {"u64", {'u', false, 64}},  {"b64", {'b', false, 64}},   {"f64", {'f', false, 64}},
+        {"s16", {'s', false, 16}},  {"u16", {'u', false, 16}},  {"b16", {'b', false, 16}},   {"s8", {'s', false, 8}},
+        {"u8", {'u', false, 8}},    {"b8", {'b', false, 8}},    {"b128", {'b', false, 128}}, {"f16", {'h', false, 16}},
+        {"bf16", {'g', false, 16}}, {"f16x2", {'h', true, 32}}, {"bf16x2", {'g', true, 32}}, {"f32x2", {'f', true, 64}},
+        {"s16x2", {'s', true, 32}}, {"u16x2", {'u', true, 32}}, {"pred", {'p', false, 1}}};
     for (size_t i = 0; i < LF_COUNT(types); i++) {
         if (lf_token_is(part, types[i].name)) {
             *type = types[i].type;
@@ -91,14 +92,33 @@ lf_ptx_variable lf_ptx_read_variable(lf_lexer *lexer)
     return read_name(lexer, read_attributes(lexer));
 }
 
-void lf_ptx_read_declaration(lf_arena *arena, lf_lexer *lexer, lf_map *variables)
+/* Takes an initialiser. Returns its commas, from which an array that states no length gets one. */
+static int64_t skip_initializer(lf_lexer *lexer)
+{
+    int64_t commas = 0;
+    for (int64_t depth = 0; lexer->token.kind != LF_TOKEN_END && !lf_lexer_at(lexer, ';'); lf_lexer_take(lexer)) {
+        if (depth <= 0 && lf_lexer_at(lexer, ','))
+            break;
+        commas += lf_lexer_at(lexer, ',');
+        depth += lf_lexer_at(lexer, '{') - lf_lexer_at(lexer, '}');
+    }
+    return commas;
+}
+
+lf_list lf_ptx_read_declaration(lf_arena *arena, lf_lexer *lexer)
 {
     const lf_ptx_variable attributes = read_attributes(lexer);
+    lf_list variables = {0};
     do {
-        const lf_ptx_variable variable = read_name(lexer, attributes);
+        lf_ptx_variable variable = read_name(lexer, attributes);
+        if (lf_lexer_accept(lexer, '=')) {
+            variable.initializer = lf_arena_copy(arena, lexer, sizeof *lexer);
+            const int64_t elements = skip_initializer(lexer) + 1;
+            variable.bytes = variable.bytes ? variable.bytes : elements * attributes.bytes;
+        }
         if (variable.name.length > 0)
-            lf_map_put(arena, variables, variable.name.text, variable.name.length,
-                       lf_arena_copy(arena, &variable, sizeof variable));
+            lf_list_add(arena, &variables, &variable, sizeof variable);
     } while (lf_lexer_accept(lexer, ','));
     lf_lexer_skip_statement(lexer);
+    return variables;
 }

@@ -1,5 +1,7 @@
 #include "readers/ptx/module.h"
 
+#include <string.h>
+
 #include "support/error.h"
 
 typedef struct reader {
@@ -20,15 +22,15 @@ static lf_status skip_braces(reader *r, int64_t line)
     return LF_OK;
 }
 
-static lf_status read_parameters(reader *r, lf_ptx_kernel *kernel)
+static lf_status read_parameters(reader *r, lf_list *parameters)
 {
     if (!lf_lexer_accept(&r->lexer, '(') || lf_lexer_accept(&r->lexer, ')'))
         return LF_OK;
     lf_ptx_variable parameter;
     do {
         parameter = lf_ptx_read_variable(&r->lexer);
-        parameter.parameter = (int64_t)kernel->parameters.count;
-        lf_list_add(r->arena, &kernel->parameters, &parameter, sizeof parameter);
+        parameter.parameter = (int64_t)parameters->count;
+        lf_list_add(r->arena, parameters, &parameter, sizeof parameter);
     } while (parameter.name.length > 0 && lf_lexer_accept(&r->lexer, ','));
     if (parameter.name.length == 0 || !lf_lexer_accept(&r->lexer, ')'))
         return lf_fail_at(r->error, r->module->name, r->lexer.token.line,
@@ -51,6 +53,17 @@ static lf_status read_shape(reader *r, lf_token directive, lf_dim3 *shape)
     return LF_OK;
 }
 
+static lf_status read_body(reader *r, lf_lexer *body, size_t *size)
+{
+    const lf_token brace = lf_lexer_take(&r->lexer);
+    *body = r->lexer;
+    LF_TRY(skip_braces(r, brace.line));
+    *size = (size_t)(r->lexer.token.text - brace.text);
+    /* So that no malformed statement reads on into the next kernel. */
+    body->end = r->lexer.token.text;
+    return LF_OK;
+}
+
 static lf_status read_kernel(reader *r, int64_t line)
 {
     const lf_token name = lf_lexer_take(&r->lexer);
@@ -60,7 +73,7 @@ static lf_status read_kernel(reader *r, int64_t line)
                             .required_block = LF_DIM3_UNKNOWN,
                             .largest_block = LF_DIM3_UNKNOWN,
                             .required_cluster = LF_DIM3_UNKNOWN};
-    LF_TRY(read_parameters(r, &kernel));
+    LF_TRY(read_parameters(r, &kernel.parameters));
     while (!lf_lexer_at(&r->lexer, '{')) {
         if (lf_lexer_accept(&r->lexer, ';'))
             return LF_OK; /* only a prototype */
@@ -76,21 +89,38 @@ static lf_status read_kernel(reader *r, int64_t line)
         else if (lf_token_is(token, ".pragma"))
             lf_lexer_skip_statement(&r->lexer);
     }
-    const lf_token brace = lf_lexer_take(&r->lexer);
-    kernel.body = r->lexer;
-    LF_TRY(skip_braces(r, brace.line));
-    kernel.body_size = (size_t)(r->lexer.token.text - brace.text);
-    /* So that no malformed statement reads on into the next kernel. */
-    kernel.body.end = r->lexer.token.text;
+    LF_TRY(read_body(r, &kernel.body, &kernel.body_size));
     lf_list_add(r->arena, &r->module->kernels, &kernel, sizeof kernel);
     return LF_OK;
 }
 
-/* A device function's parameters would pass for variables. */
-static void skip_function_head(reader *r)
+static lf_status read_function(reader *r)
 {
+    lf_ptx_function function = {.address = 16 * ((int64_t)r->module->functions.count + 1)};
+    if (lf_token_is(r->lexer.token, ".attribute"))
+        while (r->lexer.token.kind != LF_TOKEN_END && !lf_lexer_accept(&r->lexer, ')'))
+            lf_lexer_take(&r->lexer);
+    lf_lexer_accept(&r->lexer, ')');
+    LF_TRY(read_parameters(r, &function.results));
+    const lf_token name = lf_lexer_take(&r->lexer);
+    LF_TRY(read_parameters(r, &function.parameters));
     while (r->lexer.token.kind != LF_TOKEN_END && !lf_lexer_at(&r->lexer, '{') && !lf_lexer_at(&r->lexer, ';'))
         lf_lexer_take(&r->lexer);
+    if (!lf_lexer_at(&r->lexer, '{'))
+        return LF_OK; /* only a prototype */
+    LF_TRY(read_body(r, &function.body, &function.body_size));
+    lf_map_put(r->arena, &r->module->functions, name.text, name.length,
+               lf_arena_copy(r->arena, &function, sizeof function));
+    return LF_OK;
+}
+
+static void read_variables(reader *r)
+{
+    const lf_list variables = lf_ptx_read_declaration(r->arena, &r->lexer);
+    for (size_t i = 0; i < variables.count; i++) {
+        const lf_ptx_variable *variable = variables.items[i];
+        lf_map_put(r->arena, &r->module->variables, variable->name.text, variable->name.length, variable);
+    }
 }
 
 static bool is_octal(char c)
@@ -128,7 +158,7 @@ static lf_status read_module(reader *r)
     bool is_ptx = false;
     while (r->lexer.token.kind != LF_TOKEN_END) {
         if (lf_ptx_declares(r->lexer.token)) {
-            lf_ptx_read_declaration(r->arena, &r->lexer, &r->module->variables);
+            read_variables(r);
             continue;
         }
         const lf_token token = lf_lexer_take(&r->lexer);
@@ -136,7 +166,7 @@ static lf_status read_module(reader *r)
         if (lf_token_is(token, ".entry"))
             LF_TRY(read_kernel(r, token.line));
         else if (lf_token_is(token, ".func"))
-            skip_function_head(r);
+            LF_TRY(read_function(r));
         else if (lf_token_is(token, ".target"))
             r->module->target = lf_arena_substring(r->arena, r->lexer.token.text, r->lexer.token.length);
         else if (lf_token_is(token, ".file"))
@@ -158,9 +188,10 @@ lf_status lf_ptx_parse(const char *name, const char *text, size_t size, const lf
         return lf_fail_memory(error);
     reader r = {.module = module, .arena = lf_arena_of(module), .error = error};
     module->name = lf_arena_string(r.arena, name);
-    const char *copy = lf_arena_copy(r.arena, text, size);
+    char *copy = lf_arena_alloc(r.arena, size + 1, 1);
     lf_status status = LF_OK;
     if (copy) {
+        module->text = memcpy(copy, text, size);
         r.lexer = lf_lexer_start(copy, size);
         status = read_module(&r);
     }

@@ -1,4 +1,4 @@
-/* The outline of a PTX module: its kernels, variables and source files. */
+/* The outline of a PTX module: its kernels, functions, variables and source files. */
 #ifndef READERS_PTX_MODULE_H
 #define READERS_PTX_MODULE_H
 
@@ -20,9 +20,15 @@ typedef enum lf_ptx_space {
 } lf_ptx_space;
 
 typedef struct lf_ptx_type {
-    char kind; /* 's', 'u', 'b', 'f' (single or double), 'h' (narrower floats), 'p' (predicate), or 0 for none */
-    int32_t bits;
+    char kind;   /* 's', 'u', 'b', 'f' (single or double), 'h' (half), 'g' (bfloat16), 'p' (predicate), or 0 for none */
+    bool paired; /* two values side by side, as in f16x2 */
+    int32_t bits; /* of both */
 } lf_ptx_type;
+
+static inline bool lf_ptx_is_real(lf_ptx_type type)
+{
+    return type.kind == 'f' || type.kind == 'h' || type.kind == 'g';
+}
 
 typedef struct lf_ptx_variable {
     lf_token name;
@@ -31,7 +37,16 @@ typedef struct lf_ptx_variable {
     int64_t bytes;     /* 0 for an array whose size the launch gives */
     int64_t parameter; /* its index among the kernel's parameters, or LF_UNKNOWN */
     bool array;
+    const lf_lexer *initializer; /* after the equals sign, or NULL */
 } lf_ptx_variable;
+
+/* A .func that has a body. */
+typedef struct lf_ptx_function {
+    lf_list results, parameters; /* of lf_ptx_variable */
+    lf_lexer body;
+    size_t body_size;
+    int64_t address; /* what a pointer to it holds */
+} lf_ptx_function;
 
 typedef struct lf_ptx_kernel {
     const char *symbol;
@@ -43,10 +58,11 @@ typedef struct lf_ptx_kernel {
 
 struct lf_ptx {
     const char *name;
+    const char *text;   /* with a NUL after it */
     const char *target; /* "sm_90a", or NULL */
     lf_list kernels;
-    lf_map variables; /* by name */
-    lf_map files;     /* paths by their int64_t number */
+    lf_map variables, functions; /* by name */
+    lf_map files;                /* paths by their int64_t number */
 };
 
 /* By its first .loc, which NVIDIA's compilers put at the name in its definition. The file is NULL if there is none. */
@@ -60,7 +76,7 @@ bool lf_ptx_parse_type(lf_token part, lf_ptx_type *type);
 bool lf_ptx_declares(lf_token token);
 /* Takes one, up to any initialiser. The name is empty if it is malformed. */
 lf_ptx_variable lf_ptx_read_variable(lf_lexer *lexer);
-/* Takes one with its further names, initialisers and semicolon. Each variable goes into `variables`. */
-void lf_ptx_read_declaration(lf_arena *arena, lf_lexer *lexer, lf_map *variables);
+/* Takes one with its further names, initialisers and semicolon. Gives a list of lf_ptx_variable. */
+lf_list lf_ptx_read_declaration(lf_arena *arena, lf_lexer *lexer);
 
 #endif

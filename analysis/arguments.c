@@ -1,0 +1,213 @@
+/* The values of a kernel's parameters: from text, checked against the kernel, and as bytes. */
+#include <math.h>
+#include <string.h>
+
+#include "analysis/interpreter/arithmetic.h"
+#include "analysis/kernel.h"
+#include "support/error.h"
+#include "support/number.h"
+#include "support/short_name.h"
+#include "support/text.h"
+
+static bool parse_value(const char *text, double *value)
+{
+    const bool negative = *text == '-';
+    int64_t count;
+    if (lf_parse_count(text + negative, &count) || lf_parse_size(text + negative, &count))
+        *value = (double)count;
+    else if (!lf_parse_real(text + negative, value))
+        return false;
+    *value = negative ? -*value : *value;
+    return true;
+}
+
+/* Reads an index or a name. `rest` gets what follows it, or NULL if there is neither. */
+static lf_status scan_parameter(const char *text, lf_argument *argument, const char **rest, lf_error *error)
+{
+    if (lf_is_digit(*text)) {
+        *rest = lf_scan_digits(text, &argument->index);
+        return LF_OK;
+    }
+    size_t length = 0;
+    while (lf_is_alnum(text[length]) || text[length] == '_')
+        length++;
+    if (length >= sizeof argument->name)
+        return lf_fail(
+            error, LF_ERROR_ARGUMENT,
+            "a parameter's name may have at most %zu characters; in place of %.40s... give its index, from 0",
+            sizeof argument->name - 1, text);
+    memcpy(argument->name, text, length);
+    argument->index = LF_UNKNOWN;
+    *rest = length > 0 ? text + length : NULL;
+    return LF_OK;
+}
+
+lf_status lf_argument_parse(const char *text, lf_argument *argument, lf_error *error)
+{
+    lf_argument parsed = {0};
+    const char *rest;
+    LF_TRY(scan_parameter(lf_skip_spaces(text), &parsed, &rest, error));
+    if (rest && *rest == '+')
+        rest = lf_scan_digits(rest + 1, &parsed.offset);
+    rest = rest ? lf_after_prefix(lf_skip_spaces(rest), "=") : NULL;
+    if (!rest || !parse_value(lf_skip_spaces(rest), &parsed.value))
+        return lf_fail(
+            error, LF_ERROR_ARGUMENT,
+            "\"%.80s\" is not INDEX=VALUE or NAME=VALUE with a plain number, such as 2=4096 for the third parameter",
+            text);
+    *argument = parsed;
+    return LF_OK;
+}
+
+static lf_status check_argument(const lf_ptx_kernel *kernel, const char *name, lf_argument argument, lf_error *error)
+{
+    const int64_t count = (int64_t)kernel->parameters.count;
+    if (argument.index < 0 || argument.index >= count)
+        return lf_fail(error, LF_ERROR_ARGUMENT, "%.200s has %lld parameter%s, counted from 0, so no parameter %lld",
+                       name, (long long)count, lf_plural(count), (long long)argument.index);
+    const lf_ptx_variable *parameter = kernel->parameters.items[argument.index];
+    if (argument.offset < 0 || argument.offset >= (parameter->array ? parameter->bytes : 1))
+        return lf_fail(error, LF_ERROR_ARGUMENT, "parameter %lld has no member at byte %lld", (long long)argument.index,
+                       (long long)argument.offset);
+    if (!isfinite(argument.value))
+        return lf_fail(error, LF_ERROR_ARGUMENT, "the value of parameter %lld is no number", (long long)argument.index);
+    const lf_ptx_type type = parameter->type;
+    const double limit = ldexp(1, type.bits);
+    const bool fits = argument.value == trunc(argument.value) && argument.value < limit && argument.value >= -limit / 2;
+    if (!parameter->array && type.kind != 'f' && !fits)
+        return lf_fail(error, LF_ERROR_ARGUMENT, "parameter %lld is an integer of %d bits, which cannot hold %.15g",
+                       (long long)argument.index, type.bits, argument.value);
+    return LF_OK;
+}
+
+static lf_status find_parameter(lf_arena *arena, const lf_prepared *kernel, lf_argument *argument, lf_error *error)
+{
+    const char *name = lf_arena_substring(arena, argument->name, strnlen(argument->name, sizeof argument->name));
+    lf_list known = {0};
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        if (lf_same_text(kernel->parameter_names[i], name)) {
+            argument->index = (int64_t)i;
+            return LF_OK;
+        }
+        if (kernel->parameter_names[i])
+            lf_list_push(arena, &known, kernel->parameter_names[i]);
+    }
+    if (known.count == 0)
+        return lf_fail(error, LF_ERROR_ARGUMENT,
+                       "the names of the parameters of %.200s are unknown; in place of %s give its index, from 0",
+                       lf_bare_name(arena, kernel->name), name);
+    return lf_fail(error, LF_ERROR_ARGUMENT, "%.200s has no parameter %s, only %s", lf_bare_name(arena, kernel->name),
+                   name, lf_list_join(arena, &known, ", ", " and "));
+}
+
+lf_status lf_read_arguments(lf_arena *arena, const lf_ptx_kernel *declared, const lf_code_options *options,
+                            lf_prepared *kernel, lf_error *error)
+{
+    const size_t count = declared->parameters.count;
+    if (options->argument_count > 0 && !options->arguments)
+        return lf_fail(error, LF_ERROR_ARGUMENT, "lf_code_options counts arguments but points to none");
+    if (options->parameter_names)
+        LF_TRY(lf_check_range("the number of parameter names", (int64_t)options->parameter_count, (int64_t)count,
+                              (int64_t)count, error));
+    const char **names = lf_arena_alloc(arena, count + 1, sizeof *names);
+    if (!names)
+        return lf_fail_memory(error);
+    for (size_t i = 0; options->parameter_names && i < count; i++)
+        names[i] = lf_arena_string(arena, options->parameter_names[i]);
+    kernel->parameter_names = names;
+    kernel->parameter_count = count;
+    for (size_t i = 0; i < options->argument_count; i++) {
+        lf_argument argument = options->arguments[i];
+        if (*argument.name)
+            LF_TRY(find_parameter(arena, kernel, &argument, error));
+        LF_TRY(check_argument(declared, lf_bare_name(arena, kernel->name), argument, error));
+        lf_list_add(arena, &kernel->arguments, &argument, sizeof argument);
+    }
+    return LF_OK;
+}
+
+const lf_argument *lf_argument_of(const lf_list *arguments, const lf_slot *slot)
+{
+    for (size_t i = arguments->count; i-- > 0;) {
+        const lf_argument *argument = arguments->items[i];
+        if (argument->index == slot->parameter && argument->offset == slot->offset)
+            return argument;
+    }
+    return NULL;
+}
+
+lf_list lf_with_argument(lf_arena *arena, const lf_list *arguments, const lf_slot *slot, int64_t value)
+{
+    const lf_argument added = {.index = slot->parameter, .offset = slot->offset, .value = (double)value};
+    lf_list all = {0};
+    for (size_t i = 0; i < arguments->count; i++)
+        lf_list_push(arena, &all, arguments->items[i]);
+    lf_list_add(arena, &all, &added, sizeof added);
+    return all;
+}
+
+uint64_t lf_missing_inputs(const lf_flow *flow, const lf_list *arguments)
+{
+    uint64_t missing = 0;
+    for (size_t i = 0; i < flow->slots.count; i++) {
+        const lf_slot *slot = flow->slots.items[i];
+        missing |= slot->pointer || lf_argument_of(arguments, slot) ? 0 : lf_slot_bit(i);
+    }
+    return missing;
+}
+
+static bool is_member(const lf_prepared *kernel, const lf_slot *slot)
+{
+    return kernel->flow.program.variables[slot->parameter]->declared.array;
+}
+
+const char *lf_slot_flag(lf_arena *arena, const lf_prepared *kernel, const lf_slot *slot, bool by_name)
+{
+    const char *name = by_name ? kernel->parameter_names[slot->parameter] : NULL;
+    if (!name || strlen(name) >= sizeof((lf_argument){0}).name)
+        name = lf_arena_printf(arena, "%lld", (long long)slot->parameter);
+    return is_member(kernel, slot) ? lf_arena_printf(arena, "%s+%lld", name, (long long)slot->offset) : name;
+}
+
+const char *lf_slot_name(lf_arena *arena, const lf_prepared *kernel, const lf_slot *slot)
+{
+    const char *flag = lf_slot_flag(arena, kernel, slot, true);
+    return lf_is_digit(*flag) ? lf_arena_printf(arena, "parameter %s", flag) : flag;
+}
+
+/* A member that the code does not read by a constant offset is taken to have 32 bits. */
+static void set_argument(const lf_prepared *kernel, lf_parameters parameters, const lf_argument *argument)
+{
+    const int64_t place[] = {argument->index, argument->offset};
+    const size_t *number = lf_map_get(&kernel->flow.slot_numbers, place, sizeof place);
+    const lf_ptx_variable *declared = &kernel->flow.program.variables[argument->index]->declared;
+    const lf_slot unread = {.bits = 32};
+    const lf_slot *slot = number ? kernel->flow.slots.items[*number] : &unread;
+    const int32_t bits = declared->array && declared->bytes > 2 ? slot->bits : (int32_t)lf_min(declared->bytes, 8) * 8;
+    lf_ptx_type real = lf_content_type(slot->content);
+    if (!real.kind && (declared->type.kind == 'f' || argument->value != trunc(argument->value)))
+        real = (lf_ptx_type){'f', false, bits == 64 ? 64 : 32};
+    const double whole = fmin(fmax(argument->value, -0x1p63), 0x1p64 - 2048);
+    const uint64_t value = real.kind   ? lf_encode_real(argument->value, real)
+                           : whole < 0 ? (uint64_t)(int64_t)whole
+                                       : (uint64_t)whole;
+    lf_set_parameter(&kernel->executable, parameters, argument->index, argument->offset,
+                     (real.kind ? real.bits : bits) / 8, value);
+}
+
+lf_parameters lf_pack_arguments(lf_arena *arena, const lf_prepared *kernel, const lf_list *arguments)
+{
+    const lf_parameters parameters = lf_new_parameters(arena, &kernel->executable);
+    for (size_t i = 0; i < kernel->flow.slots.count; i++) {
+        const lf_slot *slot = kernel->flow.slots.items[i];
+        if (slot->pointer)
+            lf_set_parameter(&kernel->executable, parameters, slot->parameter, slot->offset, 8,
+                             lf_region_start(LF_FIRST_SLOT_REGION + (uint32_t)i));
+    }
+    /* Two narrow members may be read as one wide one, so those inside another come last. */
+    for (int64_t alignment = 8; alignment > 0; alignment /= 2)
+        for (size_t i = 0; i < arguments->count; i++)
+            if (((LF_ITEMS(lf_argument, *arguments)[i]->offset | 8) & (2 * alignment - 1)) == alignment)
+                set_argument(kernel, parameters, arguments->items[i]);
+    return parameters;
+}

@@ -1,0 +1,102 @@
+/* A kernel that is ready to run, with its arguments, and what both traits and trials ask of it. */
+#ifndef ANALYSIS_KERNEL_H
+#define ANALYSIS_KERNEL_H
+
+#include "analysis/interpreter/run.h"
+
+typedef struct lf_prepared {
+    lf_flow flow;
+    lf_executable executable;
+    const char *name;
+    const char *const *parameter_names; /* NULL for each that is unknown */
+    size_t parameter_count;
+    lf_list arguments; /* of lf_argument, all with an index. Of two for one place, the later counts. */
+    int divides[3];    /* by axis of the block, that of the grid whose items it shares out; or LF_PTX_NONE */
+} lf_prepared;
+
+typedef struct lf_geometry {
+    lf_dim3 grid, block;
+    int64_t dynamic_smem;
+} lf_geometry;
+
+static inline int64_t *lf_axis_of(lf_dim3 *shape, int axis)
+{
+    return axis == 0 ? &shape->x : axis == 1 ? &shape->y : &shape->z;
+}
+
+/* kernel.c */
+/* It lives in `arena`, and refers to the module. */
+lf_status lf_prepare_kernel(lf_arena *arena, const lf_ptx *ptx, size_t index, const lf_code_options *options,
+                            const lf_prepared **kernel, lf_error *error);
+/* The last axis on which it reads threadIdx, from 1; 0 if none. */
+int lf_block_dimensions(const lf_flow *flow);
+/* Whether the threads of a block share out the items along this axis of the grid. */
+bool lf_is_divided(const lf_prepared *kernel, int grid_axis);
+/* The items of one block along each axis of the grid. That is 1 where a block takes a row or a tile of fixed size. */
+lf_dim3 lf_block_span(const lf_prepared *kernel, lf_dim3 block);
+/* All the items of a launch. */
+lf_dim3 lf_launch_span(const lf_prepared *kernel, lf_geometry launch);
+/* The smallest grid that has these items. */
+lf_dim3 lf_grid_for(const lf_prepared *kernel, lf_dim3 items, lf_dim3 block);
+/* Items as the duration model takes them: in threads, along the axes of the block. And the reverse. */
+lf_dim3 lf_work_of(const lf_prepared *kernel, lf_dim3 items, lf_dim3 block);
+lf_dim3 lf_items_of(const lf_prepared *kernel, lf_dim3 work, lf_dim3 block);
+/* The item of a thread, by its rank in a block. */
+lf_dim3 lf_item_of(const lf_prepared *kernel, lf_dim3 block, lf_dim3 position, int64_t rank);
+/* 256 threads on the axes that it reads, or the block that it requires. */
+lf_dim3 lf_usual_block(const lf_prepared *kernel);
+
+/* arguments.c */
+lf_status lf_read_arguments(lf_arena *arena, const lf_ptx_kernel *declared, const lf_code_options *options,
+                            lf_prepared *kernel, lf_error *error);
+/* Or NULL. */
+const lf_argument *lf_argument_of(const lf_list *arguments, const lf_slot *slot);
+/* A copy with one more. */
+lf_list lf_with_argument(lf_arena *arena, const lf_list *arguments, const lf_slot *slot, int64_t value);
+/* The slots that have no argument and are no pointers. */
+uint64_t lf_missing_inputs(const lf_flow *flow, const lf_list *arguments);
+/* As --arg takes it: "n", "2" or "0+16". */
+const char *lf_slot_flag(lf_arena *arena, const lf_prepared *kernel, const lf_slot *slot, bool by_name);
+/* "n" or "parameter 2". */
+const char *lf_slot_name(lf_arena *arena, const lf_prepared *kernel, const lf_slot *slot);
+/* Each pointer gets a region of its own. */
+lf_parameters lf_pack_arguments(lf_arena *arena, const lf_prepared *kernel, const lf_list *arguments);
+
+/* generated.c: memory as a function of its address. */
+typedef struct lf_generated {
+    lf_memory_source source;
+    uint32_t seed;
+    uint32_t limit; /* of integers that serve as indices and counts; a power of two */
+    bool varied;    /* floating-point numbers have both signs and many values; otherwise few, whose sums are exact */
+} lf_generated;
+
+enum {
+    LF_WIDEST_INDICES = 1 << 20
+};
+
+lf_generated lf_generated_memory(uint32_t seed, uint32_t limit, bool varied);
+
+/* reach.c: which threads of one block touch global memory. Faults are passed over. */
+typedef struct lf_reach {
+    uint32_t indexed[LF_MAX_THREADS / LF_WARP_SIZE];  /* at an address that depends on both threadIdx and blockIdx */
+    uint32_t threaded[LF_MAX_THREADS / LF_WARP_SIZE]; /* at one that depends on threadIdx */
+    bool works;                                       /* some thread does, at one that depends on blockIdx */
+    bool one_store_each;                              /* each store is made once by every thread */
+    bool complete;                                    /* within its budget */
+    int64_t steps, dynamic_smem;
+} lf_reach;
+
+lf_reach lf_find_reach(lf_arena *arena, const lf_prepared *kernel, const lf_list *arguments, lf_geometry launch,
+                       lf_dim3 position, int64_t budget);
+
+static inline bool lf_has_thread(const uint32_t *warps, int64_t rank)
+{
+    return warps[rank / LF_WARP_SIZE] >> rank % LF_WARP_SIZE & 1;
+}
+
+/* bounds.c */
+/* Adds a value for each missing argument that only bounds an index, so that the kernel has these items. */
+lf_list lf_fill_bounds(lf_arena *arena, const lf_prepared *kernel, const lf_list *arguments, lf_dim3 items,
+                       lf_dim3 block);
+
+#endif

@@ -1,0 +1,135 @@
+/* The inside of a trial: what is run of two launches, and how the outcomes are compared. */
+#ifndef ANALYSIS_TRIALS_COMPARISON_H
+#define ANALYSIS_TRIALS_COMPARISON_H
+
+#include "analysis/interpreter/image.h"
+#include "analysis/trials/trials.h"
+
+enum {
+    LF_MOST_PARTS = 24,
+    LF_DATA_SETS = 2,
+    LF_RUN_MEMORY = 64 << 20, /* a trial holds three runs at most */
+
+    /* In steps. */
+    LF_CHEAP_RUN = 2000000,
+    LF_FAIR_RUN = 16000000, /* beyond which the problem shrinks, if it can */
+    LF_LONGEST_BLOCK = 50000000,
+    LF_LONGEST_RUN = 110000000
+};
+
+/* What is run of one launch. */
+typedef struct lf_side {
+    lf_trial_launch launch;
+    lf_box boxes[LF_MOST_PARTS];
+    size_t box_count;
+} lf_side;
+
+/* Two launches on the same items. */
+typedef struct lf_pairing {
+    lf_side reference, candidate;
+    lf_list shrunk;        /* of text, such as "n = 4100" */
+    uint64_t shrunk_slots; /* of those, the ones that end other loops than a grid-stride loop */
+    double share;          /* of the problem, that is left after its grid-stride loops have shrunk */
+    bool whole;            /* the boxes are the grids */
+} lf_pairing;
+
+struct lf_reference {
+    lf_arena *arena;
+    const lf_prepared *kernel;
+    lf_trial_launch launch;
+    bool present;
+    int64_t *budget;
+
+    lf_generated data[LF_DATA_SETS]; /* with the widest integers that it bears */
+    int64_t block_steps;             /* of a busy block; LF_LONGEST_RUN if it is too long to tell */
+    int64_t dynamic_smem;            /* that it touched */
+    lf_race races[LF_MAX_RACES];
+    int32_t race_count;
+    uint64_t written_arrays; /* by slot */
+};
+
+/* borders.c */
+/* Whether a block touches memory at an address of its own; along an axis that it strides, within that loop. */
+bool lf_block_has_work(const lf_prepared *kernel, const lf_trial_launch *launch, lf_dim3 position, int axis,
+                       int64_t *budget);
+
+/* parts.c */
+lf_pairing lf_pair_launches(const lf_trial_launch *reference, const lf_trial_launch *candidate);
+void lf_take_whole(lf_pairing *pairing);
+void lf_take_first_blocks(lf_pairing *pairing);
+/* Parts whose blocks have the same items in both launches: always the borders, and with `blocks` to spare, more. */
+void lf_take_parts(const lf_reference *reference, lf_pairing *pairing, lf_depth depth, int64_t blocks);
+int64_t lf_side_blocks(const lf_side *side);
+
+/* shrink.c */
+/* Whether the two give each item to the same trip of a thread, so that parts of them can be compared. */
+bool lf_parts_correspond(const lf_reference *reference, const lf_pairing *pairing);
+/* Lowers the bounds of grid-stride loops to a few trips of both launches; at a glance, of the smaller one. */
+void lf_shrink_grid_loops(const lf_reference *reference, lf_pairing *pairing, bool glance);
+/* Lowers the bounds of the loops within a thread. */
+void lf_shrink_inner_loops(const lf_reference *reference, lf_pairing *pairing);
+
+/* trials.c */
+/* What to run of the reference and a candidate, within the budget. */
+lf_pairing lf_plan_pairing(const lf_reference *reference, const lf_trial_launch *candidate, lf_depth depth);
+
+/* runs.c */
+typedef struct lf_run_options {
+    int data; /* which set */
+    int64_t steps;
+    uint8_t undefined; /* which bytes stand for those that nothing defined */
+} lf_run_options;
+
+/* The caller frees the result. It is NULL when memory ran out, which marks the arena. */
+const lf_run *lf_run_side(const lf_reference *reference, const lf_side *side, lf_run_options options);
+/* Whether a run was clean. That can take more runs. The races of `other`, which may be NULL, are set aside too. */
+lf_verdict lf_judge_run(const lf_reference *reference, const lf_side *side, lf_run_options options, const lf_run *run,
+                        const lf_run *other, lf_depth depth);
+
+/* differences.c */
+typedef enum lf_difference_kind {
+    LF_NO_DIFFERENCE,
+    LF_ROUNDED_OTHERWISE, /* by so little that only `rounded` can tell */
+    LF_OTHER_VALUE,
+    LF_OTHER_SET, /* of values whose order atomics decide */
+    LF_NOT_WRITTEN,
+    LF_ALSO_WRITTEN,
+    LF_NOT_READ,
+    LF_ALSO_READ
+} lf_difference_kind;
+
+typedef struct lf_difference {
+    lf_difference_kind kind;
+    uint64_t address;
+    int32_t instruction; /* that wrote there, or LF_PTX_NONE */
+    lf_ptx_type type;
+    uint64_t expected, found;
+} lf_difference;
+
+typedef struct lf_comparison {
+    const lf_flow *flow;
+    const lf_image *expected, *found;
+    const lf_image *rounded; /* the first again, with every operation rounded up; or NULL */
+    bool overlap;            /* they are of different items, so only what both wrote counts */
+    bool reads;              /* what they read counts too */
+    lf_list excused;         /* of uint32_t: regions that do not count */
+} lf_comparison;
+
+/* The first, by address. */
+lf_difference lf_find_difference(lf_arena *scratch, const lf_comparison *comparison);
+/* Whether each block left as many values in this region, and they have the same sum, or the same extreme. */
+bool lf_are_partials(const lf_comparison *comparison, uint32_t region, int64_t expected_blocks, int64_t found_blocks);
+/* Whether it has something to compare: a number, where it wrote any. */
+bool lf_has_results(const lf_flow *flow, const lf_image *image);
+
+/* words.c */
+lf_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault);
+lf_verdict lf_race_verdict(const lf_reference *reference, const lf_race *race);
+lf_verdict lf_undefined_verdict(const lf_reference *reference, int32_t instruction);
+lf_verdict lf_difference_verdict(const lf_reference *reference, const lf_pairing *pairing,
+                                 const lf_difference *difference);
+lf_verdict lf_partials_verdict(const lf_reference *reference, const lf_list *regions);
+lf_verdict lf_undecided(const char *reason);
+const char *lf_describe_pairing(lf_arena *arena, const lf_pairing *pairing);
+
+#endif

@@ -1,0 +1,135 @@
+/* Checking the launch that others are compared with, and finding data that it bears. */
+#include "analysis/trials/comparison.h"
+
+enum {
+    FIRST_LOOK = 1500000 /* steps, beyond which a block counts as long */
+};
+
+/* Generated integers may serve as indices and counts, so their range narrows until the kernel can bear them. */
+static const uint32_t integer_limits[] = {LF_WIDEST_INDICES, 256, 64, 16, 2, 1};
+static const size_t first_limit[LF_DATA_SETS] = {2, 0};
+
+static bool reads_integers(const lf_flow *flow)
+{
+    for (int32_t i = 0; i < flow->program.instruction_count; i++) {
+        const lf_site *site = flow->sites[i];
+        const bool generated = site && (site->space == LF_SPACE_GLOBAL || site->space == LF_SPACE_CONSTANT);
+        for (size_t k = 0; generated && lf_instruction(flow, i)->op != LF_OP_STORE && k < LF_COUNT(site->contents); k++)
+            if (site->contents[k] >= LF_CONTENT_KEY && site->contents[k] <= LF_CONTENT_COUNT)
+                return true;
+    }
+    return false;
+}
+
+static void remember(lf_reference *reference, const lf_run *run)
+{
+    for (int32_t i = 0; reference->present && i < run->race_count; i++) {
+        lf_run all = {.race_count = reference->race_count};
+        memcpy(all.races, reference->races, sizeof all.races);
+        lf_note_race(&all, run->races[i]);
+        memcpy(reference->races, all.races, sizeof all.races);
+        reference->race_count = all.race_count;
+    }
+    for (size_t i = 0; i < run->image->capacity; i++) {
+        const lf_page *page = run->image->slots[i];
+        if (page && page->bytes && lf_region_of(page->address) < LF_FIRST_VARIABLE_REGION)
+            reference->written_arrays |= lf_slot_bit(lf_region_of(page->address) - LF_FIRST_SLOT_REGION);
+    }
+    reference->dynamic_smem = lf_max(reference->dynamic_smem, run->dynamic_smem);
+}
+
+/* One block at the real size. Returns the fault that no data could avoid, if it has one. */
+static lf_verdict time_a_block(lf_reference *reference, int64_t steps)
+{
+    const lf_dim3 grid = reference->launch.geometry.grid;
+    lf_verdict verdict = {.outcome = LF_PASSED};
+    reference->block_steps = 1;
+    for (int64_t half = 0; half < 2 && reference->block_steps < FIRST_LOOK && verdict.outcome == LF_PASSED; half++) {
+        const lf_side side = {
+            reference->launch, {{{grid.x / 2 * half, grid.y / 2 * half, grid.z / 2 * half}, {1, 1, 1}}}, 1};
+        const lf_run *run = lf_run_side(reference, &side, (lf_run_options){.steps = steps});
+        if (!run)
+            return lf_undecided("memory ran out");
+        const lf_stop stop = run->fault.stop;
+        if (stop == LF_STOP_UNSUPPORTED ||
+            (stop == LF_STOP_OVERRUN && lf_fault_verdict(reference, &run->fault).outcome == LF_OVERRUNS))
+            verdict = lf_fault_verdict(reference, &run->fault);
+        reference->block_steps = lf_max(reference->block_steps,
+                                        stop == LF_STOP_BUDGET || stop == LF_STOP_MEMORY ? LF_LONGEST_RUN : run->steps);
+        reference->dynamic_smem = lf_max(reference->dynamic_smem, run->dynamic_smem);
+        lf_free(run);
+    }
+    return verdict;
+}
+
+/* Other data may mend a fault, a race or a lack of results. `final` says whether they are the last to try. */
+static lf_verdict run_on_data(lf_reference *reference, const lf_pairing *pairing, int data, bool final)
+{
+    const lf_run_options options = {data, final ? LF_LONGEST_RUN : 2 * LF_FAIR_RUN, 0};
+    const lf_run *run = lf_run_side(reference, &pairing->reference, options);
+    lf_verdict verdict =
+        lf_judge_run(reference, &pairing->reference, options, run, run, data > 0 ? LF_THOROUGH : LF_GLANCE);
+    if (verdict.outcome == LF_PASSED && !lf_has_results(&reference->kernel->flow, run->image))
+        verdict = lf_undecided("it leaves no result to compare, with these arguments and on generated data");
+    if (verdict.outcome == LF_PASSED)
+        remember(reference, run);
+    if (verdict.outcome == LF_OVERRUNS && pairing->shrunk_slots)
+        verdict.outcome = LF_UNCLEAN;
+    lf_free(run);
+    return verdict;
+}
+
+static lf_verdict find_data(lf_reference *reference, int data, const char **description)
+{
+    const lf_pairing pairing = lf_plan_pairing(reference, &reference->launch, data > 0 ? LF_THOROUGH : LF_GLANCE);
+    const size_t end = reads_integers(&reference->kernel->flow) ? LF_COUNT(integer_limits) : first_limit[data] + 1;
+    lf_verdict first = {.outcome = LF_PASSED};
+    *description = lf_describe_pairing(reference->arena, &pairing);
+    for (size_t i = first_limit[data];
+         i < end && first.outcome != LF_OVERRUNS && (i == first_limit[data] || *reference->budget > 0); i++) {
+        reference->data[data] = lf_generated_memory((uint32_t)data, integer_limits[i], data > 0);
+        const lf_verdict verdict =
+            run_on_data(reference, &pairing, data, i + 1 == end || !reference->kernel->flow.loops_on_data);
+        if (verdict.outcome == LF_PASSED)
+            return verdict;
+        first = first.outcome == LF_PASSED ? verdict : first;
+    }
+    return first;
+}
+
+static lf_reference start_reference(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, int64_t *budget)
+{
+    lf_reference reference = {.arena = arena, .kernel = kernel, .launch = launch};
+    reference.budget = budget;
+    reference.data[0] = lf_generated_memory(0, integer_limits[first_limit[0]], false);
+    return reference;
+}
+
+const char *lf_find_unsupported(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, int64_t *budget)
+{
+    lf_reference reference = start_reference(arena, kernel, launch, budget);
+    const lf_verdict verdict = time_a_block(&reference, FIRST_LOOK);
+    return verdict.outcome == LF_UNDECIDED ? verdict.reason : NULL;
+}
+
+lf_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, bool present,
+                              int64_t *budget, lf_reference **result)
+{
+    lf_reference *reference = lf_arena_alloc(arena, 1, sizeof *reference);
+    if (!reference)
+        return lf_undecided("memory ran out");
+    *reference = start_reference(arena, kernel, launch, budget);
+    reference->present = present;
+    lf_verdict verdict = time_a_block(reference, FIRST_LOOK);
+    const char *description = NULL;
+    for (int data = 0; data < LF_DATA_SETS && verdict.outcome == LF_PASSED; data++)
+        verdict = find_data(reference, data, &description);
+    /* Only now is it worth the time that a long block takes. */
+    if (verdict.outcome == LF_PASSED && reference->block_steps == LF_LONGEST_RUN && !kernel->flow.grid_stride)
+        verdict = time_a_block(reference, LF_LONGEST_BLOCK);
+    if (verdict.outcome != LF_PASSED)
+        return verdict;
+    *result = reference;
+    return (lf_verdict){
+        LF_PASSED, description, {NULL, LF_UNKNOWN}, lf_or(launch.geometry.dynamic_smem, reference->dynamic_smem)};
+}

@@ -1,0 +1,212 @@
+/* Trying a launch against the reference, in stages from the cheapest, since most that fail do so at once. */
+#include <fenv.h>
+
+#include "analysis/trials/comparison.h"
+
+/* What a candidate was seen to need. */
+typedef struct needs {
+    int64_t smem;
+    double steps, memory; /* of the reference's run in the last stage, were the problem whole */
+} needs;
+
+typedef struct stage {
+    lf_pairing pairing;
+    int data;
+    lf_depth depth;
+    bool overlap; /* of the first blocks alone */
+} stage;
+
+static bool is_cheap(const lf_reference *reference, const lf_pairing *pairing)
+{
+    const lf_geometry *other = &pairing->candidate.launch.geometry;
+    const int64_t warps =
+        lf_saturating_multiply(lf_shape_volume(other->grid), lf_ceil_div(lf_shape_volume(other->block), LF_WARP_SIZE));
+    return lf_saturating_multiply(lf_shape_volume(pairing->reference.launch.geometry.grid), reference->block_steps) <=
+               LF_CHEAP_RUN &&
+           warps <= LF_CHEAP_RUN / 100;
+}
+
+static lf_pairing plan_shrunk_whole(const lf_reference *reference, const lf_trial_launch *candidate, bool glance)
+{
+    lf_pairing pairing = lf_pair_launches(&reference->launch, candidate);
+    lf_shrink_grid_loops(reference, &pairing, glance);
+    lf_take_whole(&pairing);
+    return pairing;
+}
+
+lf_pairing lf_plan_pairing(const lf_reference *reference, const lf_trial_launch *candidate, lf_depth depth)
+{
+    const lf_flow *flow = &reference->kernel->flow;
+    lf_pairing pairing = lf_pair_launches(&reference->launch, candidate);
+    lf_take_whole(&pairing);
+    if (is_cheap(reference, &pairing))
+        return pairing;
+    if (!lf_parts_correspond(reference, &pairing))
+        return plan_shrunk_whole(reference, candidate, false);
+    const int64_t spare = LF_CHEAP_RUN / reference->block_steps;
+    lf_take_parts(reference, &pairing, depth, spare);
+    if (lf_saturating_multiply(lf_side_blocks(&pairing.reference), reference->block_steps) <= LF_FAIR_RUN)
+        return pairing;
+    if (flow->grid_stride)
+        lf_shrink_grid_loops(reference, &pairing, false);
+    if (pairing.shrunk.count == 0)
+        lf_shrink_inner_loops(reference, &pairing);
+    if (lf_parts_correspond(reference, &pairing))
+        lf_take_parts(reference, &pairing, depth, spare);
+    else
+        lf_take_whole(&pairing);
+    return pairing;
+}
+
+static const lf_run *run_rounding_up(const lf_reference *reference, const lf_side *side, lf_run_options options)
+{
+    const int mode = fegetround();
+    fesetround(FE_UPWARD);
+    const lf_run *run = lf_run_side(reference, side, options);
+    fesetround(mode);
+    return run;
+}
+
+/* Sets aside what each block leaves for the caller to combine, to see whether anything else differs. */
+static lf_verdict compare_runs(const lf_reference *reference, const stage *s, const lf_run *expected,
+                               const lf_run *found, lf_arena *scratch)
+{
+    lf_comparison comparison = {&reference->kernel->flow, expected->image, found->image, .overlap = s->overlap,
+                                .reads = true};
+    lf_difference first = lf_find_difference(scratch, &comparison), last = first;
+    while (last.kind && !s->overlap) {
+        const uint32_t region = lf_region_of(last.address);
+        if (last.kind == LF_ROUNDED_OTHERWISE) {
+            const lf_run *rounded =
+                run_rounding_up(reference, &s->pairing.reference, (lf_run_options){s->data, LF_LONGEST_RUN, 0});
+            if (!rounded || !lf_arena_own(scratch, rounded) || rounded->fault.stop)
+                return lf_undecided(
+                    "its results differ slightly, and a further run would have to tell whether that is rounding");
+            comparison.rounded = rounded->image;
+        } else if (lf_are_partials(&comparison, region, lf_side_blocks(&s->pairing.reference),
+                                   lf_side_blocks(&s->pairing.candidate)) &&
+                   lf_list_add(scratch, &comparison.excused, &region, sizeof region)) {
+            first = comparison.excused.count == 1 ? last : first;
+        } else {
+            return lf_difference_verdict(reference, &s->pairing, comparison.excused.count ? &first : &last);
+        }
+        last = lf_find_difference(scratch, &comparison);
+    }
+    if (last.kind > LF_ROUNDED_OTHERWISE)
+        return lf_difference_verdict(reference, &s->pairing, &last);
+    return comparison.excused.count ? lf_partials_verdict(reference, &comparison.excused)
+                                    : (lf_verdict){.outcome = LF_PASSED};
+}
+
+static lf_verdict run_stage(const lf_reference *reference, const stage *s, needs *seen)
+{
+    const lf_run_options options = {s->data, LF_LONGEST_RUN, 0};
+    lf_arena *scratch = lf_arena_new();
+    const lf_run *found = scratch ? lf_run_side(reference, &s->pairing.candidate, options) : NULL;
+    const lf_run *expected =
+        found && !found->fault.stop ? lf_run_side(reference, &s->pairing.reference, options) : NULL;
+    lf_verdict verdict;
+    if (expected && expected->fault.stop)
+        verdict = lf_undecided(lf_fault_verdict(reference, &expected->fault).reason);
+    else
+        verdict = lf_judge_run(reference, &s->pairing.candidate, options,
+                               expected || (found && found->fault.stop) ? found : NULL, expected, s->depth);
+    if (verdict.outcome == LF_PASSED && expected) {
+        *seen = (needs){lf_max(seen->smem, found->dynamic_smem), (double)expected->steps / s->pairing.share,
+                        (double)expected->memory / s->pairing.share};
+        verdict = compare_runs(reference, s, expected, found, scratch);
+    }
+    if (scratch && lf_arena_failed(scratch))
+        verdict = lf_undecided("memory ran out");
+    lf_free(found);
+    lf_free(expected);
+    lf_arena_free(scratch);
+    return verdict;
+}
+
+/* One block of each, or for a grid-stride loop a few trips of the smaller launch. */
+static stage plan_screen(const lf_reference *reference, const lf_trial_launch *candidate)
+{
+    stage s = {lf_pair_launches(&reference->launch, candidate), 0, LF_GLANCE, true};
+    const bool loops = reference->kernel->flow.grid_stride;
+    if (!lf_parts_correspond(reference, &s.pairing) || (loops && reference->block_steps > LF_CHEAP_RUN))
+        return (stage){plan_shrunk_whole(reference, candidate, true), 0, LF_GLANCE, false};
+    if (reference->block_steps > LF_CHEAP_RUN)
+        lf_shrink_inner_loops(reference, &s.pairing);
+    lf_take_first_blocks(&s.pairing);
+    return s;
+}
+
+static bool are_only_bounds(const lf_flow *flow, uint64_t slots)
+{
+    for (size_t i = 0; i < flow->slots.count; i++)
+        if (slots & lf_slot_bit(i) && !lf_is_only_bound(flow->slots.items[i]))
+            return false;
+    return true;
+}
+
+/* Shorter loops may have hidden an array or a count that the real ones outgrow, so one block makes them all. */
+static lf_verdict confirm_at_real_size(const lf_reference *reference, const lf_trial_launch *candidate, uint64_t slots,
+                                       needs *seen, bool *confirmed)
+{
+    const int64_t ours = lf_shape_volume(reference->launch.geometry.block),
+                  theirs = lf_shape_volume(candidate->geometry.block);
+    stage s = {lf_pair_launches(&reference->launch, candidate), 0, LF_GLANCE, true};
+    lf_take_first_blocks(&s.pairing);
+    *confirmed = reference->block_steps <= LF_LONGEST_BLOCK && reference->block_steps / ours * theirs <= LF_LONGEST_RUN;
+    if (*confirmed)
+        return run_stage(reference, &s, seen);
+    if (are_only_bounds(&reference->kernel->flow, slots))
+        return (lf_verdict){.outcome = LF_PASSED};
+    return lf_undecided(
+        "a block outlasts the budget of a trial, and its loops end at arguments that are more than bounds");
+}
+
+/* Where data or a longer loop may reach further than the trials did, it keeps the room that the reference has for that.
+ */
+static int64_t smem_for(const lf_reference *reference, const lf_trial_launch *candidate, int64_t touched, bool complete)
+{
+    const lf_geometry ours = reference->launch.geometry;
+    const lf_flow *flow = &reference->kernel->flow;
+    if (lf_known(candidate->geometry.dynamic_smem) || !reference->kernel->executable.has_dynamic_smem)
+        return lf_or(candidate->geometry.dynamic_smem, 0);
+    if (flow->program.reads[LF_SPECIAL_DYNAMIC_SMEM])
+        return lf_or(ours.dynamic_smem, 0);
+    if (complete && !flow->data_reach_dynamic_smem)
+        return touched;
+    const int64_t growth = lf_ceil_div(lf_shape_volume(candidate->geometry.block), lf_shape_volume(ours.block));
+    return touched + lf_max(0, ours.dynamic_smem - reference->dynamic_smem) * growth;
+}
+
+static bool is_settled(lf_verdict verdict)
+{
+    return verdict.outcome != LF_PASSED && verdict.outcome != LF_DIFFERS_IN_PARTIALS;
+}
+
+lf_verdict lf_try_launch(lf_reference *reference, lf_trial_launch candidate, lf_depth depth)
+{
+    needs seen = {0};
+    stage s = plan_screen(reference, &candidate);
+    lf_verdict verdict = run_stage(reference, &s, &seen);
+    for (int data = 0; data < (depth == LF_THOROUGH ? LF_DATA_SETS : 1) && !is_settled(verdict); data++) {
+        const lf_verdict earlier = verdict;
+        const bool estimated = s.pairing.whole;
+        s = (stage){.data = data, .depth = data > 0 ? LF_THOROUGH : LF_GLANCE};
+        s.pairing = lf_plan_pairing(reference, &candidate, s.depth);
+        if (estimated && s.pairing.whole &&
+            (seen.steps * s.pairing.share > LF_LONGEST_BLOCK || seen.memory * s.pairing.share > LF_RUN_MEMORY))
+            return lf_undecided("three trips of so many threads are more than a trial has room for");
+        verdict = run_stage(reference, &s, &seen);
+        verdict = verdict.outcome == LF_PASSED ? earlier : verdict;
+    }
+    bool confirmed = false;
+    if (verdict.outcome == LF_PASSED && s.pairing.shrunk_slots && depth == LF_THOROUGH)
+        verdict = confirm_at_real_size(reference, &candidate, s.pairing.shrunk_slots, &seen, &confirmed);
+    if (is_settled(verdict))
+        return verdict;
+    verdict.dynamic_smem = smem_for(reference, &candidate, seen.smem, confirmed || !s.pairing.shrunk_slots);
+    if (verdict.outcome == LF_PASSED)
+        verdict.reason = lf_arena_printf(reference->arena, "%s%s", lf_describe_pairing(reference->arena, &s.pairing),
+                                         confirmed ? ", and one block at the real size" : "");
+    return verdict;
+}

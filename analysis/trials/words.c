@@ -1,0 +1,243 @@
+/* What a trial found, in words. Each reason is a clause about the launch that was tried. */
+#include "analysis/interpreter/arithmetic.h"
+#include "analysis/trials/comparison.h"
+#include "support/demangle.h"
+#include "support/format.h"
+
+static const char *place_words(lf_arena *arena, lf_place place)
+{
+    const char *slash = strrchr(place.file, '/');
+    return lf_arena_printf(arena, "%s:%lld", !slash || lf_after_prefix(place.file, "the PTX") ? place.file : slash + 1,
+                           (long long)place.line);
+}
+
+static lf_verdict verdict_at(const lf_reference *reference, lf_outcome outcome, int32_t instruction, const char *words)
+{
+    lf_arena *arena = reference->arena;
+    const lf_place place = lf_ptx_place(arena, &reference->kernel->flow.program, instruction);
+    return (lf_verdict){
+        outcome, place.file ? lf_arena_printf(arena, "%s (%s)", words, place_words(arena, place)) : words, place, 0};
+}
+
+lf_verdict lf_undecided(const char *reason)
+{
+    return (lf_verdict){LF_UNDECIDED, reason, {NULL, LF_UNKNOWN}, 0};
+}
+
+/* Without the function in which it is declared. */
+static const char *variable_name(const lf_reference *reference, int32_t variable)
+{
+    const lf_ptx_variable *declared = &reference->kernel->flow.program.variables[variable]->declared;
+    const char *name =
+        lf_demangle(reference->arena, lf_arena_substring(reference->arena, declared->name.text, declared->name.length));
+    if (declared->space == LF_SPACE_LOCAL)
+        return "a local array";
+    if (declared->space == LF_SPACE_PARAMETER)
+        return "a parameter";
+    const char *colon = strrchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+static const char *region_name(const lf_reference *reference, uint32_t region)
+{
+    const lf_prepared *kernel = reference->kernel;
+    if (region - LF_FIRST_SLOT_REGION < kernel->flow.slots.count)
+        return lf_slot_name(reference->arena, kernel, kernel->flow.slots.items[region - LF_FIRST_SLOT_REGION]);
+    if (region - LF_FIRST_VARIABLE_REGION < (uint32_t)kernel->flow.program.variable_count)
+        return variable_name(reference, (int32_t)(region - LF_FIRST_VARIABLE_REGION));
+    if (region - LF_FIRST_WINDOW_REGION < kernel->executable.window_count)
+        return variable_name(reference, kernel->executable.windows[region - LF_FIRST_WINDOW_REGION].variable);
+    return "an array whose address it loads";
+}
+
+static const char *element_name(const lf_reference *reference, uint64_t address, int32_t bytes)
+{
+    const uint32_t region = lf_region_of(address);
+    const int64_t offset = (int64_t)(address - lf_region_start(region));
+    const char *name = region_name(reference, region);
+    if (bytes == 0 || strpbrk(name, " +"))
+        return lf_arena_printf(reference->arena, "%s %lld of %s", bytes ? "element" : "byte",
+                               (long long)(offset / lf_max(bytes, 1)), name);
+    return lf_arena_printf(reference->arena, "%s[%lld]", name, (long long)(offset / bytes));
+}
+
+static const char *overrun_words(const lf_reference *reference, const lf_fault *fault)
+{
+    lf_arena *arena = reference->arena;
+    const char *verb =
+        lf_instruction(&reference->kernel->flow, fault->instruction)->op == LF_OP_LOAD ? "reads" : "writes";
+    if (fault->variable == LF_PTX_NONE)
+        return lf_arena_printf(arena, "thread %d %s far outside shared or local memory", fault->thread, verb);
+    const lf_ptx_variable *declared = &reference->kernel->flow.program.variables[fault->variable]->declared;
+    const bool dynamic = declared->space == LF_SPACE_SHARED && declared->bytes == 0;
+    return lf_arena_printf(arena, "thread %d %s byte %lld of %s, which has %lld bytes%s", fault->thread, verb,
+                           (long long)fault->offset, variable_name(reference, fault->variable), (long long)fault->bytes,
+                           dynamic ? " of dynamic shared memory" : "");
+}
+
+static bool depends_on_data(const lf_flow *flow, int32_t index)
+{
+    const lf_site *site = flow->sites[index];
+    const lf_origin *target = &flow->origins[lf_input_value(flow, index, 0)];
+    return (site->address.inputs | target->inputs | site->branch_inputs | site->loop_inputs) & LF_INPUT_DATA;
+}
+
+static const char *unsupported_words(const lf_reference *reference, int32_t index)
+{
+    const lf_ptx_instruction *instruction = lf_instruction(&reference->kernel->flow, index);
+    const char *name = lf_arena_substring(reference->arena, instruction->name.text,
+                                          (size_t)lf_min((int64_t)instruction->name.length, 200));
+    if (instruction->op == LF_OP_CALL)
+        return lf_arena_printf(reference->arena, "it calls %s, which cannot be executed here",
+                               lf_demangle(reference->arena, name));
+    return lf_arena_printf(reference->arena, "it uses %s, which cannot be executed here", name);
+}
+
+lf_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault)
+{
+    const int32_t at = fault->instruction;
+    switch (fault->stop) {
+    case LF_STOP_UNSUPPORTED:
+        return verdict_at(reference, LF_UNDECIDED, at, unsupported_words(reference, at));
+    case LF_STOP_BUDGET:
+        return *reference->budget <= 0
+                   ? lf_undecided("the trials have used up their budget")
+                   : verdict_at(reference, LF_UNDECIDED, at, "a loop outlasts the budget of a trial");
+    case LF_STOP_OVERRUN:
+        return verdict_at(reference, depends_on_data(&reference->kernel->flow, at) ? LF_UNCLEAN : LF_OVERRUNS, at,
+                          overrun_words(reference, fault));
+    case LF_STOP_MISALIGNED:
+        return verdict_at(reference, LF_UNCLEAN, at,
+                          lf_arena_printf(reference->arena, "thread %d makes a misaligned access", fault->thread));
+    case LF_STOP_DEADLOCK:
+        return verdict_at(reference, LF_UNCLEAN, at, "a barrier cannot complete");
+    case LF_STOP_TRAP:
+        return verdict_at(reference, LF_UNCLEAN, at,
+                          lf_arena_printf(reference->arena, "thread %d traps or fails an assertion", fault->thread));
+    default:
+        return lf_undecided("it needs more memory than a trial has");
+    }
+}
+
+lf_verdict lf_race_verdict(const lf_reference *reference, const lf_race *race)
+{
+    static const char *const racers[] = {
+        [LF_SCOPE_WARP] = "lanes of a warp", [LF_SCOPE_BLOCK] = "warps", [LF_SCOPE_GRID] = "blocks"};
+    lf_arena *arena = reference->arena;
+    if (race->region == 0)
+        return verdict_at(reference, LF_UNCLEAN, race->instructions[1],
+                          "a shuffle or vote names lanes that do not come to it");
+    const lf_ptx_program *program = &reference->kernel->flow.program;
+    const lf_place first = lf_ptx_place(arena, program, race->instructions[0]),
+                   second = lf_ptx_place(arena, program, race->instructions[1]);
+    const char *earlier = first.line == second.line && lf_same_text(first.file, second.file)
+                              ? ""
+                              : lf_arena_printf(arena, "%s and ", place_words(arena, first));
+    return (lf_verdict){LF_UNCLEAN,
+                        lf_arena_printf(arena, "%s race on %s (%s%s)", racers[race->scope],
+                                        region_name(reference, race->region), earlier, place_words(arena, second)),
+                        second, 0};
+}
+
+lf_verdict lf_undefined_verdict(const lf_reference *reference, int32_t instruction)
+{
+    const bool shuffle = lf_instruction(&reference->kernel->flow, instruction)->op == LF_OP_SHUFFLE;
+    return verdict_at(reference, LF_UNCLEAN, instruction,
+                      shuffle ? "a result depends on a shuffle from a lane that is not there"
+                              : "a result depends on shared memory that nothing wrote");
+}
+
+static const char *value_words(lf_arena *arena, uint64_t bits, lf_ptx_type type)
+{
+    if (lf_ptx_is_real(type))
+        return lf_arena_printf(arena, "%.*g",
+                               type.bits == 64   ? 16
+                               : type.bits == 32 ? 8
+                                                 : 5,
+                               lf_decode_real(bits, type));
+    return lf_arena_printf(arena, "%lld", (long long)(type.bits < 32 ? bits : lf_extend(bits, type)));
+}
+
+static const char *difference_words(const lf_reference *reference, const lf_difference *d)
+{
+    lf_arena *arena = reference->arena;
+    const int32_t bits = d->type.bits ? d->type.bits
+                         : d->instruction == LF_PTX_NONE
+                             ? 0
+                             : lf_instruction(&reference->kernel->flow, d->instruction)->type.bits;
+    const char *name = element_name(reference, d->address, bits / 8);
+    switch (d->kind) {
+    case LF_OTHER_SET:
+        return lf_arena_printf(arena, "%s gets other values, in whatever order",
+                               region_name(reference, lf_region_of(d->address)));
+    case LF_NOT_WRITTEN:
+        return lf_arena_printf(arena, "the threads that wrote %s no longer do", name);
+    case LF_ALSO_WRITTEN:
+        return lf_arena_printf(arena, "it also writes %s", name);
+    case LF_NOT_READ:
+        return lf_arena_printf(arena, "it never reads %s", name);
+    case LF_ALSO_READ:
+        return lf_arena_printf(arena, "it reads %s, which may lie outside the array", name);
+    default:
+        return lf_arena_printf(arena, "%s comes out as %s in place of %s", name, value_words(arena, d->found, d->type),
+                               value_words(arena, d->expected, d->type));
+    }
+}
+
+lf_verdict lf_difference_verdict(const lf_reference *reference, const lf_pairing *pairing,
+                                 const lf_difference *difference)
+{
+    lf_arena *arena = reference->arena;
+    const char *words = difference_words(reference, difference);
+    if (pairing->shrunk.count > 0)
+        words = lf_arena_printf(arena, "with %s, %s", lf_list_join(arena, &pairing->shrunk, ", ", " and "), words);
+    return verdict_at(reference, LF_DIFFERS, difference->instruction, words);
+}
+
+lf_verdict lf_partials_verdict(const lf_reference *reference, const lf_list *regions)
+{
+    lf_list names = {0};
+    for (size_t i = 0; i < regions->count; i++)
+        lf_list_push(reference->arena, &names, region_name(reference, *LF_ITEMS(uint32_t, *regions)[i]));
+    return verdict_at(reference, LF_DIFFERS_IN_PARTIALS, LF_PTX_NONE,
+                      lf_arena_printf(reference->arena,
+                                      "each block leaves a partial result in %s, and the total is the same",
+                                      lf_list_join(reference->arena, &names, ", ", " and ")));
+}
+
+const char *lf_describe_pairing(lf_arena *arena, const lf_pairing *pairing)
+{
+    const lf_side *side = &pairing->candidate;
+    const int64_t blocks = lf_shape_volume(side->launch.geometry.grid);
+    const char *extent =
+        lf_side_blocks(side) == blocks
+            ? lf_arena_printf(arena, blocks == 1 ? "the one block" : "all %lld blocks", (long long)blocks)
+            : lf_arena_printf(arena, "%lld of %lld blocks, with the borders and the last one",
+                              (long long)lf_side_blocks(side), (long long)blocks);
+    if (pairing->shrunk.count == 0)
+        return extent;
+    return lf_arena_printf(arena, "%s, at %s", extent, lf_list_join(arena, &pairing->shrunk, ", ", " and "));
+}
+
+lf_list lf_reference_caveats(const lf_reference *reference)
+{
+    lf_arena *arena = reference->arena;
+    const lf_flow *flow = &reference->kernel->flow;
+    lf_list caveats = {0};
+    for (int32_t i = 0; i < reference->race_count; i++)
+        lf_list_printf(arena, &caveats, "In the present launch %s. That is not held against any other.",
+                       lf_race_verdict(reference, &reference->races[i]).reason);
+    uint64_t named = reference->written_arrays;
+    for (int32_t i = 0; i < flow->program.instruction_count; i++) {
+        const lf_site *site = lf_global_site(flow, i);
+        if (!site || !lf_writes(lf_instruction(flow, i)->op) || !site->address.bases || site->address.bases & named ||
+            !((site->branch_inputs | site->loop_inputs) & LF_INPUT_DATA))
+            continue;
+        named |= site->address.bases;
+        const char *name =
+            region_name(reference, LF_FIRST_SLOT_REGION + (uint32_t)__builtin_ctzll(site->address.bases));
+        lf_list_printf(arena, &caveats, "The generated data never led to %s.",
+                       verdict_at(reference, LF_PASSED, i, lf_arena_printf(arena, "a write of %s", name)).reason);
+    }
+    return caveats;
+}
