@@ -5,6 +5,7 @@
 #include "analysis/kernel.h"
 
 enum {
+    USUAL_ROW = 40,      /* longer than a warp is wide */
     LONGEST_LOOP = 2048, /* longer than any block is wide */
     LOADED_REGIONS = 1 << 20
 };
@@ -26,11 +27,12 @@ LF_INLINE uint32_t small_number(uint32_t random, uint32_t limit)
 /* Sixteenths up to 1, or else 128ths up to 2 with either sign. Half and bfloat16 hold them all exactly. */
 LF_INLINE float real_number(uint32_t random, bool varied)
 {
-    const float size = varied ? (float)(int32_t)((random & 255) + 1) / 128 : (float)(int32_t)((random & 15) + 1) / 16;
-    return lf_float_from(lf_float_bits(size) | (varied ? random & 0x80000000U : 0));
+    const float size = (float)(int32_t)((random & lf_pick(varied, 255, 15)) + 1) * (varied ? 0x1p-7F : 0x1p-4F);
+    return lf_float_from(lf_float_bits(size) | (random & lf_pick(varied, 0x80000000U, 0)));
 }
 
-LF_INLINE void make_integers(const lf_generated *memory, const uint32_t *random, lf_content content, lf_lanes *values)
+LF_INLINE void make_integers(const lf_generated *memory, const uint32_t *restrict random, lf_content content,
+                             lf_lanes *values)
 {
     const uint32_t limit = memory->limit, longest = (uint32_t)lf_min(limit, LONGEST_LOOP);
     /* A key may be a flag, an index in a guard or something to sort. */
@@ -50,7 +52,8 @@ LF_INLINE void make_integers(const lf_generated *memory, const uint32_t *random,
 }
 
 /* Elements of the content's own width, given a random number for each. */
-LF_INLINE void make_elements(const lf_generated *memory, const uint32_t *random, lf_content content, lf_lanes *values)
+LF_INLINE void make_elements(const lf_generated *memory, const uint32_t *restrict random, lf_content content,
+                             lf_lanes *restrict values)
 {
     const bool varied = memory->varied;
     switch (content) {
@@ -72,9 +75,12 @@ LF_INLINE void make_elements(const lf_generated *memory, const uint32_t *random,
         }
         break;
     case LF_CONTENT_BFLOAT:
+        FOR_ALL_LANES(i)
+            values->low[i] = lf_float_bits(real_number(random[i], varied)) >> 16;
+        break;
     case LF_CONTENT_FLOAT:
         FOR_ALL_LANES(i)
-            values->low[i] = lf_float_bits(real_number(random[i], varied)) >> (content == LF_CONTENT_FLOAT ? 0 : 16);
+            values->low[i] = lf_float_bits(real_number(random[i], varied));
         break;
     case LF_CONTENT_DOUBLE:
         FOR_ALL_LANES(i)
@@ -99,6 +105,14 @@ LF_VECTORISED static void generate(const lf_generated *memory, const lf_lanes *r
     const uint32_t width = width_of(content, bytes), seed = memory->seed;
     const uint64_t whole = lf_low_bits(UINT64_MAX, 8 * bytes), own = lf_low_bits(UINT64_MAX, 8 * (int32_t)width);
     lf_broadcast(values, 0);
+    if (width == 4 && bytes == 4) {
+        uint32_t random[LF_WARP_SIZE];
+        FOR_ALL_LANES(i)
+            random[i] = scramble(addresses->low[i] + scramble(addresses->high[i] ^ seed));
+        make_elements(memory, random, content, values);
+        memset(values->high, 0, sizeof values->high);
+        return;
+    }
     for (uint32_t part = 0; part < (uint32_t)bytes; part += width) {
         uint32_t random[LF_WARP_SIZE];
         lf_lanes elements = {0};
@@ -115,14 +129,27 @@ LF_VECTORISED static void generate(const lf_generated *memory, const lf_lanes *r
     }
 }
 
+static void generate_starts(const lf_generated *memory, const lf_lanes *addresses, int32_t bytes, lf_lanes *values)
+{
+    FOR_ALL_LANES(i) {
+        const uint32_t index = addresses->low[i] / (uint32_t)bytes;
+        const uint32_t start = index * USUAL_ROW + (index > 0 ? scramble(index ^ memory->seed) % USUAL_ROW : 0);
+        lf_set_lane(values, (uint32_t)i, lf_low_bits(start, 8 * bytes));
+    }
+}
+
 static void read_generated(const lf_memory_source *source, const lf_lanes *addresses, uint32_t lanes, int32_t bytes,
                            lf_content content, lf_lanes *values)
 {
+    const lf_generated *memory = (const lf_generated *)source;
     (void)lanes;
-    generate((const lf_generated *)source, addresses, bytes, content, values);
+    if (memory->ascending && content == LF_CONTENT_COUNT)
+        generate_starts(memory, addresses, bytes, values);
+    else
+        generate(memory, addresses, bytes, content, values);
 }
 
 lf_generated lf_generated_memory(uint32_t seed, uint32_t limit, bool varied)
 {
-    return (lf_generated){{read_generated, true}, scramble(seed), limit, varied};
+    return (lf_generated){{read_generated, true}, scramble(seed), limit, varied, false};
 }

@@ -68,6 +68,7 @@ typedef struct lf_generated {
     uint32_t seed;
     uint32_t limit; /* of integers that serve as indices and counts; a power of two */
     bool varied;    /* floating-point numbers have both signs and many values; otherwise few, whose sums are exact */
+    bool ascending; /* integers that end loops grow along their array, as the starts of sparse rows do */
 } lf_generated;
 
 enum {

@@ -132,6 +132,10 @@ lf_coverage lf_read_work(lf_planner *p)
     if (given < has)
         note(p, "The kernel indexes %d dimensions and the work has %d, so the last is taken as 1.", has, given);
     for (int axis = 0; axis < 3; axis++) {
+        if (flow->reads_block[axis] && !lf_is_divided(kernel, axis) && kernel->divides[axis] != LF_PTX_NONE)
+            return in_doubt(
+                coverage,
+                lf_arena_printf(p->arena, "The work does not say how many blocks the grid has along %c.", "xyz"[axis]));
         if (!flow->reads_thread[axis] || kernel->divides[axis] != LF_PTX_NONE)
             continue;
         if (flow->reads_block[axis] && !lf_is_divided(kernel, axis))

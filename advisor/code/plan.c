@@ -7,7 +7,7 @@
 #include "support/growable.h"
 
 enum {
-    BUDGET = 400000000,            /* steps for one device: two seconds or so */
+    BUDGET = 320000000,            /* steps for one device: two seconds or so */
     STEPS_FOR_PORTABLE = 100000000 /* to try the blocks of the other devices */
 };
 
@@ -149,16 +149,14 @@ static lf_status leave_unchecked(lf_planner *p, const char *reason)
     return LF_OK;
 }
 
-/* The one block that is clean may be of no usual shape. */
+/* It has passed already, and may be of no usual shape. If it cannot launch here, the advice will say why. */
 static lf_status add_reference(lf_planner *p)
 {
     lf_contender *contender;
     lf_geometry launch = p->series->reference_launch;
-    launch.dynamic_smem = lf_or(launch.dynamic_smem, 0);
+    launch.dynamic_smem = ((const lf_verdict *)lf_map_get(&p->series->verdicts, &launch, sizeof launch))->dynamic_smem;
     LF_TRY(lf_make_contender(p, launch, &contender));
-    if (contender->choice.found)
-        lf_list_push(p->series->arena, &p->contenders, contender);
-    else
+    if (!lf_try_contender(p, contender))
         lf_accept(p, contender);
     return LF_OK;
 }

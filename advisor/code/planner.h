@@ -94,6 +94,8 @@ bool lf_check_arguments(lf_planner *p);
 
 /* selection.c */
 void lf_accept(lf_planner *p, const lf_contender *contender);
+/* Accepts or rejects it. */
+bool lf_try_contender(lf_planner *p, lf_contender *contender);
 /* Tries the contenders until the fastest that passes is known, and then `alternatives` more. */
 void lf_select_launches(lf_planner *p, int64_t alternatives);
 void lf_try_block(lf_planner *p, lf_dim3 block);

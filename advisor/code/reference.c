@@ -81,6 +81,7 @@ typedef struct poll {
     lf_map seen; /* by lf_geometry */
     lf_list unclean_blocks;
     int64_t agreeing, other_blocks, undecided;
+    int64_t thrift; /* the budget below which a few witnesses must do */
     const char *first_fault, *first_obstacle, *disagreement;
 } poll;
 
@@ -104,7 +105,8 @@ static bool is_unclean(const poll *v, lf_dim3 block)
 static bool is_over(const poll *v)
 {
     const lf_trial_series *series = v->p->series;
-    return v->disagreement || series->budget <= 0 || (!series->reference && v->undecided >= FEWEST_WITNESSES);
+    const bool enough = v->other_blocks >= (series->budget < v->thrift ? FEWEST_WITNESSES : 2 * WITNESSES);
+    return v->disagreement || series->budget <= 0 || enough || (!series->reference && v->undecided >= FEWEST_WITNESSES);
 }
 
 static void ask(poll *v, lf_dim3 grid, lf_dim3 block)
@@ -187,7 +189,7 @@ static void conclude(const poll *v)
     } else if (!series->reference || (!thorough && v->other_blocks < FEWEST_WITNESSES && !fixed)) {
         series->safety = LF_SAFETY_UNCHECKED;
         say(series, "The kernel could not be run%s: %s.", series->reference ? " with enough blocks to compare" : "",
-            v->first_obstacle ? v->first_obstacle : "the trials have used up their budget");
+            v->first_obstacle ? v->first_obstacle : LF_BUDGET_IS_SPENT);
     } else if (v->other_blocks > 0 || (fixed && !required)) {
         series->safety = LF_SAFETY_SAME_RESULTS;
         if (fixed)
@@ -209,7 +211,7 @@ static void conclude(const poll *v)
 lf_status lf_check_agreement(lf_planner *p)
 {
     lf_trial_series *series = p->series;
-    poll v = {.p = p};
+    poll v = {.p = p, .thrift = series->budget / 2};
     const lf_list usual = lf_list_blocks(p, false);
     for (size_t i = 0; i < p->contenders.count && !series->reference; i++) {
         const lf_checked_launch *launch = &LF_ITEMS(lf_contender, p->contenders)[i]->launch;
@@ -219,8 +221,10 @@ lf_status lf_check_agreement(lf_planner *p)
             ask(&v, launch->grid, launch->block);
     }
     ask_blocks(&v, &usual, WITNESSES);
-    if (v.unclean_blocks.count > 0 || v.other_blocks == 0) {
-        const lf_list all = lf_list_blocks(p, v.other_blocks < FEWEST_WITNESSES);
+    if (v.unclean_blocks.count > 0 || v.other_blocks < FEWEST_WITNESSES)
+        ask_blocks(&v, &usual, SIZE_MAX);
+    if (v.other_blocks < FEWEST_WITNESSES) {
+        const lf_list all = lf_list_blocks(p, true);
         ask_blocks(&v, &all, SIZE_MAX);
     }
     if (series->reference && v.other_blocks == 0)

@@ -92,7 +92,7 @@ static void reject(lf_planner *p, const lf_contender *contender, const lf_verdic
 {
     lf_arena *scratch = p->series->arena;
     const lf_rejection made = rejection(p, &contender->choice, reason);
-    if (!rejection_of(p, contender->launch.block))
+    if (!rejection_of(p, contender->launch.block) && !lf_same_text(reason, LF_BUDGET_IS_SPENT))
         lf_list_add(p->arena, &p->checked.rejected, &made, sizeof made);
     if (!p->present || p->checked.with_host_change || contender->choice.score >= p->least_score)
         return;
@@ -118,24 +118,39 @@ static bool is_listed(const lf_planner *p, const lf_checked_launch *launch)
     return false;
 }
 
-/* What is unclean with one grid is so with the others. */
-static void strike_block(const lf_planner *p, lf_dim3 block)
+static bool keeps_grid(const lf_planner *p, const lf_checked_launch *launch, bool or_threads)
+{
+    const lf_prepared *kernel = p->series->kernel;
+    return p->present &&
+           (lf_shape_equal(launch->grid, p->present->grid) ||
+            (or_threads &&
+             lf_shape_equal(lf_launch_span(kernel, (lf_geometry){launch->grid, launch->block, 0}),
+                            lf_launch_span(kernel, (lf_geometry){p->present->grid, p->present->block, 0}))));
+}
+
+/*
+ * What is unclean with one grid is so with the others. Where results differ, only a grid with the present launch's
+ * blocks or threads could mend that; and where each block has its own result, only one with its blocks.
+ */
+static void strike_others(const lf_planner *p, lf_dim3 block, lf_outcome outcome)
 {
     for (size_t i = 0; i < p->contenders.count; i++) {
-        lf_contender *contender = p->contenders.items[i];
-        contender->tried |= lf_shape_equal(contender->launch.block, block);
+        lf_contender *other = p->contenders.items[i];
+        const bool same = lf_shape_equal(other->launch.block, block);
+        other->tried |= outcome == LF_DIFFERS_IN_PARTIALS ? !keeps_grid(p, &other->launch, false)
+                        : outcome == LF_DIFFERS           ? same && !keeps_grid(p, &other->launch, true)
+                                                          : same && (outcome == LF_UNCLEAN || outcome == LF_OVERRUNS);
     }
 }
 
-static bool try_contender(lf_planner *p, lf_contender *contender)
+bool lf_try_contender(lf_planner *p, lf_contender *contender)
 {
     const bool untried = !contender->tried && !is_listed(p, &contender->launch);
     const lf_verdict *verdict = untried ? verdict_on(p, &contender->launch) : NULL;
     contender->tried = true;
     if (!verdict)
         return false;
-    if (verdict->outcome == LF_UNCLEAN || verdict->outcome == LF_OVERRUNS)
-        strike_block(p, contender->launch.block);
+    strike_others(p, contender->launch.block, verdict->outcome);
     if (verdict->outcome != LF_PASSED) {
         reject(p, contender, verdict, verdict->reason);
         return false;
@@ -170,7 +185,7 @@ void lf_try_block(lf_planner *p, lf_dim3 block)
     for (size_t i = 0;
          i < p->contenders.count && p->series->budget > 0 && !has_block(p, block) && !rejection_of(p, block); i++)
         if (lf_shape_equal(LF_ITEMS(lf_contender, p->contenders)[i]->launch.block, block))
-            try_contender(p, p->contenders.items[i]);
+            lf_try_contender(p, p->contenders.items[i]);
 }
 
 /* People will ask about the vendor's block and about 256, and about twice the threads if they are to keep theirs. */
@@ -194,22 +209,20 @@ void lf_select_launches(lf_planner *p, int64_t alternatives)
     lf_contender *const *contenders = (lf_contender *const *)p->contenders.items;
     size_t next = 0;
     for (; next < p->contenders.count && contenders[next]->choice.score < p->least_score && series->budget > 0; next++)
-        try_contender(p, contenders[next]);
-    if (next < p->contenders.count && contenders[next]->choice.score < p->least_score)
+        lf_try_contender(p, contenders[next]);
+    if (series->budget <= 0 && next > 0)
         lf_list_push(
             p->arena, &p->checked.reasons,
             "The trials used up their budget, so some launches that are predicted to be faster were not tried.");
     series->budget = lf_max(series->budget, 0) > 0 || lf_known(alternatives)
                          ? lf_saturating_multiply(STEPS_FOR_ALTERNATIVES, lf_or(alternatives, 1))
                          : 0;
-    const size_t rejected = p->checked.rejected.count;
+
     try_rivals(p);
     for (int64_t found = 0;
          next < p->contenders.count && found < lf_or(alternatives, USUAL_ALTERNATIVES) && series->budget > 0; next++)
         if (lf_known(alternatives) || !has_block(p, contenders[next]->launch.block))
-            found += try_contender(p, contenders[next]);
-    /* The last may only have run out of budget. */
-    p->checked.rejected.count -= series->budget <= 0 && p->checked.rejected.count > rejected;
+            found += lf_try_contender(p, contenders[next]);
 }
 
 static int by_time(const void *left, const void *right)

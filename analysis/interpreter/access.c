@@ -2,7 +2,7 @@
 #include "analysis/interpreter/arithmetic.h"
 #include "analysis/interpreter/races.h"
 
-LF_VECTORISED static void add_offset(lf_lanes *restrict to, const lf_lanes *restrict from, uint64_t offset)
+LF_INLINE void add_offset(lf_lanes *restrict to, const lf_lanes *restrict from, uint64_t offset)
 {
     FOR_ALL_LANES(i) {
         to->low[i] = from->low[i] + (uint32_t)offset;
@@ -10,7 +10,8 @@ LF_VECTORISED static void add_offset(lf_lanes *restrict to, const lf_lanes *rest
     }
 }
 
-uint32_t lf_find_addresses(const lf_warp *warp, const lf_step *step, int32_t input, uint32_t lanes, lf_lanes *addresses)
+LF_INLINE uint32_t find_addresses(const lf_warp *warp, const lf_step *step, int32_t input, uint32_t lanes,
+                                  lf_lanes *addresses)
 {
     const lf_ptx_instruction *instruction = step->instruction;
     const lf_ptx_operand *operand = &instruction->inputs[input];
@@ -23,23 +24,23 @@ uint32_t lf_find_addresses(const lf_warp *warp, const lf_step *step, int32_t inp
     if (operand->kind == LF_OPERAND_VARIABLE)
         return addresses->high[0] == 0 ? lanes : 0;
     uint32_t windowed = 0;
-    FOR_EACH_LANE(lane, lanes)
-        windowed |= (uint32_t)(addresses->high[lane] >> 8 == LF_WINDOW_TAG >> 8) << lane;
-    return windowed;
+    FOR_ALL_LANES(i)
+        windowed |= lf_lane_if(i, addresses->high[i] >> 8 == LF_WINDOW_TAG >> 8);
+    return windowed & lanes;
 }
 
-LF_VECTORISED static uint32_t misaligned_lanes(const lf_lanes *addresses, int32_t bytes)
+uint32_t lf_find_addresses(const lf_warp *warp, const lf_step *step, int32_t input, uint32_t lanes, lf_lanes *addresses)
 {
-    lf_lanes remainders;
-    FOR_ALL_LANES(i)
-        remainders.low[i] = addresses->low[i] & (uint32_t)(bytes - 1);
-    return lf_true_lanes(&remainders);
+    return find_addresses(warp, step, input, lanes, addresses);
 }
 
 /* Those of `lanes` that can make the access. */
-static uint32_t aligned_lanes(const lf_transfer *t, int32_t bytes, uint32_t lanes)
+LF_INLINE uint32_t aligned_lanes(const lf_transfer *t, int32_t bytes, uint32_t lanes)
 {
-    const uint32_t misaligned = misaligned_lanes(t->addresses, bytes) & lanes;
+    uint32_t misaligned = 0;
+    FOR_ALL_LANES(i)
+        misaligned |= lf_lane_if(i, t->addresses->low[i] & (uint32_t)(bytes - 1));
+    misaligned &= lanes;
     if (misaligned)
         lf_raise(t->warp, t->step, lf_first_lane(misaligned), LF_STOP_MISALIGNED);
     return lanes & ~misaligned;
@@ -69,7 +70,7 @@ static void transfer(const lf_transfer *t, uint32_t lanes, uint32_t windowed)
         lf_transfer_windows(t, lanes & windowed);
 }
 
-static void advance(lf_lanes *addresses, int32_t bytes)
+LF_INLINE void advance(lf_lanes *addresses, int32_t bytes)
 {
     FOR_ALL_LANES(i)
         addresses->low[i] += (uint32_t)bytes; /* the whole access is aligned, so nothing carries */
@@ -97,8 +98,8 @@ static void copy(lf_warp *warp, const lf_step *step, const lf_site *site, uint32
     const lf_transfer load = {warp, step, LF_OP_LOAD, 4, site->contents[0], &from, NULL, NULL, &values};
     const lf_transfer store = {warp, step, LF_OP_STORE, 4, site->contents[0], &to, &values, NULL, &overwritten};
     uint32_t sizes[LF_WARP_SIZE] = {0}, reading = 0;
-    lf_find_addresses(warp, step, 0, lanes, &to);
-    lf_find_addresses(warp, step, 1, lanes, &from);
+    find_addresses(warp, step, 0, lanes, &to);
+    find_addresses(warp, step, 1, lanes, &from);
     FOR_EACH_LANE(lane, lanes) {
         sizes[lane] = copied_bytes(warp, step, lane);
         reading |= (uint32_t)(sizes[lane] > 0) << lane;
@@ -120,15 +121,20 @@ static void copy(lf_warp *warp, const lf_step *step, const lf_site *site, uint32
 }
 
 /* The register may be wider than the type. */
-static void deliver(lf_warp *warp, const lf_step *step, int32_t element, lf_lanes *values, uint32_t lanes)
+LF_INLINE void deliver(lf_warp *warp, const lf_step *step, int32_t element, lf_lanes *values, uint32_t lanes)
 {
     const lf_ptx_type type = step->instruction->type;
-    for (uint32_t lane = 0; type.kind == 's' && lane < LF_WARP_SIZE; lane++)
-        lf_set_lane(values, lane, lf_extend(lf_lane(values, lane), type));
+    if (type.kind == 's' && type.bits <= 32) {
+        const int32_t spare = 32 - type.bits;
+        FOR_ALL_LANES(i) {
+            values->low[i] = (uint32_t)((int32_t)(values->low[i] << spare) >> spare);
+            values->high[i] = (uint32_t)((int32_t)values->low[i] >> 31);
+        }
+    }
     lf_blend(&warp->registers[step->results[element]], values, lanes);
 }
 
-void lf_run_access(lf_warp *warp, const lf_step *step, uint32_t lanes)
+LF_VECTORISED void lf_run_access(lf_warp *warp, const lf_step *step, uint32_t lanes)
 {
     const lf_ptx_instruction *instruction = step->instruction;
     const lf_site *site = warp->worker->executable->flow->sites[step->index];
@@ -136,9 +142,17 @@ void lf_run_access(lf_warp *warp, const lf_step *step, uint32_t lanes)
         copy(warp, step, site, lanes);
         return;
     }
-    lf_lanes addresses, values = {0};
+    lf_lanes addresses, values;
+    uint64_t parameter;
+    if (site->space == LF_SPACE_PARAMETER && lf_read_given_parameter(warp->worker, step, &parameter)) {
+        lf_broadcast(&values, parameter);
+        deliver(warp, step, 0, &values, lanes);
+        warp->worker->fuel -= 2;
+        return;
+    }
+    lf_broadcast(&values, 0);
     lf_transfer t = {warp, step, step->op, instruction->type.bits / 8, .addresses = &addresses, .values = &values};
-    const uint32_t windowed = lf_find_addresses(warp, step, 0, lanes, &addresses);
+    const uint32_t windowed = find_addresses(warp, step, 0, lanes, &addresses);
     const uint32_t able = aligned_lanes(&t, site->bytes, lanes);
     for (int32_t element = 0; element < instruction->vector; element++) {
         t.content = site->contents[element];

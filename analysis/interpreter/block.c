@@ -6,33 +6,6 @@ enum {
     CACHE_LINE = 64
 };
 
-static lf_block *new_block(lf_worker *worker)
-{
-    const lf_executable *executable = worker->executable;
-    const size_t warps = (size_t)lf_ceil_div(lf_shape_volume(worker->request->block), LF_WARP_SIZE);
-    const size_t slots = (size_t)executable->slot_count, grains = (worker->shared_room >> executable->shared_grain) + 1;
-    lf_arena *arena = worker->scratch;
-    const lf_block block = {.warps = lf_worker_alloc(worker, arena, warps, sizeof(lf_warp)),
-                            .warp_count = (int32_t)warps,
-                            .shared = lf_worker_alloc(worker, arena, worker->shared_room, 1),
-                            .local = lf_worker_alloc(worker, arena, warps * LF_WARP_SIZE, executable->local_bytes),
-                            .writers = lf_worker_alloc(worker, arena, grains, sizeof(lf_touch)),
-                            .readers = lf_worker_alloc(worker, arena, grains, sizeof(lf_touch))};
-    char *room = lf_worker_alloc(worker, arena, warps * slots + 1, sizeof(lf_lanes));
-    lf_block *made = lf_worker_alloc(worker, arena, 1, sizeof *made);
-    if (!room || !made || !block.warps || lf_stopped(worker))
-        return NULL;
-    *made = block;
-    lf_lanes *registers = (lf_lanes *)(room + (0 - (uintptr_t)room) % CACHE_LINE);
-    for (size_t i = 0; i < warps; i++)
-        made->warps[i] = (lf_warp){.block = made,
-                                   .worker = worker,
-                                   .registers = registers + i * slots,
-                                   .constants = executable->constants,
-                                   .number = (uint32_t)i};
-    return made;
-}
-
 static lf_lanes *special(const lf_warp *warp, int index)
 {
     const lf_executable *executable = warp->worker->executable;
@@ -69,7 +42,6 @@ static void set_specials(const lf_warp *warp)
     const lf_run_request *request = warp->worker->request;
     number_threads(warp);
     for (int axis = 0; axis < 3; axis++) {
-        set_uniform(warp, LF_SPECIAL_BLOCK + axis, lf_extent_along(warp->block->position, axis));
         set_uniform(warp, LF_SPECIAL_BLOCK_SIZE + axis, lf_extent_along(request->block, axis));
         set_uniform(warp, LF_SPECIAL_GRID_SIZE + axis, lf_extent_along(request->grid, axis));
     }
@@ -83,6 +55,47 @@ static void set_specials(const lf_warp *warp)
         for (uint32_t lane = 0, own = 1; masks && lane < LF_WARP_SIZE; lane++, own <<= 1)
             masks->low[lane] = (const uint32_t[]){own, own - 1, 2 * own - 1, 0 - 2 * own, 0 - own}[kind];
     }
+}
+
+static lf_block *new_block(lf_worker *worker)
+{
+    const lf_executable *executable = worker->executable;
+    const size_t warps = (size_t)lf_ceil_div(lf_shape_volume(worker->request->block), LF_WARP_SIZE);
+    const size_t slots = (size_t)executable->slot_count, grains = (worker->shared_room >> executable->shared_grain) + 1;
+    lf_arena *arena = worker->scratch;
+    const lf_block block = {.warps = lf_worker_alloc(worker, arena, warps, sizeof(lf_warp)),
+                            .warp_count = (int32_t)warps,
+                            .shared = lf_worker_alloc(worker, arena, worker->shared_room, 1),
+                            .local = lf_worker_alloc(worker, arena, warps * LF_WARP_SIZE, executable->local_bytes),
+                            .writers = lf_worker_alloc(worker, arena, grains, sizeof(lf_touch)),
+                            .readers = lf_worker_alloc(worker, arena, grains, sizeof(lf_touch))};
+    char *room = lf_worker_alloc(worker, arena, warps * slots + 1, sizeof(lf_lanes));
+    lf_block *made = lf_worker_alloc(worker, arena, 1, sizeof *made);
+    if (!room || !made || !block.warps || lf_stopped(worker))
+        return NULL;
+    *made = block;
+    lf_lanes *registers = (lf_lanes *)(room + (0 - (uintptr_t)room) % CACHE_LINE);
+    for (size_t i = 0; i < warps; i++) {
+        made->warps[i] = (lf_warp){.block = made,
+                                   .worker = worker,
+                                   .registers = registers + i * slots,
+                                   .constants = executable->constants,
+                                   .number = (uint32_t)i};
+        set_specials(&made->warps[i]);
+    }
+    return made;
+}
+
+/* The special registers have the first slots, and only blockIdx and the carry differ from block to block. */
+LF_VECTORISED static void reset_registers(const lf_warp *warp)
+{
+    const lf_executable *executable = warp->worker->executable;
+    const int32_t first = executable->specials[LF_SPECIAL_CARRY];
+    memset(warp->registers + first, 0, (size_t)(executable->lasting_slots - first) * sizeof(lf_lanes));
+    for (int axis = 0; axis < 3; axis++)
+        if (executable->flow->program.reads[LF_SPECIAL_BLOCK + axis])
+            lf_broadcast(&warp->registers[executable->specials[LF_SPECIAL_BLOCK + axis]],
+                         (uint32_t)lf_extent_along(warp->block->position, axis));
 }
 
 /* What a thread reads before writing it must not depend on the block that had this memory before. */
@@ -102,14 +115,14 @@ lf_block *lf_start_block(lf_worker *worker, lf_dim3 position)
     memset(block->barriers, 0, sizeof block->barriers);
     memset(block->local, 0, (size_t)threads * executable->local_bytes);
     worker->fuel -=
-        threads * executable->local_bytes / 128 + block->warp_count * (32 + (int64_t)executable->lasting_slots);
+        threads * executable->local_bytes / 128 + block->warp_count * (8 + (int64_t)executable->lasting_slots);
     for (lf_warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         warp->alive = (uint32_t)lf_low_bits(UINT64_MAX, (int32_t)(threads - (int64_t)warp->number * LF_WARP_SIZE));
         warp->paths[0] = (lf_path){0, warp->alive, LF_READY};
         warp->path_count = 1;
         warp->arrived = false;
-        memset(warp->registers, 0, (size_t)executable->lasting_slots * sizeof(lf_lanes));
-        set_specials(warp);
+        warp->settled = block->start;
+        reset_registers(warp);
     }
     return block;
 }
@@ -130,6 +143,10 @@ static void pass(lf_warp *warp, const lf_barrier *barrier)
 
 static void release(lf_worker *worker, lf_block *block, lf_barrier *barrier)
 {
+    if (!barrier->expected && !(block->running & ~barrier->waiting))
+        lf_forget_reads(worker);
+    else
+        lf_record_reads(worker);
     const uint32_t now = ++worker->clock;
     for (int i = 0; !barrier->expected && i < LF_MAX_WARPS; i++) /* those that have ended too */
         barrier->seen[i] = now;
@@ -137,6 +154,7 @@ static void release(lf_worker *worker, lf_block *block, lf_barrier *barrier)
         lf_warp *warp = &block->warps[number];
         for (int i = 0; i < LF_MAX_WARPS; i++)
             warp->seen[i] = warp->seen[i] > barrier->seen[i] ? warp->seen[i] : barrier->seen[i];
+        warp->settled = barrier->expected ? warp->settled : now;
         pass(warp, barrier);
     }
     *barrier = (lf_barrier){0};
@@ -228,5 +246,8 @@ bool lf_run_block(lf_worker *worker, lf_block *block)
             settle_barriers(worker, block);
         idle = worker->changes == changes ? idle + 1 : 0;
     }
+    if (block->running)
+        lf_record_reads(worker);
+    lf_forget_reads(worker);
     return !block->running;
 }

@@ -39,17 +39,17 @@ static uint32_t read_variables(const lf_transfer *t, uint32_t lanes)
     return lanes;
 }
 
-LF_VECTORISED static uint32_t lanes_in_variables(const lf_lanes *addresses)
+LF_INLINE uint32_t lanes_in_variables(const lf_lanes *addresses)
 {
-    lf_lanes inside;
+    uint32_t lanes = 0;
     FOR_ALL_LANES(i)
-        inside.low[i] = (addresses->high[i] >> (LF_REGION_BITS - 32)) - LF_FIRST_VARIABLE_REGION <
-                        LF_FIRST_LOADED_REGION - LF_FIRST_VARIABLE_REGION;
-    return lf_true_lanes(&inside);
+        lanes |= lf_lane_if(i, (addresses->high[i] >> (LF_REGION_BITS - 32)) - LF_FIRST_VARIABLE_REGION <
+                                   LF_FIRST_LOADED_REGION - LF_FIRST_VARIABLE_REGION);
+    return lanes;
 }
 
 /* Fills in the values from before the launch. Returns the lanes that can go on. */
-static uint32_t read_initial(const lf_transfer *t, const lf_site *site, uint32_t lanes)
+LF_INLINE uint32_t read_initial(const lf_transfer *t, const lf_site *site, uint32_t lanes)
 {
     const lf_memory_source *source = t->warp->worker->request->source;
     if (t->op == LF_OP_ATOMIC && site->only_atomics && source->generates)
@@ -123,29 +123,161 @@ LF_INLINE void store(const lf_transfer *t, uint32_t lane, lf_page *page, uint32_
     t->warp->worker->changes += changes;
 }
 
-void lf_transfer_global(const lf_transfer *transfer, uint32_t lanes)
+LF_INLINE uint32_t lanes_in_page(const lf_lanes *addresses, uint64_t page)
+{
+    uint32_t lanes = 0;
+    FOR_ALL_LANES(i)
+        lanes |= lf_lane_if(i, (addresses->high[i] == (uint32_t)(page >> 32)) &
+                                   (addresses->low[i] - (uint32_t)page < LF_PAGE_BYTES));
+    return lanes;
+}
+
+/* Whether each lane's address is `stride` beyond the one before. */
+LF_INLINE bool has_stride(const lf_lanes *addresses, uint32_t stride)
+{
+    uint32_t others = 0;
+    FOR_ALL_LANES(i)
+        others |= addresses->low[i] - (uint32_t)i * stride - addresses->low[0];
+    return others == 0;
+}
+
+LF_INLINE void mark(uint64_t bits[LF_PAGE_WORDS], const lf_lanes *addresses, uint32_t lanes, int32_t bytes)
+{
+    const uint64_t element = lf_low_bits(UINT64_MAX, bytes);
+    uint64_t gathered = 0;
+    uint32_t word = 0;
+    if (lanes == UINT32_MAX && has_stride(addresses, (uint32_t)bytes)) {
+        const uint32_t first = addresses->low[0] % LF_PAGE_BYTES, end = first + LF_WARP_SIZE * (uint32_t)bytes;
+        for (uint32_t at = first; at < end; at = (at | 63) + 1)
+            bits[at / 64] |= lf_low_bits(UINT64_MAX, (int32_t)(end - at)) << at % 64;
+        return;
+    }
+    if (has_stride(addresses, 0))
+        lanes &= 0 - lanes;
+    FOR_EACH_LANE(lane, lanes) {
+        const uint32_t offset = addresses->low[lane] % LF_PAGE_BYTES;
+        if (offset / 64 != word) {
+            bits[word] |= gathered;
+            word = offset / 64;
+            gathered = 0;
+        }
+        gathered |= element << offset % 64;
+    }
+    bits[word] |= gathered;
+}
+
+/* Loads and stores of one grain that nothing has written yet, and that no other thread has read. Returns the others. */
+LF_INLINE uint32_t transfer_plainly(const lf_transfer *t, uint32_t lanes, const lf_page *whole, int32_t bytes,
+                                    bool loads, bool known)
+{
+    const lf_moment moment = lf_moment_of(t);
+    const int32_t grain = t->warp->worker->executable->global_grain;
+    const lf_page page = {.bytes = whole->bytes, .writers = whole->writers, .readers = whole->readers};
+    const lf_lanes *const addresses = t->addresses, *const operands = t->operands, *const values = t->values;
+    uint32_t rest = 0, changes = 0;
+    FOR_EACH_LANE(lane, lanes) {
+        const uint32_t offset = addresses->low[lane] % LF_PAGE_BYTES, at = offset >> grain;
+        const lf_touch reader = page.readers ? page.readers[at] : (lf_touch){0};
+        if ((page.writers && page.writers[at].clock) ||
+            (!loads && reader.clock && !lf_is_behind(&moment, lane, reader))) {
+            rest |= 1U << lane;
+        } else if (loads && page.readers) {
+            page.readers[at] = lf_read_after(t->warp, &moment, lane, reader, true);
+        } else if (!loads && page.writers) {
+            lf_touch now = lf_touch_by(&moment, lane, LF_SCOPE_THREAD);
+            now.silent = known && lf_lane(values, lane) == lf_low_bits(lf_lane(operands, lane), 8 * bytes);
+            changes += !now.silent;
+            page.writers[at] = now;
+            lf_write_bytes(page.bytes + offset, bytes, lf_lane(operands, lane));
+        }
+    }
+    t->warp->worker->changes += changes;
+    return rest;
+}
+
+LF_INLINE uint64_t word_of(lf_touch touch)
+{
+    uint64_t word;
+    memcpy(&word, &touch, sizeof word);
+    return word;
+}
+
+/* The commonest access of all: a whole warp's, to consecutive words that no other thread has touched. */
+LF_INLINE bool transfer_row(const lf_transfer *t, const lf_page *page, bool known)
+{
+    const uint32_t offset = t->addresses->low[0] % LF_PAGE_BYTES;
+    const uint64_t first = word_of(lf_touch_now(t, 0, LF_SCOPE_THREAD)), next = word_of((lf_touch){.thread = 1});
+    const uint64_t silent = word_of((lf_touch){.silent = 1}), ignored = word_of((lf_touch){.instruction = 0xfffff});
+    uint64_t writers[LF_WARP_SIZE] = {0}, readers[LF_WARP_SIZE] = {0}, now[LF_WARP_SIZE], others = 0, changes = 0;
+    if (page->writers)
+        memcpy(writers, &page->writers[offset / 4], sizeof writers);
+    if (page->readers)
+        memcpy(readers, &page->readers[offset / 4], sizeof readers);
+    FOR_ALL_LANES(i) {
+        now[i] = first + (uint64_t)i * next;
+        others |= writers[i] | ((readers[i] ^ now[i]) & ~ignored & -(uint64_t)(readers[i] != 0));
+    }
+    if (others)
+        return false;
+    if (t->op == LF_OP_LOAD && page->readers)
+        memcpy(&page->readers[offset / 4], now, sizeof now);
+    if (t->op == LF_OP_LOAD || !page->writers)
+        return true;
+    FOR_ALL_LANES(i) {
+        const uint64_t same = known & (t->values->low[i] == t->operands->low[i]);
+        now[i] |= silent & -same;
+        changes |= same ^ 1;
+    }
+    memcpy(&page->writers[offset / 4], now, sizeof now);
+    memcpy(page->bytes + offset, t->operands->low, sizeof t->operands->low);
+    t->warp->worker->changes += changes;
+    return true;
+}
+
+LF_INLINE void transfer_in_page(const lf_transfer *t, const lf_site *site, uint32_t lanes, lf_page *page)
+{
+    lf_worker *worker = t->warp->worker;
+    /* What blocks order among themselves, with fences and flags, is not followed. */
+    const bool checked = !worker->executable->flow->communicates, reads = t->op == LF_OP_LOAD;
+    const bool known = t->op == LF_OP_ATOMIC || !site->only_atomics;
+    const int32_t grains = (int32_t)lf_max(t->bytes >> worker->executable->global_grain, 1);
+    uint32_t rest = reads && !page->bytes && !page->readers ? 0 : lanes;
+    if (rest == UINT32_MAX && t->op != LF_OP_ATOMIC && t->bytes == 4 && worker->executable->global_grain == 2 &&
+        has_stride(t->addresses, 4) && transfer_row(t, page, known))
+        rest = 0;
+    worker->fuel -= rest ? 2 * (int64_t)__builtin_popcount(lanes) : 0;
+    if (rest && t->op != LF_OP_ATOMIC && grains == 1 && t->bytes == 4)
+        rest = reads ? transfer_plainly(t, lanes, page, 4, true, known)
+                     : transfer_plainly(t, lanes, page, 4, false, known);
+    else if (rest && t->op != LF_OP_ATOMIC && grains == 1)
+        rest = transfer_plainly(t, lanes, page, t->bytes, reads, known);
+    mark(reads ? page->read : page->written, t->addresses, reads ? lanes : lanes & ~rest, t->bytes);
+    worker->fuel -= (int64_t)__builtin_popcount(rest) * (1 + grains * (t->op == LF_OP_ATOMIC ? 6 : 2));
+    FOR_EACH_LANE(lane, rest) {
+        const uint32_t offset = t->addresses->low[lane] % LF_PAGE_BYTES;
+        if (reads) {
+            load(t, lane, page, offset, checked);
+        } else {
+            store(t, lane, page, offset, checked, known);
+            mark(page->written, t->addresses, 1U << lane, t->bytes);
+        }
+    }
+}
+
+LF_VECTORISED void lf_transfer_global(const lf_transfer *transfer, uint32_t lanes)
 {
     const lf_transfer t = *transfer;
     lf_worker *worker = t.warp->worker;
     const lf_site *site = worker->executable->flow->sites[t.step->index];
-    /* What blocks order among themselves, with fences and flags, is not followed. */
-    const bool checked = !worker->executable->flow->communicates, reads = t.op == LF_OP_LOAD;
-    const bool watched = checked && site->written && site->space != LF_SPACE_CONSTANT;
-    const uint64_t bits = lf_low_bits(UINT64_MAX, t.bytes);
-    lf_page *page = NULL;
-    worker->fuel -= 8 + (int64_t)__builtin_popcount(lanes) * (!reads ? 3 : watched ? 2 : 1);
-    FOR_EACH_LANE(lane, read_initial(&t, site, lanes)) {
-        const uint64_t address = lf_lane(t.addresses, lane);
-        if (!page || address - page->address >= LF_PAGE_BYTES) {
-            page = lf_get_page(worker, address);
-            if (!page || ((reads ? watched && !page->readers : !page->bytes) && !equip(worker, page, reads)))
-                return;
-        }
-        const uint32_t offset = (uint32_t)(address % LF_PAGE_BYTES);
-        if (!reads)
-            store(&t, lane, page, offset, checked, t.op == LF_OP_ATOMIC || !site->only_atomics);
-        else if (page->bytes || page->readers)
-            load(&t, lane, page, offset, checked);
-        (reads ? page->read : page->written)[offset / 64] |= bits << offset % 64;
+    const bool reads = t.op == LF_OP_LOAD;
+    const bool watched = !worker->executable->flow->communicates && site->written && site->space != LF_SPACE_CONSTANT;
+    worker->fuel -= 16;
+    for (lanes = read_initial(&t, site, lanes); lanes;) {
+        lf_page *page = lf_get_page(worker, lf_lane(t.addresses, lf_first_lane(lanes)));
+        if (!page || ((reads ? watched && !page->readers : !page->bytes) && !equip(worker, page, reads)))
+            return;
+        const uint32_t together = lanes & lanes_in_page(t.addresses, page->address);
+        transfer_in_page(&t, site, together, page);
+        lanes &= ~together;
     }
 }

@@ -37,7 +37,7 @@ static bool add_page(lf_worker *worker, lf_page *page)
 lf_page *lf_get_page(lf_worker *worker, uint64_t address)
 {
     lf_page *page = lf_find_page(worker->run->image, address);
-    worker->fuel -= 2;
+    worker->fuel -= 6;
     if (page || !(page = lf_worker_alloc(worker, lf_arena_of(worker->run), 1, sizeof *page)))
         return page;
     page->address = address - address % LF_PAGE_BYTES;

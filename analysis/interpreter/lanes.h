@@ -25,9 +25,10 @@ typedef struct lf_lanes {
 #endif
 #define LF_INLINE static inline __attribute__((always_inline))
 
-#define FOR_ALL_LANES(lane) for (int lane = 0; (lane) < LF_WARP_SIZE; (lane)++) /* NOLINT(bugprone-macro-parentheses)  \
-                                                                                 */
-#define FOR_EACH_LANE(lane, lanes) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                    \
+#define FOR_ALL_LANES(lane)                                                                                            \
+    for (int lane = 0; (lane) < LF_WARP_SIZE; (lane)++) /* NOLINT(bugprone-macro-parentheses)                          \
+                                                         */
+#define FOR_EACH_LANE(lane, lanes)                      /* NOLINTNEXTLINE(bugprone-macro-parentheses) */               \
     for (uint32_t rest_of_##lane = (lanes), lane; rest_of_##lane && ((lane) = lf_first_lane(rest_of_##lane), true);    \
          rest_of_##lane &= rest_of_##lane - 1)
 
@@ -72,9 +73,43 @@ LF_REINTERPRET(lf_float_bits, uint32_t, float)
 LF_REINTERPRET(lf_double_from, double, uint64_t)
 LF_REINTERPRET(lf_double_bits, uint64_t, double)
 
-/* Copies the given lanes. */
-void lf_blend(lf_lanes *to, const lf_lanes *from, uint32_t lanes);
+/* Without a branch, which would keep a loop from the vector units. */
+LF_INLINE uint32_t lf_pick(bool condition, uint32_t yes, uint32_t no)
+{
+    return no ^ ((yes ^ no) & -(uint32_t)condition);
+}
+
+#define LF_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+static const uint32_t lf_lane_bits[LF_WARP_SIZE] = {LF_FOUR_BITS(0),  LF_FOUR_BITS(4),  LF_FOUR_BITS(8),
+                                                    LF_FOUR_BITS(12), LF_FOUR_BITS(16), LF_FOUR_BITS(20),
+                                                    LF_FOUR_BITS(24), LF_FOUR_BITS(28)};
+
+/* The bit of a lane if a condition holds, to be joined over all lanes. */
+LF_INLINE uint32_t lf_lane_if(int lane, bool condition)
+{
+    return lf_lane_bits[lane] & -(uint32_t)condition;
+}
+
+/* These two copy the given lanes. */
+LF_INLINE void lf_blend_words(uint32_t *restrict to, const uint32_t *restrict from, uint32_t lanes)
+{
+    FOR_ALL_LANES(i)
+        to[i] = lf_pick(lanes & lf_lane_bits[i], from[i], to[i]);
+}
+
+LF_INLINE void lf_blend(lf_lanes *to, const lf_lanes *from, uint32_t lanes)
+{
+    lf_blend_words(to->low, from->low, lanes);
+    lf_blend_words(to->high, from->high, lanes);
+}
+
 /* The lanes in which a predicate holds. */
-uint32_t lf_true_lanes(const lf_lanes *predicate);
+LF_INLINE uint32_t lf_true_lanes(const lf_lanes *predicate)
+{
+    uint32_t lanes = 0;
+    FOR_ALL_LANES(i)
+        lanes |= lf_lane_if(i, predicate->low[i] != 0);
+    return lanes;
+}
 
 #endif

@@ -43,6 +43,33 @@ LF_INLINE lf_touch lf_touch_now(const lf_transfer *t, uint32_t lane, lf_scope sp
                       .instruction = (uint32_t)t->step->index & 0xfffff};
 }
 
+/* What the lanes of one access have in common. Most accesses plainly race with nothing, and this tells so quickly. */
+typedef struct lf_moment {
+    uint32_t start, settled;
+    lf_touch now; /* by the first lane */
+} lf_moment;
+
+LF_INLINE lf_moment lf_moment_of(const lf_transfer *t)
+{
+    return (lf_moment){t->warp->block->start, t->warp->settled, lf_touch_now(t, 0, LF_SCOPE_THREAD)};
+}
+
+LF_INLINE lf_touch lf_touch_by(const lf_moment *moment, uint32_t lane, lf_scope spread)
+{
+    lf_touch touch = moment->now;
+    touch.thread = (touch.thread + lane) & 0x3ff;
+    touch.spread = spread & 3;
+    return touch;
+}
+
+/* Whether this block made it, before its last barrier or in this very thread. */
+LF_INLINE bool lf_is_behind(const lf_moment *moment, uint32_t lane, lf_touch earlier)
+{
+    return earlier.clock >= moment->start &&
+           (earlier.clock < moment->settled ? earlier.spread != LF_SCOPE_GRID
+                                            : !earlier.spread && earlier.thread == moment->now.thread + lane);
+}
+
 /* Atomics do not race with each other, nor do volatile accesses within a warp, which older code relies on. */
 LF_INLINE bool lf_check_race(const lf_transfer *t, lf_touch earlier, lf_scope scope, uint32_t region)
 {
@@ -52,6 +79,17 @@ LF_INLINE bool lf_check_race(const lf_transfer *t, lf_touch earlier, lf_scope sc
         return false;
     lf_note_race(t->warp->worker->run, (lf_race){region, scope, {earlier.instruction, t->step->index}});
     return true;
+}
+
+/* The record of a lane's read, which stands for the one before too. */
+LF_INLINE lf_touch lf_read_after(const lf_warp *warp, const lf_moment *moment, uint32_t lane, lf_touch earlier,
+                                 bool global)
+{
+    if (earlier.clock < moment->start)
+        return lf_touch_by(moment, lane, global && earlier.clock ? LF_SCOPE_GRID : LF_SCOPE_THREAD);
+    if (earlier.clock < moment->settled)
+        return lf_touch_by(moment, lane, earlier.spread == LF_SCOPE_GRID ? LF_SCOPE_GRID : LF_SCOPE_THREAD);
+    return lf_touch_by(moment, lane, lf_unordered(warp, lane, earlier, global));
 }
 
 /* `writer` and `reader` may be NULL. Returns the scope of a race with the last write. */
@@ -104,6 +142,11 @@ LF_INLINE void lf_write_bytes(uint8_t *to, int32_t bytes, uint64_t value)
 
 /* windows.c. Shared and local memory, and parameters. */
 void lf_transfer_windows(const lf_transfer *transfer, uint32_t lanes);
+/* False unless the step loads one given value by the parameter's name, as each warp does many times at its start. */
+bool lf_read_given_parameter(const lf_worker *worker, const lf_step *step, uint64_t *value);
+/* shared.c. Takes those of the lanes that stay within a shared array and plainly race with nothing. Returns the rest.
+ */
+uint32_t lf_transfer_plainly(const lf_transfer *t, uint32_t lanes, uint32_t window_number);
 /* global.c */
 void lf_transfer_global(const lf_transfer *transfer, uint32_t lanes);
 

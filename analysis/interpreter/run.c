@@ -42,6 +42,17 @@ static lf_block *resume(lf_worker *worker, lf_block *block)
     return NULL;
 }
 
+/* Each worker has the whole budget, so that the outcome does not depend on their number. */
+static void share_spending(lf_worker *worker)
+{
+    const int64_t spent = worker->told_fuel - worker->fuel;
+    if (!worker->spent || spent < STEPS_PER_WORKER)
+        return;
+    worker->told_fuel = worker->fuel;
+    if (atomic_fetch_add(worker->spent, spent) + spent > worker->request->budget)
+        worker->fuel = -1;
+}
+
 /* Blocks run one after another, and only those that wait stay in memory. */
 static void *work(void *context)
 {
@@ -49,6 +60,7 @@ static void *work(void *context)
     lf_block *waiting = NULL, **last = &waiting;
     while ((worker->next < worker->end || waiting) && !lf_stopped(worker)) {
         lf_block *block = waiting;
+        share_spending(worker);
         if (worker->next < worker->end) {
             block = lf_start_block(worker, position_of(worker->request, worker->next++));
         } else {
@@ -76,6 +88,7 @@ static bool hire(lf_worker *worker, const lf_run_request *request, atomic_llong 
                           .scratch = lf_arena_new(),
                           .memory = memory,
                           .fuel = request->budget,
+                          .told_fuel = request->budget,
                           .shared_room = executable->shared_bytes + (uint32_t)room};
     const lf_image image = {.grain = executable->global_grain};
     if (worker->run) {
@@ -126,7 +139,10 @@ static void share_work(lf_worker *first, int64_t blocks)
     work(first);
     const int64_t count = lf_stopped(first) ? 1 : count_workers(first, blocks - 1), share = (blocks - 1) / count;
     int64_t hired = 0;
+    atomic_llong spent = 0;
+    first->spent = &spent;
     for (first->end = blocks; hired + 1 < count && hire(&workers[hired], first->request, first->memory); hired++) {
+        workers[hired].spent = &spent;
         workers[hired].end = first->end;
         workers[hired].next = first->end - share;
         if (pthread_create(&threads[hired], NULL, work, &workers[hired]) != 0) {
@@ -140,6 +156,7 @@ static void share_work(lf_worker *first, int64_t blocks)
         pthread_join(threads[hired], NULL);
         absorb(first, &workers[hired]);
     }
+    first->spent = NULL;
 }
 
 const lf_run *lf_execute(const lf_run_request *given)
@@ -163,7 +180,7 @@ const lf_run *lf_execute(const lf_run_request *given)
         work(&worker);
     if (worker.fuel < 0 && !run->fault.stop)
         run->fault = (lf_fault){.stop = LF_STOP_BUDGET, .instruction = LF_PTX_NONE, .variable = LF_PTX_NONE};
-    run->steps = request.budget - worker.fuel;
+    run->steps = request.budget - lf_max(worker.fuel, 0);
     run->memory = request.memory - memory;
     const lf_status status = lf_arena_failed(worker.scratch) ? LF_ERROR_MEMORY : LF_OK;
     lf_arena_free(worker.scratch);

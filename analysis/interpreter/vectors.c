@@ -143,46 +143,13 @@ lf_map lf_list_vector_ops(lf_arena *arena)
     return numbers;
 }
 
-/* Without a branch, which would keep a loop from the vector units. */
-LF_INLINE uint32_t pick(bool condition, uint32_t yes, uint32_t no)
-{
-    return no ^ ((yes ^ no) & -(uint32_t)condition);
-}
+#define pick lf_pick
 
 LF_INLINE uint32_t widen_half(uint32_t half)
 {
     const uint32_t size = half & 0x7fff, subnormal = lf_float_bits((float)(int32_t)size * 0x1p-24F);
     const uint32_t normal = (size << 13) + pick(size >= 0x7c00, 224U << 23, 112U << 23);
     return (half & 0x8000) << 16 | pick(size < 0x400, subnormal, normal);
-}
-
-#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
-static const uint32_t lane_bits[LF_WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
-                                                 FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
-
-LF_INLINE void blend(uint32_t *restrict to, const uint32_t *restrict from, uint32_t lanes)
-{
-    FOR_ALL_LANES(i)
-        to[i] = pick(lanes & lane_bits[i], from[i], to[i]);
-}
-
-LF_INLINE uint32_t true_lanes(const lf_lanes *predicate)
-{
-    uint32_t lanes = 0;
-    FOR_ALL_LANES(i)
-        lanes |= lane_bits[i] & -(uint32_t)(predicate->low[i] != 0);
-    return lanes;
-}
-
-LF_VECTORISED void lf_blend(lf_lanes *to, const lf_lanes *from, uint32_t lanes)
-{
-    blend(to->low, from->low, lanes);
-    blend(to->high, from->high, lanes);
-}
-
-LF_VECTORISED uint32_t lf_true_lanes(const lf_lanes *predicate)
-{
-    return true_lanes(predicate);
 }
 
 #define WORD(result) out.low[i] = (uint32_t)(result)
@@ -218,11 +185,11 @@ LF_VECTORISED int32_t lf_run_vectors(lf_warp *warp, int32_t first, int32_t end, 
             return first;
         }
         const uint32_t active =
-            step->guarded ? lanes & (true_lanes(lf_input(warp, step->guard)) ^ -(uint32_t)step->negated) : lanes;
+            step->guarded ? lanes & (lf_true_lanes(lf_input(warp, step->guard)) ^ -(uint32_t)step->negated) : lanes;
         lf_lanes *to = &warp->registers[step->near[0]];
-        blend(to->low, out.low, active);
+        lf_blend_words(to->low, out.low, active);
         if (wide)
-            blend(to->high, out.high, active);
+            lf_blend_words(to->high, out.high, active);
     }
     return first;
 }

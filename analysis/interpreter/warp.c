@@ -113,7 +113,7 @@ static int32_t next_meeting(const lf_warp *warp, int32_t from)
 }
 
 /* Until it meets or passes another path. Returns the step at which it polled, or LF_PTX_NONE. */
-static int32_t run_path(lf_warp *warp, lf_path path)
+LF_VECTORISED static int32_t run_path(lf_warp *warp, lf_path path)
 {
     lf_worker *worker = warp->worker;
     lf_observer *observer = worker->request->observer;

@@ -46,6 +46,7 @@ struct lf_warp {
     bool arrived; /* all its paths wait at a barrier, which has counted it */
 
     /* The clock below which accesses are ordered before its own. */
+    uint32_t settled;              /* those of the whole block */
     uint32_t seen[LF_MAX_WARPS];   /* those of each warp, by barriers */
     uint32_t synced[LF_WARP_SIZE]; /* those of its own lanes, if both took part */
 };
@@ -70,6 +71,15 @@ typedef struct lf_block {
     uint32_t dynamic_smem;
 } lf_block;
 
+/* A warp's load from shared memory that its block's `readers` do not show yet. */
+typedef struct lf_pending_read {
+    uint32_t places[LF_WARP_SIZE];
+    uint32_t lanes;
+    int32_t bytes;
+    lf_touch touch; /* by the first lane */
+    const lf_warp *warp;
+} lf_pending_read;
+
 /* One thread of the CPU, with an image of its own. */
 typedef struct lf_worker {
     const lf_run_request *request;
@@ -79,10 +89,15 @@ typedef struct lf_worker {
     atomic_llong *memory; /* what all workers have left */
     int64_t next, end;    /* the blocks that it has yet to start, counted through the boxes */
     int64_t fuel;
-    uint32_t clock;   /* ticks when a block starts, and when threads synchronise */
-    uint64_t changes; /* to memory, by which a wait is told from progress */
+    atomic_llong *spent; /* by all workers, up to their latest blocks; or NULL */
+    int64_t told_fuel;   /* what it had when it last added to that */
+    uint32_t clock;      /* ticks when a block starts, and when threads synchronise */
+    uint64_t changes;    /* to memory, by which a wait is told from progress */
     uint32_t shared_room;
     lf_block *spare_blocks;
+    lf_pending_read *pending_reads; /* of the block that is running */
+    size_t pending_count, pending_room;
+    uint64_t pending_windows; /* that they are of, by their numbers modulo 64 */
 } lf_worker;
 
 LF_INLINE const lf_lanes *lf_input(const lf_warp *warp, int32_t slot)
@@ -137,6 +152,11 @@ void lf_run_scalars(lf_warp *warp, const lf_step *step, uint32_t lanes);
 uint32_t lf_members(const lf_warp *warp, const lf_step *step, uint32_t lanes);
 void lf_run_collective(lf_warp *warp, const lf_step *step, uint32_t lanes);
 void lf_sync_lanes(lf_warp *warp, uint32_t lanes);
+
+/* shared.c */
+/* Brings the block's `readers` up to date; or, after a barrier of all its threads, has no need to. */
+void lf_record_reads(lf_worker *worker);
+void lf_forget_reads(lf_worker *worker);
 
 /* access.c */
 void lf_run_access(lf_warp *warp, const lf_step *step, uint32_t lanes);

@@ -18,6 +18,25 @@ void lf_set_parameter(const lf_executable *executable, lf_parameters parameters,
     }
 }
 
+bool lf_read_given_parameter(const lf_worker *worker, const lf_step *step, uint64_t *value)
+{
+    const lf_ptx_instruction *load = step->instruction;
+    const lf_ptx_operand *name = &load->inputs[0];
+    const int32_t bytes = load->type.bits / 8;
+    if (step->op != LF_OP_LOAD || load->vector != 1 || name->kind != LF_OPERAND_VARIABLE ||
+        load->space != LF_SPACE_PARAMETER)
+        return false;
+    const uint64_t number = worker->executable->addresses[name->index] >> LF_WINDOW_BITS;
+    const lf_window *window = &worker->executable->windows[number < worker->executable->window_count ? number : 0];
+    if (window->space != LF_SPACE_PARAMETER || name->value < 0 || name->value > (int64_t)window->bytes - bytes ||
+        name->value & (bytes - 1))
+        return false;
+    const lf_parameters parameters = worker->request->parameters;
+    *value = lf_read_bytes(parameters.bytes + window->start + name->value, bytes);
+    return lf_read_bytes((const uint8_t *)parameters.given + window->start + name->value, bytes) ==
+           lf_low_bits(UINT64_C(0x0101010101010101), 8 * bytes);
+}
+
 static uint64_t read_parameter(const lf_transfer *t, uint32_t place)
 {
     const lf_run_request *request = t->warp->worker->request;
@@ -91,6 +110,8 @@ LF_INLINE uint64_t transfer_lane(const lf_transfer *t, uint32_t lane)
     }
     const uint32_t place = window->start + (uint32_t)offset, region = LF_FIRST_WINDOW_REGION + number;
     if (window->space == LF_SPACE_SHARED) {
+        if (t->warp->worker->pending_count > 0)
+            lf_record_reads(t->warp->worker);
         const uint64_t old = t->op == LF_OP_STORE ? 0 : read_shared(t, lane, place, region);
         if (t->op != LF_OP_LOAD)
             write_shared(t, lane, place, region, lf_new_value(t, lane, old));
@@ -106,28 +127,34 @@ LF_INLINE uint64_t transfer_lane(const lf_transfer *t, uint32_t lane)
     return old;
 }
 
-LF_VECTORISED static uint32_t lanes_elsewhere(const lf_lanes *addresses, uint32_t lane)
+LF_INLINE uint32_t lanes_elsewhere(const lf_lanes *addresses, uint32_t address)
 {
-    lf_lanes differences;
+    uint32_t lanes = 0;
     FOR_ALL_LANES(i)
-        differences.low[i] = addresses->low[i] ^ addresses->low[lane];
-    return lf_true_lanes(&differences);
+        lanes |= lf_lane_if(i, addresses->low[i] != address);
+    return lanes;
 }
 
-void lf_transfer_windows(const lf_transfer *transfer, uint32_t lanes)
+LF_VECTORISED void lf_transfer_windows(const lf_transfer *transfer, uint32_t lanes)
 {
     const lf_transfer t = *transfer;
-    const lf_executable *executable = t.warp->worker->executable;
+    lf_worker *worker = t.warp->worker;
     const uint32_t first = lf_first_lane(lanes), number = t.addresses->low[first] >> LF_WINDOW_BITS;
-    const bool common = number < executable->window_count && executable->windows[number].space != LF_SPACE_LOCAL;
+    const lf_ptx_space space =
+        number < worker->executable->window_count ? worker->executable->windows[number].space : LF_SPACE_LOCAL;
+    if (space == LF_SPACE_SHARED && !(lanes = lf_transfer_plainly(&t, lanes, number)))
+        return;
     /* Where all lanes read one place, the first and the last stand for them. */
-    if (t.op == LF_OP_LOAD && common && !(lanes_elsewhere(t.addresses, first) & lanes)) {
+    if (t.op == LF_OP_LOAD && space != LF_SPACE_LOCAL &&
+        !(lanes_elsewhere(t.addresses, t.addresses->low[first]) & lanes)) {
         lf_lanes same;
-        lf_broadcast(&same, transfer_lane(&t, first));
+        lf_broadcast(&same, transfer_lane(&t, lf_first_lane(lanes)));
         lf_blend(t.values, &same, lanes);
-        lanes = executable->windows[number].space == LF_SPACE_SHARED ? 0x80000000U >> __builtin_clz(lanes) : 0;
+        lanes = space == LF_SPACE_SHARED ? 0x80000000U >> __builtin_clz(lanes) : 0;
     }
-    t.warp->worker->fuel -= (int64_t)__builtin_popcount(lanes) * (t.op == LF_OP_LOAD ? 2 : 3);
+    const int32_t grains =
+        space == LF_SPACE_SHARED ? (int32_t)lf_max(t.bytes >> worker->executable->shared_grain, 1) : 0;
+    worker->fuel -= (int64_t)__builtin_popcount(lanes) * (2 + grains * (t.op == LF_OP_ATOMIC ? 6 : 3));
     FOR_EACH_LANE(lane, lanes)
         lf_set_lane(t.values, lane, transfer_lane(&t, lane));
 }

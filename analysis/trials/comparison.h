@@ -14,7 +14,7 @@ enum {
     LF_CHEAP_RUN = 2000000,
     LF_FAIR_RUN = 16000000, /* beyond which the problem shrinks, if it can */
     LF_LONGEST_BLOCK = 50000000,
-    LF_LONGEST_RUN = 110000000
+    LF_LONGEST_RUN = 80000000
 };
 
 /* What is run of one launch. */
@@ -57,8 +57,8 @@ bool lf_block_has_work(const lf_prepared *kernel, const lf_trial_launch *launch,
 lf_pairing lf_pair_launches(const lf_trial_launch *reference, const lf_trial_launch *candidate);
 void lf_take_whole(lf_pairing *pairing);
 void lf_take_first_blocks(lf_pairing *pairing);
-/* Parts whose blocks have the same items in both launches: always the borders, and with `blocks` to spare, more. */
-void lf_take_parts(const lf_reference *reference, lf_pairing *pairing, lf_depth depth, int64_t blocks);
+/* Parts whose blocks have the same items in both launches: always the borders, and more if they are cheap. */
+void lf_take_parts(const lf_reference *reference, lf_pairing *pairing, lf_depth depth, int64_t block_steps);
 int64_t lf_side_blocks(const lf_side *side);
 
 /* shrink.c */
@@ -130,6 +130,7 @@ lf_verdict lf_difference_verdict(const lf_reference *reference, const lf_pairing
                                  const lf_difference *difference);
 lf_verdict lf_partials_verdict(const lf_reference *reference, const lf_list *regions);
 lf_verdict lf_undecided(const char *reason);
+lf_verdict lf_too_large(const char *reason);
 const char *lf_describe_pairing(lf_arena *arena, const lf_pairing *pairing);
 
 #endif

@@ -95,33 +95,39 @@ static int64_t scattered(uint64_t *state, int64_t last)
     return (int64_t)(*state >> 33) % (last + 1);
 }
 
-void lf_take_parts(const lf_reference *reference, lf_pairing *pairing, lf_depth depth, int64_t blocks)
+/* Whether one more cell stays within so many blocks of the reference. */
+static bool has_room(const cutter *c, int64_t blocks)
+{
+    return lf_side_blocks(&c->pairing->reference) + lf_shape_volume(c->blocks[0]) <= blocks;
+}
+
+void lf_take_parts(const lf_reference *reference, lf_pairing *pairing, lf_depth depth, int64_t block_steps)
 {
     cutter c = {.pairing = pairing};
     lf_dim3 ends[2];
     find_last_cells(reference, &c, ends);
     const lf_dim3 last = ends[0], middle = {last.x / 2, last.y / 2, last.z / 2};
+    const int64_t few = LF_CHEAP_RUN / block_steps, many = depth == LF_THOROUGH ? LF_FAIR_RUN / 2 / block_steps : few;
     pairing->reference.box_count = pairing->candidate.box_count = 0;
     pairing->whole = false;
     add_cell(&c, (lf_dim3){0, 0, 0});
     add_cell(&c, last);
-    add_cell(&c, ends[1]);
-    add_cell(&c, middle);
-    /* Beyond the last cell on one axis alone, a block may have work that it has not in the far corner. */
     for (int axis = 0; axis < 3; axis++) {
-        lf_dim3 edge = middle;
-        *lf_axis_of(&edge, axis) = lf_extent_along(ends[1], axis);
-        add_cell(&c, edge);
+        lf_dim3 beyond = last;
+        *lf_axis_of(&beyond, axis) = lf_extent_along(ends[1], axis);
+        add_cell(&c, beyond);
     }
-    for (int corner = 1; depth == LF_THOROUGH && corner < 7; corner++)
-        add_cell(&c, (lf_dim3){corner & 1 ? last.x : 0, corner & 2 ? last.y : 0, corner & 4 ? last.z : 0});
+    if (has_room(&c, many))
+        add_cell(&c, middle);
     /* Neighbours show races between blocks. */
-    for (int axis = 0; axis < 3 && lf_side_blocks(&pairing->reference) < blocks; axis++) {
+    for (int axis = 0; axis < 3 && has_room(&c, many); axis++) {
         lf_dim3 next = middle;
         *lf_axis_of(&next, axis) = lf_min(lf_extent_along(middle, axis) + 1, lf_extent_along(last, axis));
         add_cell(&c, next);
     }
+    for (int corner = 1; depth == LF_THOROUGH && corner < 7 && has_room(&c, many); corner++)
+        add_cell(&c, (lf_dim3){corner & 1 ? last.x : 0, corner & 2 ? last.y : 0, corner & 4 ? last.z : 0});
     uint64_t state = 0;
-    for (int i = 0; depth == LF_THOROUGH && i < LF_MOST_PARTS && lf_side_blocks(&pairing->reference) < blocks; i++)
+    for (int i = 0; depth == LF_THOROUGH && i < LF_MOST_PARTS && has_room(&c, few); i++)
         add_cell(&c, (lf_dim3){scattered(&state, last.x), scattered(&state, last.y), scattered(&state, last.z)});
 }

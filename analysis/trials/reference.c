@@ -6,7 +6,10 @@ enum {
 };
 
 /* Generated integers may serve as indices and counts, so their range narrows until the kernel can bear them. */
-static const uint32_t integer_limits[] = {LF_WIDEST_INDICES, 256, 64, 16, 2, 1};
+static const struct {
+    uint32_t limit;
+    bool ascending;
+} integers[] = {{LF_WIDEST_INDICES, false}, {256, false}, {64, false}, {16, false}, {64, true}, {2, false}, {1, false}};
 static const size_t first_limit[LF_DATA_SETS] = {2, 0};
 
 static bool reads_integers(const lf_flow *flow)
@@ -65,7 +68,7 @@ static lf_verdict time_a_block(lf_reference *reference, int64_t steps)
 /* Other data may mend a fault, a race or a lack of results. `final` says whether they are the last to try. */
 static lf_verdict run_on_data(lf_reference *reference, const lf_pairing *pairing, int data, bool final)
 {
-    const lf_run_options options = {data, final ? LF_LONGEST_RUN : 2 * LF_FAIR_RUN, 0};
+    const lf_run_options options = {data, final ? LF_LONGEST_RUN : LF_FAIR_RUN, 0};
     const lf_run *run = lf_run_side(reference, &pairing->reference, options);
     lf_verdict verdict =
         lf_judge_run(reference, &pairing->reference, options, run, run, data > 0 ? LF_THOROUGH : LF_GLANCE);
@@ -82,17 +85,20 @@ static lf_verdict run_on_data(lf_reference *reference, const lf_pairing *pairing
 static lf_verdict find_data(lf_reference *reference, int data, const char **description)
 {
     const lf_pairing pairing = lf_plan_pairing(reference, &reference->launch, data > 0 ? LF_THOROUGH : LF_GLANCE);
-    const size_t end = reads_integers(&reference->kernel->flow) ? LF_COUNT(integer_limits) : first_limit[data] + 1;
+    const size_t end = reads_integers(&reference->kernel->flow) ? LF_COUNT(integers) : first_limit[data] + 1;
     lf_verdict first = {.outcome = LF_PASSED};
     *description = lf_describe_pairing(reference->arena, &pairing);
     for (size_t i = first_limit[data];
          i < end && first.outcome != LF_OVERRUNS && (i == first_limit[data] || *reference->budget > 0); i++) {
-        reference->data[data] = lf_generated_memory((uint32_t)data, integer_limits[i], data > 0);
+        reference->data[data] = lf_generated_memory((uint32_t)data, integers[i].limit, data > 0);
+        reference->data[data].ascending = integers[i].ascending;
         const lf_verdict verdict =
             run_on_data(reference, &pairing, data, i + 1 == end || !reference->kernel->flow.loops_on_data);
         if (verdict.outcome == LF_PASSED)
             return verdict;
         first = first.outcome == LF_PASSED ? verdict : first;
+        if (verdict.too_large && !reference->kernel->flow.loops_on_data)
+            break;
     }
     return first;
 }
@@ -101,7 +107,7 @@ static lf_reference start_reference(lf_arena *arena, const lf_prepared *kernel, 
 {
     lf_reference reference = {.arena = arena, .kernel = kernel, .launch = launch};
     reference.budget = budget;
-    reference.data[0] = lf_generated_memory(0, integer_limits[first_limit[0]], false);
+    reference.data[0] = lf_generated_memory(0, integers[first_limit[0]].limit, false);
     return reference;
 }
 
@@ -130,6 +136,7 @@ lf_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, lf_tri
     if (verdict.outcome != LF_PASSED)
         return verdict;
     *result = reference;
-    return (lf_verdict){
-        LF_PASSED, description, {NULL, LF_UNKNOWN}, lf_or(launch.geometry.dynamic_smem, reference->dynamic_smem)};
+    return (lf_verdict){.outcome = LF_PASSED,
+                        .reason = description,
+                        .dynamic_smem = lf_or(launch.geometry.dynamic_smem, reference->dynamic_smem)};
 }

@@ -6,7 +6,7 @@ enum {
     TRIPS = 3,
     FEWEST_BLOCKS = 16,    /* that a grid shrinks to */
     WIDEST_VECTOR = 16,    /* elements that a thread may take in one trip */
-    USUAL_TILE = 128,      /* by which a loop may step that does not read blockDim */
+    USUAL_TILE = 64,       /* by which a loop may step that does not read blockDim */
     LARGEST_GRID = 1 << 19 /* in threads, of a reference that keeps its grid */
 };
 
@@ -206,7 +206,7 @@ void lf_shrink_inner_loops(const lf_reference *reference, lf_pairing *pairing)
 {
     const lf_flow *flow = &reference->kernel->flow;
     const lf_dim3 ours = pairing->reference.launch.geometry.block, theirs = pairing->candidate.launch.geometry.block;
-    const int64_t modulus = multiple_of_extents(multiple_of_extents(USUAL_TILE, ours), theirs);
+    const int64_t modulus = multiple_of_extents(multiple_of_extents(2 * (int64_t)USUAL_TILE, ours), theirs);
     const int64_t step =
         flow->strides_block ? lf_max(lf_shape_volume(ours), lf_shape_volume(theirs)) : lf_max(ours.x, theirs.x);
     const uint64_t inputs = loop_inputs(flow, false) & ~loop_inputs(flow, true);

@@ -6,7 +6,7 @@
 /* What a candidate was seen to need. */
 typedef struct needs {
     int64_t smem;
-    double steps, memory; /* of the reference's run in the last stage, were the problem whole */
+    double steps, memory; /* of the reference's run in the last stage */
 } needs;
 
 typedef struct stage {
@@ -43,8 +43,8 @@ lf_pairing lf_plan_pairing(const lf_reference *reference, const lf_trial_launch 
         return pairing;
     if (!lf_parts_correspond(reference, &pairing))
         return plan_shrunk_whole(reference, candidate, false);
-    const int64_t spare = LF_CHEAP_RUN / reference->block_steps;
-    lf_take_parts(reference, &pairing, depth, spare);
+
+    lf_take_parts(reference, &pairing, depth, reference->block_steps);
     if (lf_saturating_multiply(lf_side_blocks(&pairing.reference), reference->block_steps) <= LF_FAIR_RUN)
         return pairing;
     if (flow->grid_stride)
@@ -52,7 +52,7 @@ lf_pairing lf_plan_pairing(const lf_reference *reference, const lf_trial_launch 
     if (pairing.shrunk.count == 0)
         lf_shrink_inner_loops(reference, &pairing);
     if (lf_parts_correspond(reference, &pairing))
-        lf_take_parts(reference, &pairing, depth, spare);
+        lf_take_parts(reference, &pairing, depth, reference->block_steps);
     else
         lf_take_whole(&pairing);
     return pairing;
@@ -112,8 +112,7 @@ static lf_verdict run_stage(const lf_reference *reference, const stage *s, needs
         verdict = lf_judge_run(reference, &s->pairing.candidate, options,
                                expected || (found && found->fault.stop) ? found : NULL, expected, s->depth);
     if (verdict.outcome == LF_PASSED && expected) {
-        *seen = (needs){lf_max(seen->smem, found->dynamic_smem), (double)expected->steps / s->pairing.share,
-                        (double)expected->memory / s->pairing.share};
+        *seen = (needs){lf_max(seen->smem, found->dynamic_smem), (double)expected->steps, (double)expected->memory};
         verdict = compare_runs(reference, s, expected, found, scratch);
     }
     if (scratch && lf_arena_failed(scratch))
@@ -125,16 +124,22 @@ static lf_verdict run_stage(const lf_reference *reference, const stage *s, needs
 }
 
 /* One block of each, or for a grid-stride loop a few trips of the smaller launch. */
-static stage plan_screen(const lf_reference *reference, const lf_trial_launch *candidate)
+static stage plan_screen(const lf_reference *reference, const lf_trial_launch *candidate, const lf_pairing *planned)
 {
-    stage s = {lf_pair_launches(&reference->launch, candidate), 0, LF_GLANCE, true};
-    const bool loops = reference->kernel->flow.grid_stride;
-    if (!lf_parts_correspond(reference, &s.pairing) || (loops && reference->block_steps > LF_CHEAP_RUN))
+    stage s = {*planned, 0, LF_GLANCE, true};
+    if (planned->whole && (reference->kernel->flow.grid_stride || reference->kernel->flow.communicates))
         return (stage){plan_shrunk_whole(reference, candidate, true), 0, LF_GLANCE, false};
-    if (reference->block_steps > LF_CHEAP_RUN)
-        lf_shrink_inner_loops(reference, &s.pairing);
     lf_take_first_blocks(&s.pairing);
     return s;
+}
+
+/* By what the screen took. */
+static bool is_too_large(const stage *screen, const needs *seen, const lf_pairing *planned, lf_depth depth)
+{
+    const double times =
+        screen->overlap ? (double)lf_side_blocks(&planned->reference) : planned->share / screen->pairing.share;
+    return seen->steps * times > (depth == LF_THOROUGH ? LF_LONGEST_BLOCK : LF_FAIR_RUN) ||
+           (!screen->overlap && seen->memory * times > LF_RUN_MEMORY);
 }
 
 static bool are_only_bounds(const lf_flow *flow, uint64_t slots)
@@ -178,31 +183,27 @@ static int64_t smem_for(const lf_reference *reference, const lf_trial_launch *ca
     return touched + lf_max(0, ours.dynamic_smem - reference->dynamic_smem) * growth;
 }
 
-static bool is_settled(lf_verdict verdict)
-{
-    return verdict.outcome != LF_PASSED && verdict.outcome != LF_DIFFERS_IN_PARTIALS;
-}
-
 lf_verdict lf_try_launch(lf_reference *reference, lf_trial_launch candidate, lf_depth depth)
 {
     needs seen = {0};
-    stage s = plan_screen(reference, &candidate);
+    const lf_pairing planned = lf_plan_pairing(reference, &candidate, LF_GLANCE);
+    stage s = plan_screen(reference, &candidate, &planned);
     lf_verdict verdict = run_stage(reference, &s, &seen);
-    for (int data = 0; data < (depth == LF_THOROUGH ? LF_DATA_SETS : 1) && !is_settled(verdict); data++) {
-        const lf_verdict earlier = verdict;
-        const bool estimated = s.pairing.whole;
-        s = (stage){.data = data, .depth = data > 0 ? LF_THOROUGH : LF_GLANCE};
-        s.pairing = lf_plan_pairing(reference, &candidate, s.depth);
-        if (estimated && s.pairing.whole &&
-            (seen.steps * s.pairing.share > LF_LONGEST_BLOCK || seen.memory * s.pairing.share > LF_RUN_MEMORY))
-            return lf_undecided("three trips of so many threads are more than a trial has room for");
+    if (verdict.outcome == LF_PASSED && is_too_large(&s, &seen, &planned, depth))
+        return lf_too_large(s.overlap
+                                ? "the parts that it has in common with the other launch are too large for a trial"
+                                : "three trips of so many threads are too many for a trial");
+    /* Partial results are no advice, so the screen is enough for them. */
+    for (int data = 0; data < (depth == LF_THOROUGH ? LF_DATA_SETS : 1) && verdict.outcome == LF_PASSED; data++) {
+        s = data == 0 ? (stage){planned, 0, LF_GLANCE, false}
+                      : (stage){planned.whole ? planned : lf_plan_pairing(reference, &candidate, LF_THOROUGH), data,
+                                LF_THOROUGH, false};
         verdict = run_stage(reference, &s, &seen);
-        verdict = verdict.outcome == LF_PASSED ? earlier : verdict;
     }
     bool confirmed = false;
     if (verdict.outcome == LF_PASSED && s.pairing.shrunk_slots && depth == LF_THOROUGH)
         verdict = confirm_at_real_size(reference, &candidate, s.pairing.shrunk_slots, &seen, &confirmed);
-    if (is_settled(verdict))
+    if (verdict.outcome != LF_PASSED && verdict.outcome != LF_DIFFERS_IN_PARTIALS)
         return verdict;
     verdict.dynamic_smem = smem_for(reference, &candidate, seen.smem, confirmed || !s.pairing.shrunk_slots);
     if (verdict.outcome == LF_PASSED)

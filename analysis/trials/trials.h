@@ -21,7 +21,10 @@ typedef struct lf_verdict {
     const char *reason;   /* a clause about the launch: what is wrong, or after a pass what was run */
     lf_place place;       /* of what is wrong, or unknown; `reason` has it too */
     int64_t dynamic_smem; /* after a pass, the least that it needs */
+    bool too_large;       /* it is undecided for want of steps or memory */
 } lf_verdict;
+
+#define LF_BUDGET_IS_SPENT "the trials have used up their budget"
 
 /* A launch to try. Unknown dynamic shared memory is as much as the code reaches. */
 typedef struct lf_trial_launch {

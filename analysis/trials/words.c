@@ -15,13 +15,19 @@ static lf_verdict verdict_at(const lf_reference *reference, lf_outcome outcome, 
 {
     lf_arena *arena = reference->arena;
     const lf_place place = lf_ptx_place(arena, &reference->kernel->flow.program, instruction);
-    return (lf_verdict){
-        outcome, place.file ? lf_arena_printf(arena, "%s (%s)", words, place_words(arena, place)) : words, place, 0};
+    return (lf_verdict){outcome,
+                        place.file ? lf_arena_printf(arena, "%s (%s)", words, place_words(arena, place)) : words, place,
+                        0, false};
 }
 
 lf_verdict lf_undecided(const char *reason)
 {
-    return (lf_verdict){LF_UNDECIDED, reason, {NULL, LF_UNKNOWN}, 0};
+    return (lf_verdict){.outcome = LF_UNDECIDED, .reason = reason};
+}
+
+lf_verdict lf_too_large(const char *reason)
+{
+    return (lf_verdict){.outcome = LF_UNDECIDED, .reason = reason, .too_large = true};
 }
 
 /* Without the function in which it is declared. */
@@ -100,9 +106,10 @@ lf_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault
     case LF_STOP_UNSUPPORTED:
         return verdict_at(reference, LF_UNDECIDED, at, unsupported_words(reference, at));
     case LF_STOP_BUDGET:
-        return *reference->budget <= 0
-                   ? lf_undecided("the trials have used up their budget")
-                   : verdict_at(reference, LF_UNDECIDED, at, "a loop outlasts the budget of a trial");
+        return lf_too_large(
+            *reference->budget <= 0
+                ? LF_BUDGET_IS_SPENT
+                : verdict_at(reference, LF_UNDECIDED, at, "a loop outlasts the budget of a trial").reason);
     case LF_STOP_OVERRUN:
         return verdict_at(reference, depends_on_data(&reference->kernel->flow, at) ? LF_UNCLEAN : LF_OVERRUNS, at,
                           overrun_words(reference, fault));
@@ -115,7 +122,7 @@ lf_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault
         return verdict_at(reference, LF_UNCLEAN, at,
                           lf_arena_printf(reference->arena, "thread %d traps or fails an assertion", fault->thread));
     default:
-        return lf_undecided("it needs more memory than a trial has");
+        return lf_too_large("it needs more memory than a trial has");
     }
 }
 
@@ -136,7 +143,7 @@ lf_verdict lf_race_verdict(const lf_reference *reference, const lf_race *race)
     return (lf_verdict){LF_UNCLEAN,
                         lf_arena_printf(arena, "%s race on %s (%s%s)", racers[race->scope],
                                         region_name(reference, race->region), earlier, place_words(arena, second)),
-                        second, 0};
+                        second, 0, false};
 }
 
 lf_verdict lf_undefined_verdict(const lf_reference *reference, int32_t instruction)
