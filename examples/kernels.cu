@@ -28,3 +28,16 @@ __global__ void mix(float *state, int n, int rounds)
     for (int k = 0; k < WIDTH; k++)
         state[k * n + i] = v[k];
 }
+
+// One warp sums a row, so only a block of 32 is right: see docs/trials.md.
+__global__ void row_sum(const float *matrix, float *sums, int columns)
+{
+    const float *row = matrix + (size_t)blockIdx.x * columns;
+    float sum = 0;
+    for (int column = threadIdx.x; column < columns; column += blockDim.x)
+        sum += row[column];
+    for (int distance = 16; distance > 0; distance /= 2)
+        sum += __shfl_xor_sync(~0u, sum, distance);
+    if (threadIdx.x == 0)
+        sums[blockIdx.x] = sum;
+}

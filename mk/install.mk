@@ -56,7 +56,7 @@ install: $(BUILD)/launchfit libraries $(STAGE)/launchfit.1 $(STAGE)/launchfit.ba
 	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/launchfit" include/launchfit/*.h
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" $(STAGE)/launchfit.1
 	install -D -m 644 $(STAGE)/launchfit.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/launchfit"
-	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/launchfit" README.md LICENSE
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/launchfit" README.md CHANGELOG.md LICENSE
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/launchfit/docs" docs/*
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/launchfit/examples" examples/*
 	$(call install_template,launchfit.pc,$(LIBDIR)/pkgconfig)

@@ -23,6 +23,7 @@ JSON_RUNS = """
 occupancy -d h100,mi300x --regs 96 --block 256 --grid 1000 --cluster 2 --dyn-smem 20K --sweep regs
 advise -d h100,mi300x --regs 168 --work 4096x4096 --preset stencil
 advise tests/fuzz/seeds/ptx/sum.ptx -d a100 --work 1e6
+advise tests/fuzz/seeds/ptx/sum.ptx -d a100 --work 1e6 --from 4,32
 predict tests/stored/launch-table-1.csv
 tune -d a100 --work 1e6 --budget 2 --repeats 1 --quiet --format json -- echo {block_x} us
 heuristic list

@@ -6,7 +6,8 @@
 
 enum {
     ASSUMED_TRIPS = 64, /* of a loop whose length is unknown: enough for its accesses to outweigh the others */
-    ASSUMED_COLUMNS = 4096
+    ASSUMED_COLUMNS = 4096,
+    STEPS_FOR_SHAPES = 20000000 /* after which blocks with as many threads share one count */
 };
 
 static void assume_counts(lf_planner *p, const lf_access *accesses, int64_t count, double assumed)
@@ -71,15 +72,21 @@ static lf_status analysis_at(lf_planner *p, lf_dim3 block, const lf_code_analysi
     lf_trial_series *series = p->series;
     const lf_dim3 key = sharing_extents(series->kernel, block);
     int64_t steps;
-    if ((*analysis = lf_map_get(&series->analyses, &key, sizeof key)))
+    const int64_t threads = lf_shape_volume(key);
+    *analysis = lf_map_get(&series->analyses, &key, sizeof key);
+    if (!*analysis && series->counting_steps > STEPS_FOR_SHAPES)
+        *analysis = lf_map_get(&series->analyses, &threads, sizeof threads);
+    if (*analysis)
         return LF_OK;
     block = block_to_count(p, block);
     LF_TRY(lf_analyse_kernel(series->kernel, &series->arguments, work_at(series, block), block, analysis, &steps,
                              p->error));
     series->budget -= steps;
+    series->counting_steps += steps;
     if (!lf_arena_own(p->arena, *analysis))
         return lf_fail_memory(p->error);
     lf_map_put(series->arena, &series->analyses, &key, sizeof key, *analysis);
+    lf_map_put(series->arena, &series->analyses, &threads, sizeof threads, *analysis);
     return LF_OK;
 }
 

@@ -23,6 +23,7 @@ typedef struct lf_trial_series {
     lf_list arguments; /* with the bounds that the work gives */
     lf_coverage coverage;
     int64_t budget; /* in steps */
+    int64_t counting_steps;
 
     bool started;
     lf_safety safety;

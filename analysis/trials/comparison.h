@@ -82,9 +82,11 @@ typedef struct lf_run_options {
 
 /* The caller frees the result. It is NULL when memory ran out, which marks the arena. */
 const lf_run *lf_run_side(const lf_reference *reference, const lf_side *side, lf_run_options options);
-/* Whether a run was clean. That can take more runs. The races of `other`, which may be NULL, are set aside too. */
+/* Whether a run was clean. That can take more runs. With a present launch, it leaves races to the next. */
 lf_verdict lf_judge_run(const lf_reference *reference, const lf_side *side, lf_run_options options, const lf_run *run,
-                        const lf_run *other, lf_depth depth);
+                        lf_depth depth);
+/* Those of the reference are set aside, also from its `own` run of the same items, which may be NULL. */
+lf_verdict lf_judge_races(const lf_reference *reference, const lf_run *run, const lf_run *own);
 
 /* differences.c */
 typedef enum lf_difference_kind {

@@ -70,8 +70,7 @@ static lf_verdict run_on_data(lf_reference *reference, const lf_pairing *pairing
 {
     const lf_run_options options = {data, final ? LF_LONGEST_RUN : LF_FAIR_RUN, 0};
     const lf_run *run = lf_run_side(reference, &pairing->reference, options);
-    lf_verdict verdict =
-        lf_judge_run(reference, &pairing->reference, options, run, run, data > 0 ? LF_THOROUGH : LF_GLANCE);
+    lf_verdict verdict = lf_judge_run(reference, &pairing->reference, options, run, data > 0 ? LF_THOROUGH : LF_GLANCE);
     if (verdict.outcome == LF_PASSED && !lf_has_results(&reference->kernel->flow, run->image))
         verdict = lf_undecided("it leaves no result to compare, with these arguments and on generated data");
     if (verdict.outcome == LF_PASSED)

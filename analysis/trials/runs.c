@@ -79,17 +79,24 @@ static lf_verdict judge_undefined(const lf_reference *reference, const lf_side *
 }
 
 lf_verdict lf_judge_run(const lf_reference *reference, const lf_side *side, lf_run_options options, const lf_run *run,
-                        const lf_run *other, lf_depth depth)
+                        lf_depth depth)
 {
     if (!run)
         return lf_undecided("memory ran out");
     if (run->fault.stop)
         return lf_fault_verdict(reference, &run->fault);
+    const lf_verdict races =
+        reference->present ? (lf_verdict){.outcome = LF_PASSED} : lf_judge_races(reference, run, NULL);
+    if (races.outcome != LF_PASSED || run->undefined_read == LF_PTX_NONE)
+        return races;
+    return judge_undefined(reference, side, options, run, depth);
+}
+
+lf_verdict lf_judge_races(const lf_reference *reference, const lf_run *run, const lf_run *own)
+{
     for (const lf_race *race = run->races; race < run->races + run->race_count; race++)
         if (!is_among(race, reference->races, reference->race_count) &&
-            !(reference->present && other && is_among(race, other->races, other->race_count)))
+            !(own && is_among(race, own->races, own->race_count)))
             return lf_race_verdict(reference, race);
-    if (run->undefined_read != LF_PTX_NONE)
-        return judge_undefined(reference, side, options, run, depth);
     return (lf_verdict){.outcome = LF_PASSED};
 }

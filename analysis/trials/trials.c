@@ -101,16 +101,16 @@ static lf_verdict compare_runs(const lf_reference *reference, const stage *s, co
 static lf_verdict run_stage(const lf_reference *reference, const stage *s, needs *seen)
 {
     const lf_run_options options = {s->data, LF_LONGEST_RUN, 0};
+    const lf_side *candidate = &s->pairing.candidate;
     lf_arena *scratch = lf_arena_new();
-    const lf_run *found = scratch ? lf_run_side(reference, &s->pairing.candidate, options) : NULL;
-    const lf_run *expected =
-        found && !found->fault.stop ? lf_run_side(reference, &s->pairing.reference, options) : NULL;
-    lf_verdict verdict;
-    if (expected && expected->fault.stop)
-        verdict = lf_undecided(lf_fault_verdict(reference, &expected->fault).reason);
-    else
-        verdict = lf_judge_run(reference, &s->pairing.candidate, options,
-                               expected || (found && found->fault.stop) ? found : NULL, expected, s->depth);
+    const lf_run *found = scratch ? lf_run_side(reference, candidate, options) : NULL, *expected = NULL;
+    lf_verdict verdict = lf_judge_run(reference, candidate, options, found, s->depth);
+    if (verdict.outcome == LF_PASSED) {
+        expected = lf_run_side(reference, &s->pairing.reference, options);
+        verdict = !expected              ? lf_undecided("memory ran out")
+                  : expected->fault.stop ? lf_undecided(lf_fault_verdict(reference, &expected->fault).reason)
+                                         : lf_judge_races(reference, found, expected);
+    }
     if (verdict.outcome == LF_PASSED && expected) {
         *seen = (needs){lf_max(seen->smem, found->dynamic_smem), (double)expected->steps, (double)expected->memory};
         verdict = compare_runs(reference, s, expected, found, scratch);
@@ -129,6 +129,8 @@ static stage plan_screen(const lf_reference *reference, const lf_trial_launch *c
     stage s = {*planned, 0, LF_GLANCE, true};
     if (planned->whole && (reference->kernel->flow.grid_stride || reference->kernel->flow.communicates))
         return (stage){plan_shrunk_whole(reference, candidate, true), 0, LF_GLANCE, false};
+    if (s.pairing.shrunk.count == 0 && reference->block_steps > LF_CHEAP_RUN)
+        lf_shrink_inner_loops(reference, &s.pairing);
     lf_take_first_blocks(&s.pairing);
     return s;
 }
@@ -136,6 +138,8 @@ static stage plan_screen(const lf_reference *reference, const lf_trial_launch *c
 /* By what the screen took. */
 static bool is_too_large(const stage *screen, const needs *seen, const lf_pairing *planned, lf_depth depth)
 {
+    if (screen->pairing.shrunk_slots != planned->shrunk_slots)
+        return false;
     const double times =
         screen->overlap ? (double)lf_side_blocks(&planned->reference) : planned->share / screen->pairing.share;
     return seen->steps * times > (depth == LF_THOROUGH ? LF_LONGEST_BLOCK : LF_FAIR_RUN) ||

@@ -111,8 +111,10 @@ lf_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault
                 ? LF_BUDGET_IS_SPENT
                 : verdict_at(reference, LF_UNDECIDED, at, "a loop outlasts the budget of a trial").reason);
     case LF_STOP_OVERRUN:
-        return verdict_at(reference, depends_on_data(&reference->kernel->flow, at) ? LF_UNCLEAN : LF_OVERRUNS, at,
-                          overrun_words(reference, fault));
+        return verdict_at(reference,
+                          fault->variable == LF_PTX_NONE || depends_on_data(&reference->kernel->flow, at) ? LF_UNCLEAN
+                                                                                                          : LF_OVERRUNS,
+                          at, overrun_words(reference, fault));
     case LF_STOP_MISALIGNED:
         return verdict_at(reference, LF_UNCLEAN, at,
                           lf_arena_printf(reference->arena, "thread %d makes a misaligned access", fault->thread));

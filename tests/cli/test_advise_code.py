@@ -1,5 +1,6 @@
 """`advise FILE` on a machine with no compiler."""
 
+import csv
 import gzip
 
 import pytest
@@ -48,7 +49,9 @@ def test_the_advice_is_that_for_the_same_traits_as_flags(path):
     derived = advise(path, "--kernel", "transpose", "--arg", "2=4096")
     flags = ["--loads", "1x4@1:4096:0", "--stores", "1x4@4096:1:0", "--bytes-moved", 2 * 4 * 4096**2, "--flops", 0]
     stated = advise(*flags, "--instructions", 8, "--launch-bounds", 512)
-    assert derived["candidates"] == stated["candidates"]
+    assert derived["candidates"][0] == stated["candidates"][0]
+    assert all(candidate in stated["candidates"] for candidate in derived["candidates"])
+    assert (derived["safety"], stated["safety"]) == ("same_results", None)
     assert derived["code"].startswith("transpose<<<")
 
 
@@ -66,9 +69,33 @@ def test_a_missing_argument_is_named(path):
     assert "--arg 2=VALUE" in run("advise", path, *WORK, "--format", "csv", env=NO_COMPILER).stderr
 
 
-def test_without_the_work_a_matrix_gets_no_formula_for_a_row(path):
+def test_without_a_size_nothing_is_offered_to_paste(path):
     result = run_json("advise", path, "-d", "a100", env=NO_COMPILER)["results"][0]
-    assert result["code"].startswith("transpose<<<grid, ")
+    assert (result["safety"], result["code"]) == ("unchecked", None)
+    assert "--from or --work" in result["reasons"][0]
+
+
+@pytest.mark.parametrize(
+    "launch",
+    ["256x256,16x16", "dim3(256, 256), dim3(16, 16), 0", "transpose<<<dim3(256,256,1), dim3(16,16), 0, 0>>>(a, b, n);"],
+)
+def test_the_present_launch_as_people_paste_it(path, launch):
+    result = run_json("advise", path, "-d", "a100", "--arg", "2=4096", "--from", launch, env=NO_COMPILER)["results"][0]
+    assert (result["present"]["grid"], result["present"]["block"]) == ([256, 256, 1], [16, 16, 1])
+    assert result["speedup"] == pytest.approx(result["present"]["predicted_us"] / result["predicted_us"], rel=1e-3)
+    assert result["speedup"] > 1
+
+
+def test_tune_measures_only_what_passed(tmp_path):
+    path = tmp_path / "half.ptx"
+    path.write_text(TRANSPOSE.replace("@%p ret;", "@%p ret; setp.ge.u32 %p, %r3, 8; @%p ret;"))
+    flags = [path, "-d", "a100", "--arg", "2=4096", "--budget", 20, "--repeats", 1, "--quiet", "--format", "csv"]
+    command = ["--", "echo", "{block_x}", "{block_y}", "us"]
+    table = run("tune", *flags, "--from", "256x512,16x8", *command, env=NO_COMPILER).stdout
+    heights = [int(row["block_y"]) for row in csv.DictReader(table.splitlines())]
+    assert len(heights) > 10
+    assert max(heights) <= 8
+    assert "--from" in run("tune", *flags, "--work", "4096x4096", *command, env=NO_COMPILER, status=1).stderr
 
 
 def test_flags_override_one_trait_each(path):
@@ -91,6 +118,10 @@ def test_standard_input_serves_several_devices():
         (["--arg", "2"], 2, "is not INDEX=VALUE"),
         (["--arg", "n=1"], 2, "give its index"),
         (["--try-regs", "--format", "csv"], 2, "CSV has no place"),
+        (["--from", "256"], 2, "is not GRID,BLOCK[,SMEM]"),
+        (["--from", "256,256,16,16"], 2, "commas separate those three"),
+        (["--from", "(n+255)/256, 256"], 2, "the grid of the launch is"),
+        (["--from", "4,64x64"], 2, "threads of the present block"),
         (["-DX"], 2, "compiled already"),
         (["--try-regs"], 3, "needs ptxas"),
     ],
@@ -123,7 +154,8 @@ def test_code_flags_need_a_file():
 
 def test_a_count_of_elements_is_refused_for_a_matrix_kernel(path):
     flags = [path, "-d", "a100", "--arg", "2=4096", "--work", "4096"]
-    assert "WIDTHxHEIGHT" in run("advise", *flags, env=NO_COMPILER, status=2).stderr
+    assert "WIDTHxHEIGHT" in run("advise", *flags, env=NO_COMPILER, status=1).stdout
+    path.write_text(TRANSPOSE.replace("setp.ge.or.s32 %p, %y, %n,", "setp.ge.or.s32 %p, %y, 1,"))
     assert run_json("advise", *flags, "--block", "256", env=NO_COMPILER)["results"][0]["grid"] == [16, 1, 1]
 
 

@@ -7,13 +7,13 @@
 
 /*
  * A module whose kernel k(in, out, n, m) has `body`, which starts on line 9. Before it, %in and %out are the pointers,
- * %n and %m the integers, %t is threadIdx.x, and %i is the index along x.
+ * %n and %m the integers, %t is threadIdx.x, and %i is the index along x. `dynamic` is its extern array.
  */
 static inline const char *test_ptx(const char *directives, const char *body)
 {
     return lf_arena_printf(
         test_arena(),
-        ".version 7.0\n.target sm_75\n.address_size 64\n"
+        ".version 7.0\n.target sm_75\n.address_size 64 .extern .shared .u32 dynamic[];\n"
         ".visible .entry k(.param .u64 k_in, .param .u64 k_out, .param .u32 k_n, .param .u32 k_m) %s {\n"
         ".reg .b64 %%in, %%out, %%a, %%b; .reg .b32 %%n, %%m, %%t, %%i, %%j, %%k, %%r<9>; .reg .pred %%p, %%q;\n"
         "ld.param.u64 %%in, [k_in]; ld.param.u64 %%out, [k_out]; ld.param.u32 %%n, [k_n]; ld.param.u32 %%m, [k_m];\n"

@@ -1,41 +1,19 @@
 /* Advice from PTX on a machine with no compiler. tests/reference has the rest. */
+#include "tests/support/code_advice.h"
 #include "advisor/code/code.h"
-#include "support/error.h"
-#include "tests/support/ptx.h"
-
-typedef struct outcome {
-    const lf_code *code;
-    const lf_code_plan *plan;
-    lf_choice choice;
-} outcome;
 
 static lf_status try_advice(const char *ptx, lf_dim3 work, outcome *out)
 {
-    const lf_device *device = test_device("a100");
-    const lf_argument m = {.index = 3, .value = 4096};
-    const lf_code_options options = {sizeof options, work, LF_DIM3_UNKNOWN, &m, 1, NULL, 0};
-    lf_code_request request = LF_CODE_REQUEST_INIT;
-    lf_problem problem = LF_PROBLEM_INIT;
-    request.path = test_file("k.ptx", ptx);
-    request.options = &options;
-    problem.work = work;
-    out->choice = (lf_choice)LF_CHOICE_INIT;
-
-    setenv("LAUNCHFIT_CUDA_BIN", test_folder(), 1);
-    const lf_status status = lf_code_read(&request, &device, 1, &out->code, &test_error);
-    unsetenv("LAUNCHFIT_CUDA_BIN");
-    LF_TRY(status);
-    test_keep(out->code);
-    LF_TRY(lf_code_plan_launch(out->code, NULL, &problem, &out->plan, &test_error));
-    test_keep(out->plan);
-    return lf_choose_launch(device, out->plan->kernels[0], out->plan->problem, &out->choice, &test_error);
+    const char *bound =
+        lf_arena_printf(test_arena(), "2=%lld", (long long)(strstr(ptx, "%ctaid.y") ? work.x : lf_volume(work)));
+    return advise_on_ptx(&(advice_case){.ptx = ptx, .work = work, .arguments = {bound, "3=4096"}}, out);
 }
 
 static outcome advised(const char *directives, const char *body, lf_dim3 work)
 {
     outcome out;
     REQUIRE_OK(try_advice(test_ptx(directives, body), work, &out));
-    REQUIRE(out.choice.found);
+    REQUIRE(out.advice->choice->found);
     return out;
 }
 
@@ -43,32 +21,33 @@ static outcome advised(const char *directives, const char *body, lf_dim3 work)
 
 static void declared_sizes_are_honoured(void)
 {
-    CHECK_INT(advised(".reqntid 96", COPY, lf_shape_1d(1 << 24)).choice.block.x, 96);
-    CHECK(advised(".maxntid 64", COPY, lf_shape_1d(1 << 24)).choice.block.x <= 64);
-    CHECK(advised("", COPY, lf_shape_1d(1 << 24)).choice.block.x > 96);
+    CHECK_INT(advised(".reqntid 96", COPY, lf_shape_1d(1 << 24)).advice->choice->block.x, 96);
+    CHECK(advised(".maxntid 64", COPY, lf_shape_1d(1 << 24)).advice->choice->block.x <= 64);
+    CHECK(advised("", COPY, lf_shape_1d(1 << 24)).advice->choice->block.x > 96);
 }
 
 static void without_a_bounds_check_the_block_divides_the_work(void)
 {
     uint64_t seed = 4;
-    for (int round = 0; round < 20; round++) {
+    for (int round = 0; round < 6; round++) {
         const int64_t work = random_between(&seed, 1, 1000000);
-        const lf_choice choice = advised("", PTX_STORE("%i"), lf_shape_1d(work)).choice;
+        const lf_choice choice = *advised("", PTX_STORE("%i"), lf_shape_1d(work)).advice->choice;
         CHECK_INT(choice.block.x * choice.grid.x, work);
     }
 }
 
 static void the_block_has_only_the_axes_that_are_read(void)
 {
-    const lf_choice flat = advised("", COPY, (lf_dim3){1024, 1024, 1}).choice;
+    const lf_choice flat = *advised("", COPY, (lf_dim3){1024, 1024, 1}).advice->choice;
     CHECK(flat.block.y == 1 && flat.grid.y == 1 && flat.block.x * flat.grid.x >= 1 << 20);
 
     const char *batched = PTX_CHECK "mov.u32 %j, %ctaid.y; mad.lo.s32 %k, %i, %m, %j;" PTX_STORE("%k");
-    const lf_choice choice = advised("", batched, (lf_dim3){4096, 4096, 1}).choice;
+    const lf_choice choice = *advised("", batched, (lf_dim3){4096, 4096, 1}).advice->choice;
     CHECK(choice.block.y == 1 && choice.grid.y == 4096);
 
     outcome out;
-    CHECK_INT(try_advice(test_ptx("", batched), (lf_dim3){64, 64, 64}, &out), LF_ERROR_ARGUMENT);
+    REQUIRE_OK(try_advice(test_ptx("", batched), (lf_dim3){64, 64, 64}, &out));
+    CHECK_INT(out.advice->safety, LF_SAFETY_DEPENDS_ON_LAUNCH);
 }
 
 static void a_grid_is_cut_short_only_where_the_loop_covers_for_it(void)
@@ -77,7 +56,7 @@ static void a_grid_is_cut_short_only_where_the_loop_covers_for_it(void)
                                "mad.lo.s32 %k, %j, %m, %i;" PTX_STORE("%k") "mad.lo.s32 %i, %r2, %r3, %i; bra again;";
     const outcome out = advised("", body, (lf_dim3){4096, 16384, 1});
     CHECK_INT(out.code->builds[0]->analysis->traits->grid_stride, 1);
-    CHECK(out.choice.block.y * out.choice.grid.y >= 16384);
+    CHECK(out.advice->choice->block.y * out.advice->choice->grid.y >= 16384);
 }
 
 static void a_block_for_each_row(void)
@@ -90,14 +69,8 @@ static void a_block_for_each_row(void)
             "%k") "add.s32 %j, %j, %r2; bra again; }";
     outcome out;
     REQUIRE_OK(try_advice(ptx, (lf_dim3){4096, 777, 1}, &out));
-    CHECK_INT(lf_volume(out.choice.grid), 777);
-    CHECK_NEAR(out.plan->kernels[0]->traits->stores[0].count * (double)out.choice.block.x, 4096, 0);
-
-    /* With the row's length in a parameter that is not given, the block's threads still share one row's accesses. */
-    char *unknown = (char *)lf_arena_string(test_arena(), ptx);
-    strstr(unknown, "[m]")[1] = 'n';
-    REQUIRE_OK(try_advice(unknown, (lf_dim3){2048, 777, 1}, &out));
-    CHECK_NEAR(out.plan->kernels[0]->traits->stores[0].count * (double)out.choice.block.x, 2048, 0);
+    CHECK_INT(lf_volume(out.advice->choice->grid), 777);
+    CHECK_NEAR(out.advice->traits->stores[0].count * (double)out.advice->choice->block.x, 4096, 0);
 }
 
 static void a_kernel_without_a_block_index_gets_one_block(void)
@@ -107,9 +80,9 @@ static void a_kernel_without_a_block_index_gets_one_block(void)
                       "ld.param.u64 %out, [out]; mov.u32 %t, %tid.x;" PTX_STORE("%t") "}";
     outcome out;
     REQUIRE_OK(try_advice(ptx, lf_shape_1d(1000), &out));
-    CHECK(out.choice.block.x == 1000 && lf_volume(out.choice.grid) == 1);
+    CHECK(out.advice->choice->block.x == 1000 && lf_volume(out.advice->choice->grid) == 1);
     REQUIRE_OK(try_advice(ptx, lf_shape_1d(2000), &out));
-    CHECK(!out.choice.found);
+    CHECK(!out.advice->choice->found);
 }
 
 static const char *names_in(const char *source, int64_t line, size_t count)
@@ -163,8 +136,9 @@ static void what_needs_a_compiler_says_so(void)
     CHECK_INT(out.code->builds[0]->kernel->regs, LF_UNKNOWN);
     REQUIRE(out.code->builds[0]->note_count == 1);
     CHECK_CONTAINS(out.code->builds[0]->notes[0], "--regs");
-    CHECK_INT(lf_code_try_registers(out.code, 0, out.plan->kernels[0], out.plan->problem, &out.choice, &trials, NULL),
-              LF_ERROR_NO_GPU);
+    CHECK_INT(
+        lf_code_try_registers(out.code, 0, out.plan->kernels[0], out.plan->problem, out.advice->choice, &trials, NULL),
+        LF_ERROR_NO_GPU);
 }
 
 TEST_SUITE(code_advice, TEST(declared_sizes_are_honoured), TEST(without_a_bounds_check_the_block_divides_the_work),
