@@ -4,7 +4,9 @@
 
 static const lf_lanes *member_masks(const lf_warp *warp, const lf_step *step)
 {
-    const int32_t input = step->op == LF_OP_SHUFFLE ? 3 : step->op == LF_OP_WARP_SYNC ? 0 : 1;
+    const int32_t input = step->op == LF_OP_SHUFFLE                                ? 3
+                          : step->op == LF_OP_WARP_SYNC || step->op == LF_OP_ELECT ? 0
+                                                                                   : 1;
     return input < step->instruction->input_count ? lf_input(warp, step->inputs[input]) : NULL;
 }
 
@@ -66,7 +68,8 @@ static uint32_t match(const lf_step *step, const lf_lanes *values, uint32_t memb
 
 static uint32_t reduce(const lf_step *step, const lf_lanes *values, uint32_t members)
 {
-    uint64_t total = values->low[lf_first_lane(members)];
+    uint64_t total =
+        values->low[lf_first_lane(members)] & (step->instruction->suffixes & LF_PTX_ABSOLUTE ? INT32_MAX : UINT32_MAX);
     FOR_EACH_LANE(lane, members & (members - 1))
         total = lf_combine(step->instruction, total, values->low[lane], 0);
     return (uint32_t)total;
@@ -84,15 +87,16 @@ static void gather(const lf_warp *warp, const lf_step *step, uint32_t lanes, lf_
         results[0].low[lane] = step->op == LF_OP_VOTE    ? vote(step->instruction->mode, members, ayes & members)
                                : step->op == LF_OP_MATCH ? match(step, values, members, lane)
                                : step->op == LF_OP_REDUX ? total
+                               : step->op == LF_OP_ELECT ? lf_first_lane(members)
                                                          : lanes;
-        results[1].low[lane] = results[0].low[lane] != 0;
+        results[1].low[lane] = step->op == LF_OP_ELECT ? results[0].low[lane] == lane : results[0].low[lane] != 0;
     }
 }
 
 void lf_run_collective(lf_warp *warp, const lf_step *step, uint32_t lanes)
 {
     lf_lanes results[2] = {0};
-    warp->worker->fuel -= step->op == LF_OP_MATCH ? 8 * LF_WARP_SIZE : LF_WARP_SIZE;
+    warp->worker->fuel -= (int64_t)LF_WARP_SIZE * (step->op == LF_OP_MATCH ? 12 : step->op == LF_OP_REDUX ? 8 : 1);
     if (step->op == LF_OP_SHUFFLE)
         shuffle(warp, step, lanes, results);
     else if (step->op != LF_OP_WARP_SYNC)

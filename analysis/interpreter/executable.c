@@ -106,7 +106,7 @@ static bool is_supported(const builder *b, int32_t index)
     if (instruction->suffixes & LF_PTX_UNKNOWN || op == LF_OP_UNCOUNTED || op == LF_OP_CALL)
         return false;
     if (lf_ptx_is_arithmetic(op))
-        return instruction->result_count > 0 && instruction->input_count > 0;
+        return instruction->result_count > 0 && instruction->input_count > 0 && instruction->vector == 1;
     if (!lf_ptx_is_access(op))
         return true;
     const lf_site *site = b->flow->sites[index];
@@ -119,6 +119,8 @@ static uint16_t vector_op_of(const builder *b, const lf_ptx_instruction *instruc
         if (instruction->inputs[i].negated)
             return 0;
     const lf_ptx_op op = instruction->op;
+    if (op == LF_OP_MOV && instruction->result_count + instruction->input_count == 3)
+        return lf_parts_vector_op(instruction);
     const int32_t inputs = op == LF_OP_MOV ? 1 : op == LF_OP_MIN || op == LF_OP_MAX ? 2 : 3;
     const uint16_t *number = lf_map_get(&b->vector_ops, instruction->name.text, instruction->name.length);
     return number && instruction->result_count == 1 && instruction->input_count <= inputs ? *number : 0;
@@ -140,8 +142,10 @@ static lf_step translate(builder *b, int32_t index)
         return step;
     int32_t *sources = slots + results + SPARE_OPERANDS;
     const int32_t zero = constant_slot(b, 0);
+    /* Votes and barriers give predicates too, but their constants are masks and counts. */
+    const bool logical = instruction->type.kind == 'p' && lf_ptx_is_arithmetic(instruction->op);
     for (int32_t i = 0; i < inputs + SPARE_OPERANDS; i++)
-        sources[i] = i < inputs ? input_slot(b, &instruction->inputs[i], instruction->type.kind == 'p') : zero;
+        sources[i] = i < inputs ? input_slot(b, &instruction->inputs[i], logical) : zero;
     for (int32_t i = 0; i < results; i++)
         slots[i] = result_slot(b, &instruction->results[i]);
     release(b, &instruction->guard, index);

@@ -82,7 +82,11 @@ lf_status lf_place_variables(lf_arena *arena, lf_executable *executable, lf_erro
 uint64_t lf_constant_value(const lf_executable *executable, const lf_ptx_operand *operand);
 
 /* vectors.c */
+/* Those of each vector form in turn, with spaces between them, and then NULL. */
+const char *lf_vector_mnemonics(size_t index);
 /* By mnemonic, the number of each instruction that has a vector form, as a uint16_t. */
 lf_map lf_list_vector_ops(lf_arena *arena);
+/* That of a mov that joins two halves or splits into them, or 0. */
+uint16_t lf_parts_vector_op(const lf_ptx_instruction *instruction);
 
 #endif

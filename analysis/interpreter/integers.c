@@ -30,20 +30,23 @@ static uint64_t product(const lf_ptx_instruction *instruction, uint64_t a, uint6
     return (uint64_t)(whole >> (high ? type.bits : 0));
 }
 
+/*
+ * A difference adds the complement, so its carry is set when there is no borrow. The ISA says the opposite, which only
+ * shows where sums and differences share a carry. NVIDIA's own division of 128-bit numbers does that, and needs this.
+ */
 static uint64_t sum(const lf_ptx_instruction *instruction, uint64_t a, uint64_t b, uint32_t *carry)
 {
     const int32_t bits = instruction->type.bits;
     const bool subtracts = instruction->op == LF_OP_SUB;
-    const uint32_t in = instruction->suffixes & LF_PTX_CARRY_IN ? *carry : 0;
-    if (instruction->suffixes & LF_PTX_CARRY_OUT) {
-        const wide left = lf_low_bits(a, bits), right = (wide)lf_low_bits(b, bits) + in;
-        *carry = subtracts ? left < right : (left + right) >> bits != 0;
-    }
+    const uint32_t in = instruction->suffixes & LF_PTX_CARRY_IN ? *carry : subtracts;
+    const uint64_t added = subtracts ? ~b : b;
+    if (instruction->suffixes & LF_PTX_CARRY_OUT)
+        *carry = ((wide)lf_low_bits(a, bits) + lf_low_bits(added, bits) + in) >> bits != 0;
     if (instruction->suffixes & LF_PTX_SATURATE) {
         const int64_t exact = (int32_t)a + (subtracts ? -(int64_t)(int32_t)b : (int32_t)b);
         return (uint64_t)lf_max(INT32_MIN, lf_min(exact, INT32_MAX));
     }
-    return subtracts ? a - b - in : a + b + in;
+    return a + added + in;
 }
 
 /* The ISA leaves division by zero open. */
@@ -73,6 +76,28 @@ static uint64_t dot_product(const lf_ptx_instruction *instruction, const uint64_
     return total;
 }
 
+static uint64_t byte_differences(const lf_ptx_instruction *instruction, const uint64_t inputs[LF_MAX_INPUTS])
+{
+    const bool sums = instruction->combine == LF_OP_ADD;
+    uint64_t result = sums ? inputs[2] : 0;
+    for (int shift = 0; shift < 32; shift += 8) {
+        const uint64_t a = inputs[0] >> shift & 0xff, b = inputs[1] >> shift & 0xff;
+        result += (a > b ? a - b : b - a) << (sums ? 0 : shift);
+    }
+    return result;
+}
+
+/* Two words, each clamped to the type, below what fits of a third. */
+static uint64_t pack(lf_ptx_type type, const uint64_t inputs[LF_MAX_INPUTS])
+{
+    const int32_t bits = type.bits == 8 ? 8 : 16;
+    const int64_t most = (int64_t)ones((uint64_t)(bits - (type.kind == 's'))), least = type.kind == 's' ? -most - 1 : 0;
+    uint64_t result = inputs[2];
+    for (int i = 0; i < 2; i++)
+        result = result << bits | lf_low_bits((uint64_t)lf_max(least, lf_min((int32_t)inputs[i], most)), bits);
+    return result;
+}
+
 static uint64_t look_up(const uint64_t inputs[LF_MAX_INPUTS])
 {
     uint64_t result = 0;
@@ -93,6 +118,14 @@ static uint64_t permute(uint64_t bytes, uint64_t selectors)
     return result;
 }
 
+static uint64_t selectors_of(lf_ptx_mode mode, uint64_t operand)
+{
+    static const uint16_t tables[][4] = {{0x3210, 0x4321, 0x5432, 0x6543}, {0x5670, 0x6701, 0x7012, 0x0123},
+                                         {0x0000, 0x1111, 0x2222, 0x3333}, {0x3210, 0x3211, 0x3222, 0x3333},
+                                         {0x0000, 0x1110, 0x2210, 0x3210}, {0x1010, 0x3232, 0x1010, 0x3232}};
+    return mode < LF_MODE_FORWARD ? operand : tables[mode - LF_MODE_FORWARD][operand & 3];
+}
+
 /* A position or a count of bits in a word. */
 static uint64_t bit_count(const lf_ptx_instruction *instruction, uint64_t count)
 {
@@ -107,10 +140,10 @@ static uint64_t field(lf_ptx_type type, uint64_t value, uint64_t count)
 
 static uint64_t reversed(uint64_t value, int32_t bits)
 {
-    uint64_t result = 0;
-    for (int32_t i = 0; i < bits; i++)
-        result = result << 1 | (value >> i & 1);
-    return result;
+    static const uint64_t masks[] = {0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f};
+    for (int i = 0; i < 3; i++)
+        value = (value & masks[i]) << (1 << i) | (value >> (1 << i) & masks[i]);
+    return __builtin_bswap64(value) >> ((64 - bits) & 63);
 }
 
 static uint64_t highest_bit(const lf_ptx_instruction *instruction, uint64_t value)
@@ -127,7 +160,8 @@ static uint64_t nth_set_bit(uint64_t mask, uint32_t base, int32_t offset)
     int64_t wanted = lf_max(offset, -(int64_t)offset);
     if (offset == 0)
         return base < 32 && mask >> base & 1 ? base : UINT32_MAX;
-    for (uint32_t position = base; position<32; position += offset> 0 ? 1 : UINT32_MAX)
+    const uint32_t stride = offset > 0 ? 1 : UINT32_MAX;
+    for (uint32_t position = base; position < 32; position += stride)
         if (mask >> position & 1 && --wanted == 0)
             return position;
     return UINT32_MAX;
@@ -158,7 +192,7 @@ static uint64_t compute_bits(const lf_ptx_instruction *instruction, uint64_t a, 
         return instruction->suffixes & LF_PTX_LEFT ? pair << bit_count(instruction, c) >> 32
                                                    : pair >> bit_count(instruction, c);
     case LF_OP_PRMT:
-        return permute(pair, c);
+        return permute(pair, selectors_of(instruction->mode, c));
     case LF_OP_BFE:
         return field(type, shift_right(type, a, b & 0xff), c & 0xff);
     case LF_OP_BFI:
@@ -211,6 +245,10 @@ uint64_t lf_compute_integer(const lf_ptx_instruction *instruction, const uint64_
     case LF_OP_DP4A:
     case LF_OP_DP2A:
         return dot_product(instruction, inputs);
+    case LF_OP_SAD4:
+        return byte_differences(instruction, inputs);
+    case LF_OP_PACK:
+        return pack(type, inputs);
     default:
         return compute_bits(instruction, a, inputs);
     }

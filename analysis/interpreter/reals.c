@@ -3,17 +3,31 @@
  * again is exact for all but a fused multiply-add. What the GPU only approximates is computed in full.
  */
 #include <math.h>
+#include <stdlib.h>
 
 #include "analysis/interpreter/arithmetic.h"
 
-/* A 16-bit format. */
+/* One that is narrower than a float. */
 typedef struct format {
-    int fraction_bits, bias;
+    int bits, fraction_bits, bias;
+    int padding; /* zeros below it */
+    double largest;
 } format;
 
 static format format_of(lf_ptx_type type)
 {
-    return type.kind == 'h' ? (format){10, 15} : (format){7, 127};
+    switch (type.kind) {
+    case 'h':
+        return (format){16, 10, 15, 0, 65504};
+    case 't':
+        return (format){19, 10, 127, 13, 0x1.ffcp127};
+    case '4':
+        return (format){8, 3, 7, 0, 448};
+    case '5':
+        return (format){8, 2, 15, 0, 57344};
+    default:
+        return (format){16, 7, 127, 0, 0x1.fep127};
+    }
 }
 
 static double power_of_two(int exponent)
@@ -26,30 +40,36 @@ double lf_decode_real(uint64_t bits, lf_ptx_type type)
     if (type.kind == 'f')
         return type.bits == 64 ? lf_double_from(bits) : lf_float_from((uint32_t)bits);
     const format f = format_of(type);
-    const int exponent = (int)(bits & 0x7fff) >> f.fraction_bits, fraction = (int)lf_low_bits(bits, f.fraction_bits);
-    const double size = exponent > 2 * f.bias ? (fraction ? NAN : INFINITY)
-                                              : (fraction | (exponent > 0) << f.fraction_bits) *
-                                                    power_of_two((int)lf_max(exponent, 1) - f.bias - f.fraction_bits);
-    return bits & 0x8000 ? -size : size;
+    const uint64_t unsigned_bits = lf_low_bits(bits >> f.padding, f.bits - 1);
+    const int exponent = (int)(unsigned_bits >> f.fraction_bits),
+              fraction = (int)lf_low_bits(unsigned_bits, f.fraction_bits);
+    double size = (fraction | (exponent > 0) << f.fraction_bits) *
+                  power_of_two((int)lf_max(exponent, 1) - f.bias - f.fraction_bits);
+    if (size > f.largest)
+        size = fraction ? NAN : INFINITY;
+    return bits >> (f.padding + f.bits - 1) & 1 ? -size : size;
 }
 
 static uint64_t encode_narrow(double real, format f)
 {
-    const uint64_t sign = signbit(real) ? 0x8000 : 0, infinity = (uint64_t)(2 * f.bias + 1) << f.fraction_bits;
+    const uint64_t top = UINT64_C(1) << (f.bits - 1), sign = signbit(real) ? top : 0;
     if (!isfinite(real))
-        return isnan(real) ? 0x7fff : sign | infinity;
+        return isnan(real) ? top - 1 : sign | (uint64_t)(2 * f.bias + 1) << f.fraction_bits;
     /* A number that is too large rounds as one just short of the next power of two does. */
-    const double bounded = copysign(fmin(fabs(real), power_of_two(f.bias + 1) * (1 - 0x1p-20)), real);
+    const double limit = lf_double_from(lf_double_bits(f.largest) | UINT64_C(0xfffff) << 32);
+    const double bounded = fabs(real) < limit ? real : copysign(limit, real);
     const int exponent = (int)lf_max((int)(lf_double_bits(bounded) >> 52 & 0x7ff) - 1023, 1 - f.bias);
-    const uint64_t digits = (uint64_t)fabs(rint(bounded * power_of_two(f.fraction_bits - exponent)));
+    /* GCC's own rint is right only when rounding to nearest. */
+    const uint64_t digits = (uint64_t)llabs(llrint(bounded * power_of_two(f.fraction_bits - exponent)));
     return sign | (((uint64_t)(exponent + f.bias - 1) << f.fraction_bits) + digits);
 }
 
 uint64_t lf_encode_real(double real, lf_ptx_type type)
 {
-    if (type.kind != 'f')
-        return encode_narrow(real, format_of(type));
-    return type.bits == 64 ? lf_double_bits(real) : lf_float_bits((float)real);
+    if (type.kind == 'f')
+        return type.bits == 64 ? lf_double_bits(real) : lf_float_bits((float)real);
+    const format f = format_of(type);
+    return encode_narrow(real, f) << f.padding;
 }
 
 static bool is_subnormal(double real, lf_ptx_type type)
@@ -76,7 +96,13 @@ static uint64_t result_of(const lf_ptx_instruction *instruction, double real)
         real = real > 1 ? 1 : real > 0 ? real : 0;
     if (instruction->suffixes & LF_PTX_RELU && real < 0)
         real = 0;
+    if (instruction->suffixes & LF_PTX_FINITE && fabs(real) > format_of(type).largest)
+        real = copysign(format_of(type).largest, real);
+    if (instruction->suffixes & LF_PTX_TIES_AWAY)
+        real *= 1 + 0x1p-40;
     const uint64_t bits = lf_encode_real(real, type);
+    if (!(instruction->suffixes & LF_PTX_FLUSH))
+        return bits;
     return flushes(instruction, lf_decode_real(bits, type), type) ? lf_encode_real(copysign(0, real), type) : bits;
 }
 
@@ -86,6 +112,15 @@ static double extreme(const lf_ptx_instruction *instruction, double a, double b)
         return instruction->suffixes & LF_PTX_KEEP_NAN ? NAN : isnan(a) ? b : a;
     const bool less = a < b || (a == b && signbit(a));
     return less == (instruction->op == LF_OP_MIN) ? a : b;
+}
+
+static double extreme_of_all(const lf_ptx_instruction *instruction, double a, double b, double c)
+{
+    const bool absolute = instruction->suffixes & LF_PTX_ABSOLUTE;
+    double found = extreme(instruction, absolute ? fabs(a) : a, absolute ? fabs(b) : b);
+    if (instruction->input_count > 2)
+        found = extreme(instruction, found, absolute ? fabs(c) : c);
+    return instruction->suffixes & LF_PTX_XOR_SIGN ? copysign(found, copysign(1, a) * copysign(1, b)) : found;
 }
 
 /* For a 16-bit result, an inexact sum gets an odd last digit, so that it is never taken for a tie. */
@@ -117,7 +152,7 @@ static double evaluate(const lf_ptx_instruction *instruction, double a, double b
         return fabs(a);
     case LF_OP_MIN:
     case LF_OP_MAX:
-        return extreme(instruction, a, instruction->input_count > 2 ? extreme(instruction, b, c) : b);
+        return extreme_of_all(instruction, a, b, c);
     case LF_OP_COPYSIGN:
         return copysign(b, a);
     case LF_OP_SQRT:
@@ -172,14 +207,32 @@ static double whole(double real, lf_ptx_rounding rounding)
     return fabs(round(real) - real) == 0.5 ? 2 * round(real / 2) : round(real);
 }
 
-/* A long double holds any 64-bit integer. */
-static uint64_t saturated(long double value, lf_ptx_type type)
+static uint64_t largest_integer(lf_ptx_type type)
 {
-    const uint64_t most = lf_low_bits(UINT64_MAX, (int32_t)lf_max(type.bits - (type.kind == 's'), 1));
-    const long double least = type.kind == 's' ? -(long double)most - 1 : 0;
-    if (value >= (long double)most)
-        return most;
-    return value < 0 ? (uint64_t)(int64_t)(value < least ? least : value) : (uint64_t)value;
+    return lf_low_bits(UINT64_MAX, (int32_t)lf_max(type.bits - (type.kind == 's'), 1));
+}
+
+static uint64_t saturated(uint64_t value, bool negative, lf_ptx_type type)
+{
+    const uint64_t most = largest_integer(type), least = type.kind == 's' ? ~most : 0;
+    return negative ? (uint64_t)lf_max((int64_t)value, (int64_t)least) : value < most ? value : most;
+}
+
+static uint64_t integer_of(double real, lf_ptx_type from, lf_ptx_type to)
+{
+    if (isnan(real))
+        return from.bits == 64 || to.bits == 64 ? lf_extend(UINT64_C(1) << ((to.bits - 1) & 63), to) : 0;
+    if (real <= -1)
+        return saturated((uint64_t)(real > -0x1p63 ? (int64_t)real : INT64_MIN), true, to);
+    return saturated(real < 0x1p64 ? (uint64_t)real : UINT64_MAX, false, to);
+}
+
+/* Digits that a double would lose leave an odd one above them, so that only the later rounding counts. */
+static double real_of(uint64_t value, bool negative, lf_ptx_type to)
+{
+    if (to.bits < 64 && (negative ? 0 - value : value) >> 53 && value & 0x7ff)
+        value = (value & ~UINT64_C(0x7ff)) | 0x800;
+    return value >> 63 && !negative ? (double)value : (double)(int64_t)value;
 }
 
 uint64_t lf_convert(const lf_ptx_instruction *instruction, uint64_t input)
@@ -188,17 +241,11 @@ uint64_t lf_convert(const lf_ptx_instruction *instruction, uint64_t input)
     if (lf_ptx_is_real(from)) {
         const double exact = input_of(instruction, input);
         const double real = instruction->suffixes & LF_PTX_TO_INTEGER ? whole(exact, instruction->rounding) : exact;
-        if (lf_ptx_is_real(to))
-            return result_of(instruction, real);
-        if (isnan(real))
-            return from.bits == 64 || to.bits == 64 ? lf_extend(UINT64_C(1) << ((to.bits - 1) & 63), to) : 0;
-        return saturated(real, to);
+        return lf_ptx_is_real(to) ? result_of(instruction, real) : integer_of(real, from, to);
     }
-    const uint64_t bits = lf_extend(input, from);
-    if (!lf_ptx_is_real(to) && !(instruction->suffixes & LF_PTX_SATURATE))
-        return lf_extend(bits, to);
-    const long double integer = from.kind == 's' ? (long double)(int64_t)bits : (long double)bits;
-    if (!lf_ptx_is_real(to))
-        return saturated(integer, to);
-    return result_of(instruction, to.kind == 'f' && to.bits == 32 ? (float)integer : (double)integer);
+    const uint64_t value = lf_extend(input, from);
+    const bool negative = from.kind == 's' && (int64_t)value < 0;
+    if (lf_ptx_is_real(to))
+        return result_of(instruction, real_of(value, negative, to));
+    return instruction->suffixes & LF_PTX_SATURATE ? saturated(value, negative, to) : lf_extend(value, to);
 }

@@ -98,7 +98,8 @@ uint64_t lf_combine(const lf_ptx_instruction *instruction, uint64_t old, uint64_
         break;
     }
     uint32_t carry = 0;
-    const lf_ptx_instruction plain = {.op = instruction->combine, .type = type, .source_type = type};
+    const lf_ptx_instruction plain = {
+        .op = instruction->combine, .type = type, .source_type = type, .suffixes = instruction->suffixes};
     return lf_compute(&plain, (const uint64_t[LF_MAX_INPUTS]){a, b}, &carry);
 }
 
@@ -135,14 +136,26 @@ static void compute_lanes(lf_warp *warp, const lf_step *step, uint32_t lanes)
     }
 }
 
+/* In steps of about 5 ns. */
+static int64_t cost_of_lane(const lf_ptx_instruction *instruction)
+{
+    const lf_ptx_op op = instruction->op;
+    const lf_ptx_type type = instruction->type, source = instruction->source_type;
+    if (op == LF_OP_MOV)
+        return instruction->input_count + instruction->result_count;
+    const bool real = lf_ptx_is_real(type) || lf_ptx_is_real(source);
+    const bool lengthy = (op >= LF_OP_EX2 && op <= LF_OP_TANH) || op == LF_OP_FNS || op == LF_OP_LOP3;
+    return ((real ? 8 : 5) + (lengthy ? 5 : 0)) * (int64_t)(type.paired || source.paired ? 3 : 1);
+}
+
 void lf_run_scalars(lf_warp *warp, const lf_step *step, uint32_t lanes)
 {
     static const int modes[] = {
         [LF_ROUND_TO_ZERO] = FE_TOWARDZERO, [LF_ROUND_DOWN] = FE_DOWNWARD, [LF_ROUND_UP] = FE_UPWARD};
     const lf_ptx_instruction *instruction = step->instruction;
     const int32_t operands = instruction->input_count + instruction->result_count;
-    warp->worker->fuel -= (int64_t)__builtin_popcount(lanes) * operands / 2;
-    if (step->op == LF_OP_MOV && instruction->vector == 1 && operands > 2) {
+    warp->worker->fuel -= __builtin_popcount(lanes) * cost_of_lane(instruction);
+    if (step->op == LF_OP_MOV && operands > 2) {
         move_parts(warp, step, lanes);
     } else if (instruction->rounding == LF_ROUND_NEAREST || instruction->suffixes & LF_PTX_TO_INTEGER) {
         compute_lanes(warp, step, lanes);

@@ -6,7 +6,8 @@
 
 enum {
     DEEPEST_CALL = 48,
-    MOST_COPIED_BYTES = 2 << 20 /* of text, beyond each function's first copy */
+    MOST_COPIED_BYTES = 2 << 20, /* of text, beyond each function's first copy */
+    MOST_VARIABLES = 3000        /* the interpreter has addresses for some 4000 */
 };
 
 typedef struct call {
@@ -123,7 +124,8 @@ lf_status lf_ptx_expand_calls(lf_ptx_parser *p)
         if (direct < p->calls.count) {
             const call *c = p->calls.items[direct++];
             const bool again = lf_map_get(&copied, &c->function->address, sizeof c->function->address) != NULL;
-            if (!matches(c, c->function) || c->depth > DEEPEST_CALL || (again && bytes > MOST_COPIED_BYTES))
+            const bool full = bytes > MOST_COPIED_BYTES || p->variables.count > MOST_VARIABLES;
+            if (!matches(c, c->function) || c->depth > DEEPEST_CALL || (again && full))
                 continue;
             bytes += again ? c->function->body_size : 0;
             lf_map_put(p->arena, &copied, &c->function->address, sizeof c->function->address, c);

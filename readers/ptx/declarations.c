@@ -27,13 +27,15 @@ bool lf_ptx_parse_type(lf_token part, lf_ptx_type *type)
     static const struct {
         const char *name;
         lf_ptx_type type;
-    } types[] = {
-        {"s32", {'s', false, 32}},  {"u32", {'u', false, 32}},  {"b32", {'b', false, 32}},   {"f32", {'f', false, 32}},
-        {"s64", {'s', false, 64}},  {"u64", {'u', false, 64}},  {"b64", {'b', false, 64}},   {"f64", {'f', false, 64}},
-        {"s16", {'s', false, 16}},  {"u16", {'u', false, 16}},  {"b16", {'b', false, 16}},   {"s8", {'s', false, 8}},
-        {"u8", {'u', false, 8}},    {"b8", {'b', false, 8}},    {"b128", {'b', false, 128}}, {"f16", {'h', false, 16}},
-        {"bf16", {'g', false, 16}}, {"f16x2", {'h', true, 32}}, {"bf16x2", {'g', true, 32}}, {"f32x2", {'f', true, 64}},
-        {"s16x2", {'s', true, 32}}, {"u16x2", {'u', true, 32}}, {"pred", {'p', false, 1}}};
+    } types[] = {{"s32", {'s', false, 32}},   {"u32", {'u', false, 32}},  {"b32", {'b', false, 32}},
+                 {"f32", {'f', false, 32}},   {"s64", {'s', false, 64}},  {"u64", {'u', false, 64}},
+                 {"b64", {'b', false, 64}},   {"f64", {'f', false, 64}},  {"s16", {'s', false, 16}},
+                 {"u16", {'u', false, 16}},   {"b16", {'b', false, 16}},  {"s8", {'s', false, 8}},
+                 {"u8", {'u', false, 8}},     {"b8", {'b', false, 8}},    {"b128", {'b', false, 128}},
+                 {"f16", {'h', false, 16}},   {"bf16", {'g', false, 16}}, {"f16x2", {'h', true, 32}},
+                 {"bf16x2", {'g', true, 32}}, {"f32x2", {'f', true, 64}}, {"s16x2", {'s', true, 32}},
+                 {"u16x2", {'u', true, 32}},  {"pred", {'p', false, 1}},  {"tf32", {'t', false, 32}},
+                 {"e4m3x2", {'4', true, 16}}, {"e5m2x2", {'5', true, 16}}};
     for (size_t i = 0; i < LF_COUNT(types); i++) {
         if (lf_token_is(part, types[i].name)) {
             *type = types[i].type;

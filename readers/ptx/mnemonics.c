@@ -69,6 +69,7 @@ static const opcode opcodes[] = {
     {"sad", LF_OP_SAD, 1, 0, 0},
     {"dp4a", LF_OP_DP4A, 1, 0, 0},
     {"dp2a", LF_OP_DP2A, 1, 0, 0},
+    {"vabsdiff4", LF_OP_SAD4, 1, 0, 0},
     {"bmsk", LF_OP_BMSK, 1, 0, 0},
     {"szext", LF_OP_SZEXT, 1, 0, 0},
     {"brev", LF_OP_BREV, 1, 0, 0},
@@ -79,6 +80,7 @@ static const opcode opcodes[] = {
     {"match", LF_OP_MATCH, 1, 0, 0},
     {"redux", LF_OP_REDUX, 1, 0, 0},
     {"activemask", LF_OP_ACTIVEMASK, 1, 0, 0},
+    {"elect", LF_OP_ELECT, 1, 0, 0},
     {"ldu", LF_OP_LOAD, 0, 0, 0},
     {"atom", LF_OP_ATOMIC, 0, 0, LF_PTX_STRONG},
     {"red", LF_OP_ATOMIC, 0, 0, LF_PTX_STRONG},
@@ -98,6 +100,7 @@ static const opcode opcodes[] = {
     {"nanosleep", LF_OP_NOP, 1, 0, 0},
     {"prefetch", LF_OP_NOP, 1, 0, 0},
     {"prefetchu", LF_OP_NOP, 1, 0, 0},
+    {"applypriority", LF_OP_NOP, 1, 0, 0},
     {"createpolicy", LF_OP_NOP, 1, 0, 0},
     {"griddepcontrol", LF_OP_NOP, 1, 0, 0},
     {"setmaxnreg", LF_OP_NOP, 1, 0, 0},
@@ -149,6 +152,13 @@ static const suffix combinations[] = {{"and", LF_OP_AND}, {"or", LF_OP_OR},   {"
 static const suffix modes[] = {{"up", LF_MODE_UP},       {"down", LF_MODE_DOWN},     {"bfly", LF_MODE_BUTTERFLY},
                                {"idx", LF_MODE_INDEX},   {"all", LF_MODE_ALL},       {"any", LF_MODE_ANY},
                                {"uni", LF_MODE_UNIFORM}, {"ballot", LF_MODE_BALLOT}, {NULL, 0}};
+static const suffix permutations[] = {{"f4e", LF_MODE_FORWARD},
+                                      {"b4e", LF_MODE_BACKWARD},
+                                      {"rc8", LF_MODE_REPLICATE_8},
+                                      {"ecl", LF_MODE_CLAMP_LEFT},
+                                      {"ecr", LF_MODE_CLAMP_RIGHT},
+                                      {"rc16", LF_MODE_REPLICATE_16},
+                                      {NULL, 0}};
 static const suffix vectors[] = {{"v2", 2}, {"v4", 4}, {"v8", 8}, {NULL, 0}};
 static const suffix roundings[] = {
     {"rn", LF_ROUND_NEAREST}, {"rz", LF_ROUND_TO_ZERO}, {"rm", LF_ROUND_DOWN}, {"rp", LF_ROUND_UP}, {NULL, 0}};
@@ -165,6 +175,10 @@ static const suffix plain_suffixes[] = {{"lo", 0},
                                         {"sat", LF_PTX_SATURATE},
                                         {"relu", LF_PTX_RELU},
                                         {"NaN", LF_PTX_KEEP_NAN},
+                                        {"satfinite", LF_PTX_FINITE},
+                                        {"rna", LF_PTX_TIES_AWAY},
+                                        {"abs", LF_PTX_ABSOLUTE},
+                                        {"xorsign", LF_PTX_XOR_SIGN},
                                         {"cc", LF_PTX_CARRY_OUT},
                                         {"clamp", LF_PTX_CLAMP},
                                         {"wrap", 0},
@@ -211,6 +225,8 @@ static lf_ptx_op refine(lf_ptx_op op, lf_token part)
 {
     if (op == LF_OP_BARRIER && lf_token_is(part, "warp"))
         return LF_OP_WARP_SYNC;
+    if (op == LF_OP_CVT && lf_token_is(part, "pack"))
+        return LF_OP_PACK;
     if (op == LF_OP_COPY && lf_token_is(part, "bulk"))
         return LF_OP_UNCOUNTED;
     if (op == LF_OP_COPY &&
@@ -227,16 +243,28 @@ static bool is_cache_hint(lf_token part)
     return part.length > 4 && part.text[0] == 'L' && memcmp(part.text + 2, "::", 2) == 0;
 }
 
+static bool decode_type(lf_ptx_type type, lf_ptx_instruction *instruction)
+{
+    const lf_ptx_op op = instruction->op;
+    const bool first = !instruction->type.kind;
+    instruction->type = first ? type : instruction->type;
+    instruction->source_type = type;
+    if (type.bits > 64 || (lf_ptx_only_converts(type) && op != LF_OP_CVT))
+        return false;
+    if (op == LF_OP_SAD4)
+        return type.kind == 'u' && type.bits == 32;
+    return first || !lf_ptx_is_arithmetic(op) || op == LF_OP_CVT || op == LF_OP_PACK || op == LF_OP_SET ||
+           op == LF_OP_SLCT || op == LF_OP_DP4A || op == LF_OP_DP2A;
+}
+
 /* False if it is not known. */
 static bool decode_suffix(lf_token part, lf_ptx_instruction *instruction)
 {
     const lf_ptx_op op = instruction->op;
     unsigned value;
-    if (lf_ptx_parse_type(part, &instruction->source_type)) {
-        if (!instruction->type.kind)
-            instruction->type = instruction->source_type;
-        return instruction->source_type.bits <= 64;
-    }
+    lf_ptx_type type;
+    if (lf_ptx_parse_type(part, &type))
+        return decode_type(type, instruction);
     if (lf_ptx_parse_space(part, &instruction->space))
         return !lf_token_is(part, "shared::cluster");
     if ((op == LF_OP_SETP || op == LF_OP_SET) && find_suffix(part, comparisons, &instruction->comparison))
@@ -247,7 +275,7 @@ static bool decode_suffix(lf_token part, lf_ptx_instruction *instruction)
         instruction->rounding = (lf_ptx_rounding)value;
     } else if (find_suffix(part, vectors, &value)) {
         instruction->vector = (int32_t)value;
-    } else if (find_suffix(part, modes, &value)) {
+    } else if (find_suffix(part, op == LF_OP_PRMT ? permutations : modes, &value)) {
         instruction->mode = (lf_ptx_mode)value;
     } else if (find_suffix(part, combinations, &value)) {
         instruction->combine = (lf_ptx_op)value;

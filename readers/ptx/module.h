@@ -20,14 +20,23 @@ typedef enum lf_ptx_space {
 } lf_ptx_space;
 
 typedef struct lf_ptx_type {
-    char kind;   /* 's', 'u', 'b', 'f' (single or double), 'h' (half), 'g' (bfloat16), 'p' (predicate), or 0 for none */
-    bool paired; /* two values side by side, as in f16x2 */
+    /*
+     * 's', 'u', 'b', 'f' (single or double), 'h' (half), 'g' (bfloat16), 'p' (predicate), or 0 for none. Only
+     * conversions have 't' (tf32), and '4' and '5' (bytes with that many bits of exponent).
+     */
+    char kind;
+    bool paired;  /* two values side by side, as in f16x2 */
     int32_t bits; /* of both */
 } lf_ptx_type;
 
+static inline bool lf_ptx_only_converts(lf_ptx_type type)
+{
+    return type.kind == 't' || type.kind == '4' || type.kind == '5';
+}
+
 static inline bool lf_ptx_is_real(lf_ptx_type type)
 {
-    return type.kind == 'f' || type.kind == 'h' || type.kind == 'g';
+    return type.kind == 'f' || type.kind == 'h' || type.kind == 'g' || lf_ptx_only_converts(type);
 }
 
 typedef struct lf_ptx_variable {

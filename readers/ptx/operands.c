@@ -80,7 +80,11 @@ static lf_ptx_operand named_operand(lf_ptx_parser *p, lf_token name)
         p->program->reads_warp_size = true;
         return (lf_ptx_operand){.value = 32};
     }
-    const lf_ptx_variable *variable = lf_map_get(&p->program->module->variables, name.text, name.length);
+    /* Cooperative groups keep the state of tiles wider than a warp in the KiB that each block has reserved. */
+    const lf_ptx_variable reserved = {name, LF_SPACE_SHARED, {'b', false, 8}, 1024, LF_UNKNOWN, true, NULL};
+    const lf_ptx_variable *variable = lf_token_is(name, "%reserved_smem_offset_1")
+                                          ? &reserved
+                                          : lf_map_get(&p->program->module->variables, name.text, name.length);
     if (variable)
         return remember(p, &p->module_names, name, lf_ptx_add_variable(p, variable));
     const lf_ptx_function *function = lf_map_get(&p->program->module->functions, name.text, name.length);
@@ -91,6 +95,10 @@ static lf_ptx_operand named_operand(lf_ptx_parser *p, lf_token name)
     if (!outermost || is_unknown_register(name)) {
         p->unknown_register = name;
         return (lf_ptx_operand){0};
+    }
+    if (memchr(name.text, '.', name.length)) {
+        p->selects_part = true;
+        return lf_ptx_new_register(p);
     }
     return remember(p, &outermost->names, name, lf_ptx_new_register(p));
 }

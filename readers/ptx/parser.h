@@ -20,6 +20,7 @@ typedef struct lf_ptx_parser {
     lf_error *error;
     lf_ptx_scope *scope;
     lf_map module_names; /* the module's variables and functions that were met so far */
+    lf_map declared;     /* the variables in bodies, by their place in the text and a depth of calls */
     lf_list instructions, variables, jumps;
     lf_list calls, pointer_calls; /* that wait for their functions */
     lf_list addressed;            /* the functions whose address is taken */
@@ -28,6 +29,7 @@ typedef struct lf_ptx_parser {
     int64_t own_file; /* the kernel's */
     int64_t file, line;
     lf_token unknown_register; /* among the operands just read, or empty */
+    bool selects_part;         /* one of them is a piece of a register, such as %r1.b0 or %v.x */
     lf_ptx_operand buffer[LF_PTX_MAX_OPERANDS];
     int32_t buffered;
 } lf_ptx_parser;

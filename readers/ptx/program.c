@@ -1,6 +1,10 @@
 /* The statements of a kernel or function. */
 #include "readers/ptx/parser.h"
 
+enum {
+    MANY_VARIABLES = 256
+};
+
 typedef struct label {
     int32_t instruction;
     lf_list targets; /* of lf_token, for a .branchtargets list */
@@ -87,9 +91,10 @@ static lf_status read_operands(lf_ptx_parser *p, lf_ptx_instruction instruction)
 {
     p->buffered = 0;
     p->unknown_register.length = 0;
+    p->selects_part = false;
     if (!lf_lexer_at(&p->lexer, ';')) {
         /* Results come first, except where that is an address or the instruction has none. */
-        const bool typed = instruction.type.kind || instruction.op == LF_OP_ISSPACE;
+        const bool typed = instruction.type.kind || instruction.op == LF_OP_ISSPACE || instruction.op == LF_OP_ELECT;
         const bool writes = typed && !lf_lexer_at(&p->lexer, '[') && instruction.op != LF_OP_NOP;
         LF_TRY(lf_ptx_read_group(p, instruction.source_type));
         instruction.result_count = writes ? p->buffered : 0;
@@ -101,6 +106,8 @@ static lf_status read_operands(lf_ptx_parser *p, lf_ptx_instruction instruction)
         instruction.op = LF_OP_OTHER;
         instruction.name = p->unknown_register;
     }
+    if (p->selects_part)
+        instruction.suffixes |= LF_PTX_UNKNOWN;
     if (instruction.space == LF_SPACE_PARAMETER && instruction.input_count > 0 &&
         (p->return_to != LF_PTX_NONE || names_local(p, p->buffer[instruction.result_count])))
         instruction.space = LF_SPACE_LOCAL;
@@ -172,13 +179,29 @@ lf_status lf_ptx_open_scope(lf_ptx_parser *p)
     return p->scope ? LF_OK : lf_fail_memory(p->error);
 }
 
+/*
+ * All copies of a function have one set of shared and global variables. Those at one depth of calls never run at once
+ * in a thread, so they may share local ones too. That blurs what is known of each, so it waits until there are many.
+ */
+static lf_ptx_operand declare_variable(lf_ptx_parser *p, const lf_ptx_variable *variable)
+{
+    const bool own = variable->space == LF_SPACE_LOCAL || variable->space == LF_SPACE_PARAMETER;
+    const int64_t key[] = {variable->name.text - p->program->module->text, own ? p->call_depth : 0};
+    const lf_ptx_operand *known = lf_map_get(&p->declared, key, sizeof key);
+    if (known && (!own || p->variables.count > MANY_VARIABLES))
+        return *known;
+    const lf_ptx_operand added = lf_ptx_add_variable(p, variable);
+    lf_map_put(p->arena, &p->declared, key, sizeof key, lf_arena_copy(p->arena, &added, sizeof added));
+    return added;
+}
+
 static void read_declaration(lf_ptx_parser *p)
 {
     const lf_list declared = lf_ptx_read_declaration(p->arena, &p->lexer);
     for (size_t i = 0; i < declared.count; i++) {
         const lf_ptx_variable *variable = declared.items[i];
         lf_ptx_bind(p, variable->name,
-                    variable->space == LF_SPACE_GENERIC ? lf_ptx_new_register(p) : lf_ptx_add_variable(p, variable));
+                    variable->space == LF_SPACE_GENERIC ? lf_ptx_new_register(p) : declare_variable(p, variable));
     }
 }
 
@@ -252,6 +275,8 @@ lf_status lf_ptx_read_program(lf_arena *arena, const lf_ptx *module, const lf_pt
     LF_TRY(lf_ptx_open_scope(&p));
     for (size_t i = 0; i < kernel->parameters.count; i++) {
         const lf_ptx_variable *parameter = kernel->parameters.items[i];
+        if (parameter->space != LF_SPACE_PARAMETER)
+            return lf_ptx_fail(&p, parameter->name.line, "a kernel's parameter must be declared with .param");
         lf_ptx_bind(&p, parameter->name, lf_ptx_add_variable(&p, parameter));
     }
     LF_TRY(lf_ptx_read_body(&p));

@@ -31,6 +31,8 @@ typedef enum lf_ptx_op {
     LF_OP_SAD,
     LF_OP_DP4A,
     LF_OP_DP2A,
+    LF_OP_SAD4, /* vabsdiff4 */
+    LF_OP_PACK, /* cvt.pack */
     LF_OP_AND,
     LF_OP_OR,
     LF_OP_XOR,
@@ -70,6 +72,7 @@ typedef enum lf_ptx_op {
     LF_OP_MATCH,
     LF_OP_REDUX,
     LF_OP_ACTIVEMASK,
+    LF_OP_ELECT,
     LF_OP_WARP_SYNC,
     /* Accesses. */
     LF_OP_LOAD,
@@ -143,7 +146,11 @@ enum {
     LF_PTX_ORDERS = 1 << 15,      /* acquires or releases */
     LF_PTX_BLOCK_SCOPE = 1 << 16, /* .cta */
     LF_PTX_ARRIVE = 1 << 17,
-    LF_PTX_UNKNOWN = 1 << 18 /* a suffix or a special register that is not known here */
+    LF_PTX_UNKNOWN = 1 << 18, /* a suffix or a special register that is not known here */
+    LF_PTX_FINITE = 1 << 19,  /* what is too large becomes the largest finite number */
+    LF_PTX_TIES_AWAY = 1 << 20,
+    LF_PTX_ABSOLUTE = 1 << 21,
+    LF_PTX_XOR_SIGN = 1 << 22
 };
 
 typedef enum lf_ptx_rounding {
@@ -153,7 +160,7 @@ typedef enum lf_ptx_rounding {
     LF_ROUND_UP
 } lf_ptx_rounding;
 
-/* Of a shuffle, a vote or a match. */
+/* Of a shuffle, a vote, a match or a permutation. */
 typedef enum lf_ptx_mode {
     LF_MODE_NONE,
     LF_MODE_UP,
@@ -163,7 +170,13 @@ typedef enum lf_ptx_mode {
     LF_MODE_ALL,
     LF_MODE_ANY,
     LF_MODE_UNIFORM,
-    LF_MODE_BALLOT
+    LF_MODE_BALLOT,
+    LF_MODE_FORWARD,
+    LF_MODE_BACKWARD,
+    LF_MODE_REPLICATE_8,
+    LF_MODE_CLAMP_LEFT,
+    LF_MODE_CLAMP_RIGHT,
+    LF_MODE_REPLICATE_16
 } lf_ptx_mode;
 
 /* The first four come in threes, for x, y and z. */
