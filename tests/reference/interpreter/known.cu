@@ -1,0 +1,5 @@
+#include "tests/kernels/elementwise.cu"
+#include "tests/kernels/matrices.cu"
+#include "tests/kernels/polybench.cu"
+#include "tests/kernels/reductions.cu"
+#include "tests/kernels/stencils.cu"
