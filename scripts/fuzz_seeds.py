@@ -167,6 +167,7 @@ STARTS = {
     "compile_commands": Start(1024, "", "readers/cxx/compile_commands.c advisor/source/flags.c"),
     "policy": Start(1024, "", "advisor/diff/*.c"),
     "ptx": Start(4096, "BUILD/fuzz/binaries/*.ptx", "readers/ptx/*.c", single_kernels),
+    "interpreter": Start(2048, "BUILD/fuzz/binaries/*.ptx", "readers/ptx/*.c", single_kernels),
 }
 
 

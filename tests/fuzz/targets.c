@@ -27,6 +27,7 @@ static const fuzz_target TARGETS[] = {
     {"compile_commands", fuzz_compile_commands, {NULL}},
     {"policy", fuzz_policy, {NULL}},
     {"ptx", fuzz_ptx, {NULL}},
+    {"interpreter", fuzz_interpreter, {NULL}},
 };
 
 const fuzz_target *fuzz_target_at(size_t index)

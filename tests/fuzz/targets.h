@@ -56,5 +56,6 @@ bool fuzz_cxx(const fuzz_input *input);
 bool fuzz_compile_commands(const fuzz_input *input);
 bool fuzz_policy(const fuzz_input *input);
 bool fuzz_ptx(const fuzz_input *input);
+bool fuzz_interpreter(const fuzz_input *input);
 
 #endif
