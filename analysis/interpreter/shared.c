@@ -18,8 +18,8 @@ void lf_forget_reads(lf_worker *worker)
 LF_VECTORISED void lf_record_reads(lf_worker *worker)
 {
     const int32_t grain = worker->executable->shared_grain;
-    for (const lf_pending_read *read = worker->pending_reads; read < worker->pending_reads + worker->pending_count;
-         read++) {
+    for (const lf_pending_read *read = worker->pending_reads;
+         read && read < worker->pending_reads + worker->pending_count; read++) {
         const lf_moment moment = {read->warp->block->start, read->warp->settled, read->touch};
         lf_touch *const readers = read->warp->block->readers;
         const uint32_t grains = (uint32_t)lf_max(read->bytes >> grain, 1);
