@@ -279,6 +279,7 @@ enum {
         wide = kind##_IS_WIDE;                                                                                         \
         break;
 
+/* NOLINTNEXTLINE(readability-function-size): the tables above make its statements */
 LF_VECTORISED int32_t lf_run_vectors(lf_warp *warp, int32_t first, int32_t end, uint32_t lanes)
 {
     const lf_step *const steps = warp->worker->executable->steps;

@@ -145,7 +145,7 @@ LF_VECTORISED static int32_t run_path(lf_warp *warp, lf_path path)
         uint32_t gone = lanes;
         if (step->op == LF_OP_BRANCH)
             park(warp, (lf_path){step->target, lanes, LF_READY});
-        else if (lanes)
+        else if (lanes && step->instruction)
             gone = execute(warp, step, path.step, lanes);
         path = (lf_path){path.step + 1, path.lanes & ~gone, LF_READY};
         going = gone == 0;

@@ -145,7 +145,7 @@ lf_status lf_ptx_read_term(lf_ptx_parser *p, lf_ptx_type type, lf_ptx_operand *o
     const bool negated = lf_lexer_accept(&p->lexer, '!');
     const bool negative = lf_lexer_accept(&p->lexer, '-');
     const lf_token token = p->lexer.token;
-    const char radix = token.length > 2 && *token.text == '0' ? lf_lower(token.text[1]) : (char)0;
+    const char radix = (char)(token.length > 2 && *token.text == '0' ? lf_lower(token.text[1]) : 0);
     int64_t number;
     if (token.kind != LF_TOKEN_WORD)
         return lf_ptx_unexpected(p, "an operand");

@@ -68,7 +68,7 @@ lf_status lf_ptx_read_group(lf_ptx_parser *p, lf_ptx_type type);
 void lf_ptx_read_initializers(lf_ptx_parser *p, size_t *first);
 
 /* calls.c */
-lf_status lf_ptx_read_call(lf_ptx_parser *p, lf_ptx_instruction call);
+lf_status lf_ptx_read_call(lf_ptx_parser *p, lf_ptx_instruction instruction);
 /* Appends a copy of its function for each call, in these copies too. */
 lf_status lf_ptx_expand_calls(lf_ptx_parser *p);
 

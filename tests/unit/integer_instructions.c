@@ -28,6 +28,12 @@ static wide clamp(wide value, int32_t bits, bool is_signed)
     return value < least ? least : value >= least + range ? least + range - 1 : value;
 }
 
+/* The ISA leaves division by zero open. All that matters is that both forms agree. */
+static wide quotient(wide a, wide b)
+{
+    return b ? a / b : -1;
+}
+
 #define TYPED(code) lf_arena_printf(test_arena(), code, t.name)
 #define X number(A, t.bits, t.is_signed)
 #define Y number(B, t.bits, t.is_signed)
@@ -53,9 +59,8 @@ static void arithmetic_of_each_type(void)
         CHECK_CODE(TYPED("shr.%s %%d, %%a, %%b"), r, X >> lf_min((uint32_t)B, 64));
         CHECK_CODE(TYPED("selp.%s %%d, %%a, %%b, %%qc"), r, C & 1 ? X : Y);
         CHECK_CODE(TYPED("slct.%s.s32 %%d, %%a, %%b, %%c"), r, S32(C) >= 0 ? X : Y);
-        /* The ISA leaves division by zero open. All that matters is that both forms agree. */
-        CHECK_CODE(TYPED("div.%s %%d, %%a, %%b"), r, Y ? X / Y : -1);
-        CHECK_CODE(TYPED("rem.%s %%d, %%a, %%b"), r, Y ? X % Y : X);
+        CHECK_CODE(TYPED("div.%s %%d, %%a, %%b"), r, quotient(X, Y));
+        CHECK_CODE(TYPED("rem.%s %%d, %%a, %%b"), r, X - quotient(X, Y) * Y);
         if (t.bits < 64) {
             CHECK_CODE(TYPED("mul.wide.%s %%d, %%a, %%b"), BITS(2 * t.bits), PRODUCT);
             CHECK_CODE(TYPED("mad.wide.%s %%d, %%a, %%b, %%c"), BITS(2 * t.bits), PRODUCT + C);
