@@ -110,7 +110,7 @@ lf_block *lf_start_block(lf_worker *worker, lf_dim3 position)
     block->next = NULL;
     block->position = position;
     block->start = ++worker->clock;
-    block->running = (uint32_t)lf_low_bits(UINT64_MAX, block->warp_count);
+    block->running = (uint32_t)lf_low_bits(UINT64_MAX, block->warp_count) & ~worker->request->absent_warps;
     block->dynamic_smem = (uint32_t)worker->request->dynamic_smem;
     memset(block->barriers, 0, sizeof block->barriers);
     memset(block->local, 0, (size_t)threads * executable->local_bytes);
@@ -119,7 +119,7 @@ lf_block *lf_start_block(lf_worker *worker, lf_dim3 position)
     for (lf_warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         warp->alive = (uint32_t)lf_low_bits(UINT64_MAX, (int32_t)(threads - (int64_t)warp->number * LF_WARP_SIZE));
         warp->paths[0] = (lf_path){0, warp->alive, LF_READY};
-        warp->path_count = 1;
+        warp->path_count = (int32_t)(block->running >> warp->number & 1);
         warp->arrived = false;
         warp->settled = block->start;
         reset_registers(warp);

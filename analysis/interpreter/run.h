@@ -56,6 +56,7 @@ typedef struct lf_run_request {
     int64_t memory;    /* bytes */
     int32_t workers;   /* threads of the CPU; 0 for one on each core */
     lf_observer *observer;
+    uint32_t absent_warps; /* those of each block that are not started; for a lenient run */
 } lf_run_request;
 
 typedef enum lf_stop {
