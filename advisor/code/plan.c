@@ -169,7 +169,9 @@ static lf_status run_trials(lf_planner *p, int64_t alternatives)
     if (!series->started)
         read_problem(p);
     if (!series->coverage.doubt) {
-        const lf_dim3 block = p->present ? p->present->block : lf_usual_block(series->kernel);
+        const lf_dim3 block = p->present                             ? p->present->block
+                              : lf_known(p->kernel.required_block.x) ? p->kernel.required_block
+                                                                     : lf_usual_block(series->kernel);
         p->problem.work = lf_known(series->coverage.threads.x)
                               ? series->coverage.threads
                               : lf_work_of(series->kernel, series->coverage.items, block);
