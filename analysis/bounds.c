@@ -44,8 +44,10 @@ static int64_t scaled_bound(lf_arena *arena, const lf_prepared *kernel, const lf
                             lf_dim3 items, lf_dim3 block, int axis)
 {
     const int64_t extent = lf_extent_along(items, axis);
-    for (int64_t share = 1; share <= (int64_t)MOST_THREADS_PER_ELEMENT * MOST_ELEMENTS_PER_THREAD && extent < INT32_MAX;
-         share *= 2) {
+    /* Where the items are blocks, each has the elements of all its threads. */
+    const int64_t threads = lf_is_divided(kernel, axis) ? 1 : lf_shape_volume(block);
+    const int64_t most = threads * MOST_THREADS_PER_ELEMENT * MOST_ELEMENTS_PER_THREAD;
+    for (int64_t share = 1; share <= most && extent < INT32_MAX; share *= 2) {
         const int64_t bound = lf_ceil_div(extent * share, MOST_THREADS_PER_ELEMENT);
         const lf_list tried = lf_with_argument(arena, arguments, slot, bound);
         if (bound <= INT32_MAX && extent >= 4 && is_far_thread_busy(arena, kernel, &tried, items, block, axis))

@@ -178,10 +178,14 @@ static void compare_arrays(lf_flow *flow)
 
 static void note_scale(lf_flow *flow, const lf_origin *index, const lf_origin *factor)
 {
-    if (index->sources & LF_FROM_ANY_THREAD || factor->sources & (LF_FROM_ANY_THREAD | LF_FROM_ANY_BLOCK))
+    /* (blockIdx.x * blockDim.y + threadIdx.y) * blockDim.x flattens a block. */
+    const bool flattens =
+        factor->sources == LF_FROM_BLOCK_SIZE && !factor->inputs && !(index->sources & LF_FROM_THREAD);
+    if ((index->sources & LF_FROM_ANY_THREAD && !flattens) ||
+        factor->sources & (LF_FROM_ANY_THREAD | LF_FROM_ANY_BLOCK))
         return;
     for (int axis = 0; axis < 3; axis++) {
-        if (index->sources & LF_FROM_BLOCK << axis) {
+        if (index->sources & (uint32_t)LF_FROM_BLOCK << axis) {
             flow->scales[axis] |= factor->sources / LF_FROM_BLOCK_SIZE & 7;
             flow->pitched[axis] |= factor->inputs != 0;
         }

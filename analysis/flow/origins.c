@@ -103,7 +103,7 @@ static bool is_sum(lf_ptx_op op)
 static void mix(lf_origin *result, const lf_origin *a, const lf_origin *b)
 {
     for (int axis = 0; axis < 3; axis++)
-        if (a->sources & LF_FROM_THREAD << axis)
+        if (a->sources & (uint32_t)LF_FROM_THREAD << axis)
             result->stride_inputs[axis] |= b->inputs;
 }
 
@@ -112,6 +112,33 @@ static bool keeps_base(lf_ptx_op op, int32_t input)
     const bool any = op == LF_OP_MOV || op == LF_OP_ADD || op == LF_OP_SELP || op == LF_OP_OR;
     const bool first = op == LF_OP_SUB || op == LF_OP_CVT || op == LF_OP_CVTA || op == LF_OP_AND || op == LF_OP_SHUFFLE;
     return any || (first && input == 0) || (op == LF_OP_MAD && input == 2);
+}
+
+/* Whether a value is, or is a copy of, a product. */
+static bool is_product(const lf_flow *flow, int32_t value)
+{
+    for (int step = 0; step < LONGEST_CHAIN && flow->definitions[value] != LF_PTX_NONE; step++) {
+        const lf_ptx_op op = lf_instruction(flow, flow->definitions[value])->op;
+        if (op != LF_OP_MOV)
+            return op == LF_OP_MUL || op == LF_OP_MAD || op == LF_OP_SHL;
+        value = lf_input_value(flow, flow->definitions[value], 0);
+    }
+    return false;
+}
+
+/* The arguments of a condition that is the same for all threads. */
+static lf_origin switch_of(const lf_origin *condition)
+{
+    const bool uniform = !(condition->sources & (LF_FROM_ANY_THREAD | LF_FROM_ANY_BLOCK));
+    return (lf_origin){.inputs = uniform ? condition->inputs & ~LF_INPUT_DATA : 0};
+}
+
+/* An argument that chooses between a product and something else chooses a stride. */
+static void choose(const lf_flow *flow, lf_origin *result, int32_t value, const lf_origin *condition)
+{
+    const lf_origin arguments = switch_of(condition);
+    if (arguments.inputs && is_product(flow, value))
+        mix(result, &flow->origins[value], &arguments);
 }
 
 static lf_origin computed(const lf_flow *flow, int32_t index)
@@ -130,6 +157,8 @@ static lf_origin computed(const lf_flow *flow, int32_t index)
         mix(&result, a, b);
         mix(&result, b, a);
     }
+    for (int32_t i = 0; instruction->op == LF_OP_SELP && i < 2; i++)
+        choose(flow, &result, lf_input_value(flow, index, i), &flow->origins[lf_input_value(flow, index, 2)]);
     if (instruction->op == LF_OP_SHUFFLE && instruction->mode == LF_MODE_INDEX && !(b->sources & LF_FROM_ANY_THREAD))
         result.stride_inputs[0] = 0; /* a warp shares the start of its row, or the result of an atomic */
     if (instruction->op == LF_OP_CVT && instruction->type.bits < 64)
@@ -190,6 +219,28 @@ static void trace(tracer *t, int32_t index)
     }
 }
 
+/* The same choice by a branch: one of its arms assigns a register that has another value elsewhere. */
+static void trace_choice(tracer *t, const lf_ptx_block *branch, int32_t arm)
+{
+    const lf_flow *flow = t->flow;
+    const lf_ptx_block *blocks = flow->graph.blocks;
+    const lf_origin *condition = &flow->origins[lf_guard_value(flow, branch->end - 1)];
+    if (arm == LF_PTX_NONE || !switch_of(condition).inputs || blocks[arm].loop != LF_PTX_NONE)
+        return;
+    /* What leads into a loop, or to a further test, only prepares it. */
+    const int32_t after = (int32_t)lf_max(blocks[arm].taken, blocks[arm].next);
+    if (after == LF_PTX_NONE || blocks[after].loop != LF_PTX_NONE || lf_instruction(flow, blocks[arm].end - 1)->guarded)
+        return;
+    for (int32_t i = blocks[arm].first; i < blocks[arm].end; i++) {
+        const int32_t value = flow->values[i][0];
+        lf_origin more = {0};
+        if (lf_instruction(flow, i)->result_count == 0 || !flow->merges[value])
+            continue;
+        choose(flow, &more, value, condition);
+        merge(t, flow->merges[value], &more);
+    }
+}
+
 static void start(lf_flow *flow)
 {
     lf_origin *origins = flow->origins;
@@ -215,8 +266,11 @@ void lf_trace_origins(lf_arena *arena, lf_flow *flow)
     for (int pass = 0; t.changed && pass < LF_MOST_PASSES; pass++) {
         t.changed = false;
         for (const lf_ptx_block *block = flow->graph.blocks; block < flow->graph.blocks + flow->graph.block_count;
-             block++)
+             block++) {
             for (int32_t i = block->first; i < block->end; i++)
                 trace(&t, i);
+            trace_choice(&t, block, block->taken);
+            trace_choice(&t, block, block->next);
+        }
     }
 }
