@@ -18,6 +18,7 @@ typedef struct tally {
 
 typedef struct corpus {
     int64_t modules, bytes, failures;
+    int64_t idle; /* kernels that have global accesses, of which the counted block made none */
     tally classes[CLASSES];
     lf_access_census census;
 } corpus;
@@ -48,6 +49,7 @@ static void analyse(corpus *all, const lf_ptx *ptx, size_t index)
     all->census.symbolic += analysis->census->symbolic;
     all->census.gathers += analysis->census->gathers;
     all->census.unreached += analysis->census->unreached;
+    all->idle += analysis->access_count == 0 && analysis->census->unreached > 0;
     lf_free(analysis);
 }
 
@@ -79,6 +81,7 @@ static void report(const char *path, const corpus *all, double seconds)
     printf("  %lld global accesses: %.1f%% resolved, %.1f%% given their arguments, %.1f%% gathers, %.1f%% unreached\n",
            (long long)accesses, percent * (double)c->resolved, percent * (double)c->symbolic,
            percent * (double)c->gathers, percent * (double)c->unreached);
+    printf("  %lld kernels reach none of theirs\n", (long long)all->idle);
     printf("  %10s %8s %8s %10s %11s\n", "from (KiB)", "kernels", "MB", "ms per MB", "slowest ms");
     for (int size = 0; size < CLASSES; size++) {
         const tally *t = &all->classes[size];

@@ -4,25 +4,29 @@
 
 #include "analysis/kernel.h"
 
+/* What one request of a warp costs. The next is likely to have the same shape at another address. */
+typedef struct lf_request_shape {
+    lf_lanes offsets; /* from the first lane's address */
+    uint32_t lanes, alignment;
+    int32_t cost, least_cost;
+    int64_t lowest, highest; /* of the offsets */
+} lf_request_shape;
+
 /* What an instruction that accesses global or shared memory was seen to do. */
 typedef struct lf_access_counts {
     lf_ptx_space space;
-    uint64_t *firsts; /* by thread, the first address; 0 for none */
-    int32_t threads;  /* that have one */
+    uint64_t *firsts;                             /* by thread, the first address; 0 for none */
+    int32_t threads;                              /* that have one */
+    uint32_t seen[LF_MAX_THREADS / LF_WARP_SIZE]; /* which those are */
     uint64_t lowest, highest;
-    int32_t leader;           /* the first thread to come, and its addresses: */
-    uint64_t second, last;    /* the second and the last */
-    int64_t requests;         /* by warps */
-    int64_t cost, least_cost; /* of those, in sectors or in passes through the banks; and were they laid out well */
+    int32_t leader;          /* the first thread to come */
+    uint64_t second;         /* its second address */
+    double requests;         /* by warps */
+    double cost, least_cost; /* of those, in sectors or in passes through the banks; and were they laid out well */
+    lf_request_shape last;
 } lf_access_counts;
 
-typedef struct lf_loop_counts {
-    double visits, stays; /* threads at the branch that ends it, and those that went on */
-    double skipped;       /* the trips that were counted and not made */
-    int32_t exit_block;   /* with that branch */
-    bool uncounted;
-} lf_loop_counts;
-
+/* Trips that were leapt are included. */
 typedef struct lf_counts {
     lf_geometry launch;
     lf_dim3 position;
@@ -30,23 +34,15 @@ typedef struct lf_counts {
     double *idle;       /* by branch: the lanes that waited while it divided their warp, for each instruction */
     double issued;      /* all lanes, for each instruction */
     lf_access_counts **accesses; /* by instruction, or NULL */
-    lf_loop_counts *loops;       /* by header */
-    bool writes, leapt;
+    bool *uncounted;             /* by header: the loop was cut short for want of time */
+    bool writes, unfinished;
     int64_t steps;
 } lf_counts;
 
-/*
- * observer.c. A loop whose length depends on `unknown` inputs is left after two trips. With `leaps`, or if the block is
- * too long otherwise, so is one whose counter moves evenly, after a few more. The result is an arena's root, or NULL.
- */
-const lf_counts *lf_count_block(const lf_prepared *kernel, const lf_list *arguments, uint64_t unknown,
-                                lf_geometry launch, lf_dim3 position, bool leaps);
-/* How many trips each one that was made stands for, of one loop around a block. */
-double lf_leap_factor(const lf_loop_counts *loop, int32_t block);
-
 /* requests.c */
-/* Adds what a warp's access costs. */
-void lf_count_request(lf_access_counts *counts, const lf_lanes *addresses, uint32_t lanes, int32_t bytes);
+/* Adds what a warp's access costs, `weight` times. Returns the steps that it took. */
+int64_t lf_count_request(lf_access_counts *counts, const lf_lanes *addresses, uint32_t lanes, int32_t bytes,
+                         double weight);
 /* The usual distance in bytes between neighbouring threads along an axis, or LF_UNKNOWN for data that has none. */
 int64_t lf_usual_stride(const lf_access_counts *counts, lf_dim3 block, int axis, bool from_data);
 
@@ -68,21 +64,33 @@ typedef struct lf_analyser {
     const lf_prepared *kernel;
     const lf_flow *flow;
     lf_dim3 work;
+    lf_dim3 extent; /* its items along the axes of the grid; without it, nominal ones */
+    lf_geometry launch;
+    lf_list arguments;    /* with stand-ins for the missing ones */
     uint64_t unknown;     /* data, and the arguments that have stand-ins */
     const lf_counts *run; /* the block that is counted */
     double items;         /* its threads that are within the work */
-    lf_list corners;      /* counts of the first and last blocks, which bound the arrays */
+    bool distrusts_leaps; /* one went wrong, so loops are run out */
+    int64_t steps;        /* so far */
     lf_list accesses;     /* of lf_global_access */
     lf_code_analysis *result;
 } lf_analyser;
 
-/* analysis.c. At this block, for `work` as lf_work_of gives it. Either may be unknown. `steps` gets what it took. */
+/*
+ * analysis.c. At this block, for `work` as lf_work_of gives it. Either may be unknown. `steps` gets what it took, at
+ * about 5 ns each, but for lf_fill_bounds if a bound is missing.
+ */
 lf_status lf_analyse_kernel(const lf_prepared *kernel, const lf_list *arguments, lf_dim3 work, lf_dim3 block,
                             const lf_code_analysis **analysis, int64_t *steps, lf_error *error);
+/* sample.c. Fills in the analyser from `extent` to `items`. If memory runs out, `run` may stay NULL. */
+void lf_take_sample(lf_analyser *a, const lf_list *given, lf_dim3 block);
+bool lf_is_within_work(const lf_analyser *a, lf_dim3 position, int64_t rank);
+/* observer.c. The counts live in the scratch arena. NULL if memory ran out, which marks that. */
+const lf_counts *lf_count_block(lf_analyser *a, const lf_list *arguments, lf_dim3 position, uint32_t absent_warps);
 /* traits.c */
 void lf_derive_traits(lf_analyser *a);
 /* footprint.c */
-double lf_bytes_moved(const lf_analyser *a);
+double lf_bytes_moved(lf_analyser *a);
 /* unknowns.c */
 void lf_list_unknowns(lf_analyser *a);
 void lf_add_remark(lf_analyser *a, lf_list *list, const char *id, int32_t instruction, const char *argument,

@@ -4,7 +4,8 @@
 enum {
     SECTOR_BYTES = 32,
     BANKS = 32,
-    BANK_BYTES = 4
+    BANK_BYTES = 4,
+    STEPS_TO_MEASURE = 60 /* a request of a new shape */
 };
 
 /* Leaves the distinct pieces of `size` bytes that the lanes start in, and returns how many. */
@@ -25,7 +26,7 @@ static int32_t distinct_pieces(const lf_lanes *addresses, uint32_t lanes, uint32
 }
 
 /* A bank serves one word at a time. Wide accesses are served for a half or a quarter of the warp at once. */
-static void count_passes(lf_access_counts *counts, const lf_lanes *addresses, uint32_t lanes, uint32_t width)
+static void count_passes(lf_request_shape *shape, const lf_lanes *addresses, uint32_t lanes, uint32_t width)
 {
     const uint32_t served = (uint32_t)lf_max(BANKS * BANK_BYTES / width, 1);
     for (uint32_t first = 0; first < LF_WARP_SIZE; first += served) {
@@ -35,22 +36,62 @@ static void count_passes(lf_access_counts *counts, const lf_lanes *addresses, ui
             addresses, lanes & (uint32_t)(lf_low_bits(UINT64_MAX, (int32_t)served) << first), width, pieces);
         for (int32_t i = 0; i < count; i++)
             deepest = (int32_t)lf_max(deepest, ++depths[pieces[i] % served]);
-        counts->cost += deepest;
-        counts->least_cost += count > 0;
+        shape->cost += deepest;
+        shape->least_cost += count > 0;
     }
 }
 
-void lf_count_request(lf_access_counts *counts, const lf_lanes *addresses, uint32_t lanes, int32_t bytes)
+static void measure(lf_request_shape *shape, lf_ptx_space space, const lf_lanes *addresses, int32_t bytes)
 {
     uint64_t pieces[LF_WARP_SIZE];
-    counts->requests++;
-    if (counts->space == LF_SPACE_SHARED) {
-        count_passes(counts, addresses, lanes, (uint32_t)lf_max(bytes, BANK_BYTES));
+    if (space == LF_SPACE_SHARED) {
+        count_passes(shape, addresses, shape->lanes, (uint32_t)lf_max(bytes, BANK_BYTES));
         return;
     }
-    counts->cost += distinct_pieces(addresses, lanes, SECTOR_BYTES, pieces);
-    counts->least_cost +=
-        lf_ceil_div((int64_t)distinct_pieces(addresses, lanes, (uint32_t)bytes, pieces) * bytes, SECTOR_BYTES);
+    const int32_t elements = distinct_pieces(addresses, shape->lanes, (uint32_t)bytes, pieces);
+    shape->least_cost = (int32_t)lf_ceil_div((int64_t)elements * bytes, SECTOR_BYTES);
+    shape->cost = distinct_pieces(addresses, shape->lanes, SECTOR_BYTES, pieces);
+    FOR_EACH_LANE(lane, shape->lanes) {
+        shape->lowest = lf_min(shape->lowest, (int64_t)lf_lane(&shape->offsets, lane));
+        shape->highest = lf_max(shape->highest, (int64_t)lf_lane(&shape->offsets, lane));
+    }
+}
+
+/* False if they are as they were. */
+LF_VECTORISED static bool renew_offsets(lf_lanes *restrict offsets, const lf_lanes *restrict addresses, uint32_t lanes,
+                                        uint64_t first)
+{
+    uint32_t differences = 0;
+    FOR_ALL_LANES(i) {
+        const uint32_t mask = 0 - (lanes >> i & 1), borrow = addresses->low[i] < (uint32_t)first;
+        const uint32_t low = (addresses->low[i] - (uint32_t)first) & mask;
+        const uint32_t high = (addresses->high[i] - (uint32_t)(first >> 32) - borrow) & mask;
+        differences |= (low ^ offsets->low[i]) | (high ^ offsets->high[i]);
+        offsets->low[i] = low;
+        offsets->high[i] = high;
+    }
+    return differences != 0;
+}
+
+int64_t lf_count_request(lf_access_counts *counts, const lf_lanes *addresses, uint32_t lanes, int32_t bytes,
+                         double weight)
+{
+    lf_request_shape *shape = &counts->last;
+    const uint64_t first = lf_lane(addresses, lf_first_lane(lanes));
+    const uint32_t alignment = (uint32_t)(first % (counts->space == LF_SPACE_SHARED ? BANK_BYTES : SECTOR_BYTES));
+    const bool fresh = renew_offsets(&shape->offsets, addresses, lanes, first) || lanes != shape->lanes ||
+                       alignment != shape->alignment;
+    if (fresh) {
+        *shape = (lf_request_shape){.offsets = shape->offsets, .lanes = lanes, .alignment = alignment};
+        measure(shape, counts->space, addresses, bytes);
+    }
+    const uint64_t lowest = first + (uint64_t)shape->lowest, highest = first + (uint64_t)shape->highest;
+    counts->lowest = lowest < counts->lowest ? lowest : counts->lowest;
+    counts->highest = highest > counts->highest ? highest : counts->highest;
+    counts->requests += weight;
+    counts->cost += weight * shape->cost;
+    counts->least_cost += weight * shape->least_cost;
+    return fresh ? STEPS_TO_MEASURE : 0;
 }
 
 /* The distances between neighbours that both made the access. Returns how many. */

@@ -5,7 +5,7 @@
 
 /* What the loops around a block of code say about it. */
 typedef struct setting {
-    double factor; /* by which it runs more often than was seen, or LF_UNKNOWN */
+    bool uncounted; /* it may run any number of times */
     bool in_grid_stride;
 } setting;
 
@@ -24,13 +24,11 @@ static double times(double amount, double factor)
 static setting setting_of(const lf_analyser *a, int32_t block)
 {
     const lf_ptx_block *blocks = a->flow->graph.blocks;
-    setting found = {1, false};
+    setting found = {false, false};
     for (int32_t header = blocks[block].loop; header != LF_PTX_NONE; header = blocks[header].outer_loop) {
         const lf_loop *loop = &a->flow->loops[header];
-        const bool unknown =
-            a->run->loops[header].uncounted ||
-            (loop->exits.inputs & a->unknown && !loop->grid_stride && !(loop->exits.sources & LF_FROM_POLL));
-        found.factor = times(found.factor, unknown ? LF_UNKNOWN : lf_leap_factor(&a->run->loops[header], block));
+        found.uncounted |= a->run->uncounted[header] || (loop->exits.inputs & a->unknown && !loop->grid_stride &&
+                                                         !(loop->exits.sources & LF_FROM_POLL));
         found.in_grid_stride |= loop->grid_stride;
     }
     return found;
@@ -42,9 +40,11 @@ static int64_t stride_of(const lf_analyser *a, int32_t index, int axis, uint64_t
     const lf_origin *address = &a->flow->sites[index]->address;
     const lf_dim3 block = a->run->launch.block;
     if (lf_extent_along(block, axis) == 1) /* no thread has a neighbour to compare with */
-        return a->flow->reads_thread[axis] && address->sources & LF_FROM_THREAD << axis ? LF_UNKNOWN : 0;
+        return a->flow->reads_thread[axis] && address->sources & (uint32_t)LF_FROM_THREAD << axis ? LF_UNKNOWN : 0;
     const uint64_t unknown = address->stride_inputs[axis] & a->unknown;
-    const int64_t stride = lf_usual_stride(a->run->accesses[index], block, axis, address->inputs & LF_INPUT_DATA);
+    /* Where data decide a loop's length, neighbours come to its unrolled part at different trips. */
+    const bool from_data = (address->inputs | a->flow->sites[index]->loop_inputs) & LF_INPUT_DATA;
+    const int64_t stride = lf_usual_stride(a->run->accesses[index], block, axis, from_data);
     /* Threads that read the same index go to the same place, whatever it is. */
     const bool settled = !unknown || (unknown == LF_INPUT_DATA && stride == 0 && a->run->accesses[index]->threads > 1);
     *inputs |= !settled ? unknown : lf_known(stride) ? 0 : LF_INPUT_DATA;
@@ -67,6 +67,7 @@ static void add_access(lf_analyser *a, int32_t index, double count, setting arou
     }
     access.pattern = (lf_access){count, access.site->bytes, strides[0], strides[1], strides[2]};
     lf_list_add(a->scratch, &a->accesses, &access, sizeof access);
+    a->steps += lf_shape_volume(a->launch.block);
 }
 
 /* The flops are left per item. */
@@ -74,7 +75,7 @@ static void count_instruction(lf_analyser *a, lf_traits *traits, int32_t index, 
 {
     const lf_ptx_instruction *instruction = lf_instruction(a->flow, index);
     const lf_access_counts *seen = a->run->accesses[index];
-    const double count = times(a->run->executions[index] / a->items, around.factor);
+    const double count = around.uncounted ? LF_UNKNOWN : a->run->executions[index] / a->items;
     if (seen && seen->space == LF_SPACE_GLOBAL)
         add_access(a, index, count, around);
     if (instruction->op == LF_OP_BARRIER && !(instruction->suffixes & LF_PTX_ARRIVE))

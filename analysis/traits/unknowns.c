@@ -54,6 +54,17 @@ static void ask_for_argument(lf_analyser *a, lf_list *unknowns, const sightings 
                                   lf_list_join(a->scratch, &parts, ", ", " and ")));
 }
 
+/* The counted threads are taken to pass their bounds checks, so those need no argument. */
+static uint64_t bounds_of(const lf_flow *flow)
+{
+    uint64_t bounds = 0;
+    for (size_t i = 0; i < flow->slots.count; i++) {
+        const lf_slot *slot = flow->slots.items[i];
+        bounds |= slot->bounds && slot->content < LF_CONTENT_HALF ? lf_slot_bit(i) : 0;
+    }
+    return bounds;
+}
+
 static sightings find_harm(const lf_analyser *a)
 {
     sightings seen = {0};
@@ -67,10 +78,11 @@ static sightings find_harm(const lf_analyser *a)
         const lf_global_access *access = a->accesses.items[i];
         sight(&seen, HARM_STRIDE, access->stride_inputs, access->instruction);
     }
+    const uint64_t deciding = a->unknown & ~seen.inputs[HARM_LOOP] & ~bounds_of(a->flow);
     for (int32_t i = 0; i < a->flow->program.instruction_count; i++) {
         const lf_site *site = lf_global_site(a->flow, i);
         if (site && !(site->loop_inputs & a->unknown))
-            sight(&seen, HARM_BRANCH, site->branch_inputs & a->unknown & ~seen.inputs[HARM_LOOP], i);
+            sight(&seen, HARM_BRANCH, site->branch_inputs & deciding, i);
     }
     return seen;
 }
@@ -83,6 +95,20 @@ static void report_first(lf_analyser *a, lf_list *unknowns, lf_ptx_op op, const 
             return;
         }
     }
+}
+
+static void report_uncounted(lf_analyser *a, lf_list *unknowns)
+{
+    for (int32_t b = 0; b < a->flow->graph.block_count; b++) {
+        if (a->run->uncounted[b]) {
+            lf_add_remark(a, unknowns, "uncounted-loop", a->flow->graph.blocks[b].first, NULL,
+                          "A loop's trips could not be counted.");
+            return;
+        }
+    }
+    if (a->run->unfinished)
+        lf_add_remark(a, unknowns, "uncounted-loop", LF_PTX_NONE, NULL,
+                      "A block takes too long or too much memory to be counted to its end.");
 }
 
 void lf_list_unknowns(lf_analyser *a)
@@ -98,13 +124,7 @@ void lf_list_unknowns(lf_analyser *a)
     for (int kind = 0; kind < HARM_COUNT; kind++)
         if (seen.inputs[kind] & LF_INPUT_DATA)
             lf_add_remark(a, &unknowns, on_data[kind][0], seen.instructions[kind][63], NULL, on_data[kind][1]);
-    for (int32_t b = 0; b < a->flow->graph.block_count; b++) {
-        if (a->run->loops[b].uncounted) {
-            lf_add_remark(a, &unknowns, "uncounted-loop", a->flow->graph.blocks[b].first, NULL,
-                          "A loop's trips could not be counted.");
-            break;
-        }
-    }
+    report_uncounted(a, &unknowns);
     report_first(a, &unknowns, LF_OP_CALL, "call", "A function is not in this PTX, and what it does is not counted.");
     report_first(a, &unknowns, LF_OP_UNCOUNTED, "uncounted-access",
                  "Texture, surface, bulk and matrix-fragment accesses are not counted.");

@@ -1,37 +1,72 @@
 /* The source lines that waste sectors, conflict in the banks or leave lanes idle. Generated data blame none. */
-#include <math.h>
-
 #include "analysis/traits/counts.h"
 #include "support/format.h"
 
 enum {
     WIDEST_RECORD = 32, /* bytes: a warp's records then stay in the L1 cache from one member to the next */
-    MOST_OF_A_KIND = 4
+    MOST_OF_A_KIND = 3
 };
 
-/* An access that is so rare among a kernel's does no harm. */
-static const double least_harmful_share = 0.05;
 /* Of sectors or passes, over the fewest that would do. */
 static const double harmful_excess = 1.95;
+/* Wasted sectors among all sectors, or wasted passes among the instructions of warps. */
+static const double harmful_waste = 0.1;
 static const double harmful_idle_share = 0.3;
+/* Of all that is wasted, what a line must waste to be named. */
+static const double blamed_share = 0.1;
 
-typedef struct warner {
-    lf_analyser *a;
-    lf_list warnings;
-    lf_map lines;
-    size_t kind_count;
-} warner;
+/* What the instructions of one line cost. Unrolling makes many of one. */
+typedef struct culprit {
+    int32_t instruction;            /* the first */
+    const lf_global_access *access; /* its own, if it has one */
+    double requests, cost, least_cost;
+} culprit;
 
-/* Once for each line, and only for the first few. */
-static void warn(warner *w, const char *id, int32_t index, const char *message)
+typedef struct suspects {
+    lf_list lines;
+    lf_map by_line;
+    double waste;
+} suspects;
+
+static double waste_of(const culprit *line)
 {
-    const lf_ptx_instruction *instruction = lf_instruction(w->a->flow, index);
-    const int64_t key[] = {*id, instruction->op, instruction->file, lf_or(instruction->line, instruction->ptx_line)};
-    if (w->kind_count == MOST_OF_A_KIND || lf_map_get(&w->lines, key, sizeof key))
+    return line->cost - line->least_cost;
+}
+
+/* In PTX without lines, the accesses of one kind to one array count as one line. */
+static void blame(const lf_analyser *a, suspects *all, culprit one)
+{
+    const lf_ptx_instruction *instruction = lf_instruction(a->flow, one.instruction);
+    const lf_site *site = a->flow->sites[one.instruction];
+    const bool by_array = !lf_known(instruction->line) && site;
+    const int64_t key[] = {instruction->file,
+                           by_array ? site->address.variable : lf_or(instruction->line, instruction->ptx_line),
+                           by_array ? (int64_t)site->address.bases : 0, by_array || one.access ? instruction->op : 0};
+    culprit *line = lf_map_get(&all->by_line, key, sizeof key);
+    all->waste += waste_of(&one);
+    if (!line) {
+        lf_map_put(a->scratch, &all->by_line, key, sizeof key, lf_list_add(a->scratch, &all->lines, &one, sizeof one));
         return;
-    w->kind_count++;
-    lf_map_put(w->a->scratch, &w->lines, key, sizeof key, id);
-    lf_add_remark(w->a, &w->warnings, id, index, NULL, lf_arena_string(w->a->arena, message));
+    }
+    line->requests += one.requests;
+    line->cost += one.cost;
+    line->least_cost += one.least_cost;
+}
+
+/* The worst few, worst first. None unless all together waste more than is `harmless`. */
+static lf_list worst_lines(const lf_analyser *a, suspects *all, double harmless)
+{
+    lf_list found = {0};
+    for (int round = 0; round < MOST_OF_A_KIND && all->waste > harmless; round++) {
+        culprit *worst = NULL;
+        for (size_t i = 0; i < all->lines.count; i++)
+            worst = !worst || waste_of(all->lines.items[i]) > waste_of(worst) ? all->lines.items[i] : worst;
+        if (!worst || (round > 0 && waste_of(worst) < blamed_share * all->waste))
+            break;
+        lf_list_add(a->scratch, &found, worst, sizeof *worst);
+        worst->cost = worst->least_cost;
+    }
+    return found;
 }
 
 static int64_t stride_along(const lf_access *pattern, int axis)
@@ -59,24 +94,20 @@ static void cover(uint32_t *bits, const lf_global_access *access)
             *bits |= UINT32_C(1) << (first + trip * step + byte) % size;
 }
 
-/* All but the rare ones, and those that together take whole records, such as a float3 or an RGB pixel. */
-static lf_list accesses_that_matter(const lf_analyser *a)
+/* All but those that together take whole records, such as a float3 or an RGB pixel. */
+static lf_list without_whole_records(const lf_analyser *a)
 {
     lf_map records = {0};
-    double total = 0;
     for (size_t i = 0; i < a->accesses.count; i++) {
-        const lf_global_access *access = a->accesses.items[i];
-        uint32_t *bits = coverage_of(a, &records, access);
+        uint32_t *bits = coverage_of(a, &records, a->accesses.items[i]);
         if (bits)
-            cover(bits, access);
-        total += fmax(0, access->pattern.count);
+            cover(bits, a->accesses.items[i]);
     }
     lf_list found = {0};
     for (size_t i = 0; i < a->accesses.count; i++) {
         const lf_global_access *access = a->accesses.items[i];
         const uint32_t *bits = coverage_of(a, &records, access);
-        const bool whole = bits && __builtin_popcount(*bits) == access->stride_x;
-        if (!whole && (access->pattern.count < 0 || access->pattern.count >= least_harmful_share * total))
+        if (!bits || __builtin_popcount(*bits) != access->stride_x)
             lf_list_push(a->scratch, &found, access);
     }
     return found;
@@ -84,89 +115,111 @@ static lf_list accesses_that_matter(const lf_analyser *a)
 
 static bool is_wasteful(const lf_access_counts *counts)
 {
-    return (double)counts->cost >= harmful_excess * (double)counts->least_cost;
+    return counts->cost >= harmful_excess * counts->least_cost;
 }
 
-/* A warp can be laid along any axis of the block, but along only one for all accesses. */
-static void warn_of_sectors(warner *w)
+/* A warp can be laid along any axis of the block, but along only one for all accesses, the rare ones aside. */
+static bool another_shape_mends(const lf_analyser *a, const lf_list *accesses)
 {
-    const lf_analyser *a = w->a;
-    const lf_list accesses = accesses_that_matter(a);
     for (int axis = 1; axis < 3; axis++) {
-        bool mendable = lf_extent_along(a->run->launch.block, axis) > 1;
-        for (size_t i = 0; i < accesses.count; i++)
-            mendable &= stride_along(&LF_ITEMS(lf_global_access, accesses)[i]->pattern, axis) <= 1;
-        if (mendable)
-            return;
+        double all = 0, strided = 0;
+        for (size_t i = 0; i < accesses->count; i++) {
+            const lf_global_access *access = accesses->items[i];
+            all += access->counts->requests;
+            strided += stride_along(&access->pattern, axis) > 1 ? access->counts->requests : 0;
+        }
+        if (lf_extent_along(a->launch.block, axis) > 1 && strided < harmful_waste / 2 * all)
+            return true;
     }
+    return false;
+}
+
+static void warn_of_sectors(lf_analyser *a, lf_list *warnings)
+{
+    const lf_list accesses = without_whole_records(a);
+    suspects all = {0};
+    double sectors = 0;
+    if (another_shape_mends(a, &accesses))
+        return;
+    for (size_t i = 0; i < a->accesses.count; i++)
+        sectors += LF_ITEMS(lf_global_access, a->accesses)[i]->counts->cost;
     for (size_t i = 0; i < accesses.count; i++) {
         const lf_global_access *access = accesses.items[i];
-        const double requests = (double)access->counts->requests;
-        const bool crosswise = a->result->block_dimensions > 1 && access->pattern.stride_y <= 1;
-        if (access->pattern.stride_x > 1 && is_wasteful(access->counts))
-            warn(w, "uncoalesced", access->instruction,
-                 lf_arena_printf(
-                     a->scratch,
-                     "%s is uncoalesced: neighbouring threads are %lld elements apart, so a warp takes %.3g "
-                     "sectors where %.3g would do. %s.",
-                     access->kind == LF_OP_LOAD    ? "A load"
-                     : access->kind == LF_OP_STORE ? "A store"
-                                                   : "An atomic",
-                     (long long)access->pattern.stride_x, (double)access->counts->cost / requests,
-                     (double)access->counts->least_cost / requests,
-                     crosswise ? "Another shape would spoil another access, so pass the data through a shared tile"
-                               : "Change the layout, or give neighbouring threads neighbouring elements"));
+        const lf_access_counts *counts = access->counts;
+        if (access->pattern.stride_x > 1 && is_wasteful(counts))
+            blame(a, &all, (culprit){access->instruction, access, counts->requests, counts->cost, counts->least_cost});
+    }
+    const lf_list lines = worst_lines(a, &all, harmful_waste * sectors);
+    for (size_t i = 0; i < lines.count; i++) {
+        const culprit *line = lines.items[i];
+        const lf_global_access *access = line->access;
+        const char *kind = access->kind == LF_OP_LOAD    ? "A load"
+                           : access->kind == LF_OP_STORE ? "A store"
+                                                         : "An atomic";
+        const bool crosswise = a->launch.block.y > 1 && access->pattern.stride_y == 1;
+        lf_add_remark(a, warnings, "uncoalesced", line->instruction, NULL,
+                      lf_arena_printf(
+                          a->arena,
+                          "%s is uncoalesced: neighbouring threads are %lld elements apart, so a warp "
+                          "takes %.3g sectors where %.3g would do. %s.",
+                          kind, (long long)access->pattern.stride_x, line->cost / line->requests,
+                          line->least_cost / line->requests,
+                          crosswise ? "Another shape would spoil another access, so pass the data through a shared tile"
+                                    : "Change the layout, or give neighbouring threads neighbouring elements"));
     }
 }
 
-static void warn_of_conflicts(warner *w)
+static void warn_of_conflicts(lf_analyser *a, lf_list *warnings)
 {
-    const lf_analyser *a = w->a;
-    double total = 0;
-    for (int32_t i = 0; i < a->flow->program.instruction_count; i++)
-        total += a->run->accesses[i] && a->run->accesses[i]->space == LF_SPACE_SHARED
-                     ? (double)a->run->accesses[i]->cost
-                     : 0;
+    suspects all = {0};
     for (int32_t i = 0; i < a->flow->program.instruction_count; i++) {
         const lf_access_counts *counts = a->run->accesses[i];
         if (counts && counts->space == LF_SPACE_SHARED && !(a->flow->sites[i]->address.inputs & a->unknown) &&
-            is_wasteful(counts) && (double)counts->cost >= least_harmful_share / 4 * total)
-            warn(w, "bank-conflict", i,
-                 lf_arena_printf(
-                     a->scratch,
-                     "A shared %s has %.3g-way bank conflicts at a block of %s. Pad the rows, or change the index.",
-                     lf_instruction(a->flow, i)->op == LF_OP_LOAD ? "load" : "store",
-                     (double)counts->cost / (double)counts->least_cost,
-                     lf_format_shape(a->scratch, a->run->launch.block)));
+            is_wasteful(counts))
+            blame(a, &all, (culprit){i, NULL, counts->requests, counts->cost, counts->least_cost});
+    }
+    const lf_list lines = worst_lines(a, &all, harmful_waste * a->run->issued / LF_WARP_SIZE);
+    for (size_t i = 0; i < lines.count; i++) {
+        const culprit *line = lines.items[i];
+        lf_add_remark(a, warnings, "bank-conflict", line->instruction, NULL,
+                      lf_arena_printf(a->arena,
+                                      "Shared memory has %.3g-way bank conflicts here at a block of %s. Pad the rows, "
+                                      "or change the index.",
+                                      line->cost / line->least_cost, lf_format_shape(a->scratch, a->launch.block)));
     }
 }
 
-static void warn_of_divergence(warner *w)
+/* The lanes past the end of the work are idle through no fault of the code. */
+static void warn_of_divergence(lf_analyser *a, lf_list *warnings)
 {
-    const lf_analyser *a = w->a;
-    for (int32_t i = 0;
-         a->items == (double)lf_shape_volume(a->run->launch.block) && i < a->flow->program.instruction_count; i++)
-        if (a->run->idle[i] > harmful_idle_share * a->run->issued &&
-            !(a->flow->origins[lf_guard_value(a->flow, i)].inputs & a->unknown))
-            warn(w, "divergence", i,
-                 lf_arena_printf(a->scratch,
-                                 "A branch divides its warps at a block of %s, and leaves their lanes idle for %.0f%% "
-                                 "of the instructions.",
-                                 lf_format_shape(a->scratch, a->run->launch.block),
-                                 100 * a->run->idle[i] / a->run->issued));
+    suspects all = {0};
+    if (a->items < (double)lf_shape_volume(a->launch.block))
+        return;
+    for (int32_t i = 0; i < a->flow->program.instruction_count; i++)
+        if (a->run->idle[i] > 0 && !(a->flow->origins[lf_guard_value(a->flow, i)].inputs & a->unknown))
+            blame(a, &all, (culprit){.instruction = i, .cost = a->run->idle[i]});
+    const lf_list lines = worst_lines(a, &all, 0);
+    for (size_t i = 0; i < lines.count; i++) {
+        const culprit *line = lines.items[i];
+        if (line->cost > harmful_idle_share * a->run->issued)
+            lf_add_remark(a, warnings, "divergence", line->instruction, NULL,
+                          lf_arena_printf(a->arena,
+                                          "A branch divides its warps at a block of %s, and so wastes %.0f%% of their "
+                                          "lanes' time. Let the threads of a warp go the same way.",
+                                          lf_format_shape(a->scratch, a->launch.block),
+                                          100 * line->cost / a->run->issued));
+    }
 }
 
 void lf_list_warnings(lf_analyser *a)
 {
-    warner w = {.a = a};
-    warn_of_sectors(&w);
-    w.kind_count = 0;
-    warn_of_conflicts(&w);
-    w.kind_count = 0;
-    warn_of_divergence(&w);
+    lf_list warnings = {0};
+    warn_of_sectors(a, &warnings);
+    warn_of_conflicts(a, &warnings);
+    warn_of_divergence(a, &warnings);
     if (a->flow->cooperative)
-        lf_add_remark(a, &w.warnings, "grid-sync", LF_PTX_NONE, NULL,
+        lf_add_remark(a, &warnings, "grid-sync", LF_PTX_NONE, NULL,
                       "It synchronises the grid, so it needs a cooperative launch, with all its blocks resident.");
-    a->result->warnings = LF_ITEMS(lf_code_remark, w.warnings);
-    a->result->warning_count = w.warnings.count;
+    a->result->warnings = LF_ITEMS(lf_code_remark, warnings);
+    a->result->warning_count = warnings.count;
 }
