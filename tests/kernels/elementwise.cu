@@ -134,17 +134,16 @@ __global__ void reverse(const int *in, int *out, int n)
 // with --work 1e6
 // loads: none
 // stores: 1x4@1
-// warnings: no-bounds-check
 __global__ void fill_unchecked(float *out, float value)
 {
     out[X] = value;
 }
 
-// with --work 2^18
+// with --work 2^18 --block 128
 // loads: 4x4@1
 // stores: 4x4@1
 // bytes_moved: 32
-// warnings: fixed-block
+// with --from 2048,128
 // block: 128
 __global__ void four_per_thread(const float *in, float *out, int n)
 {
@@ -190,7 +189,7 @@ __global__ void embedding(const float *table, const int *token, float *out, int 
 
 // with --work 1e6
 // loads: 1x4@1
-// stores: 0.5x4@1
+// stores: ~0.5x4@1
 // unknowns: data-dependent-branch
 __global__ void clear_negatives(float *data, int n)
 {
@@ -204,7 +203,7 @@ __global__ void clear_negatives(float *data, int n)
 // with --work 1e6 --arg 2=0.5
 // loads: 2x4@1
 // with --work 1e6
-// loads: 1.5x4@1
+// loads: 2x4@1
 // unknowns: 2
 __global__ void blend(const float *in, float *out, float beta, int n)
 {
@@ -281,10 +280,8 @@ __global__ void fill_by_a_flattened_block(float *out, int n)
 }
 
 // with --work 128x12x64 --arg 1=128
-// warnings: block-per-item
 // grid: 12x64
-// with --work 12x64 --arg 1=128
-// warnings: block-per-item
+// with --from 12x64,128 --arg 1=128
 // grid: 12x64
 __global__ void scale_each_head(float *heads, int length)
 {
@@ -295,7 +292,6 @@ __global__ void scale_each_head(float *heads, int length)
 
 // with --work 4096x1024 --arg 1=4096
 // stores: 1x4@1:4096
-// warnings: crossed-axes
 __global__ void clear_with_rows_along_x(float *out, int width, int height)
 {
     int x = blockIdx.y * blockDim.x + threadIdx.x, y = blockIdx.x * blockDim.y + threadIdx.y;

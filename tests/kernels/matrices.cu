@@ -42,14 +42,14 @@ __global__ void product_rows_on_x(const double *a, const double *b, double *c, i
     }
 }
 
-// with --work 2048x2048 --arg 3=2048
+// with --work 2048x2048 --arg 3=2048 --block 16x16
 // loads: 256x4@1:2048
 // stores: 1x4@1:2048
 // shared_reads: 4096
 // syncs: 256
 // flops: ~4096
 // bytes_moved: 12
-// warnings: shared-tile no-bounds-check
+// with --from 128x128,16x16 --arg 3=2048
 // block: 16x16
 __global__ void product_tiled(const float *a, const float *b, float *c, int n)
 {
@@ -98,13 +98,13 @@ __global__ void transpose_flat(const float *in, float *out, int n)
         out[i % n * n + i / n] = in[i];
 }
 
-// with --work 4096x1024 --arg 2=4096
+// with --work 4096x1024 --arg 2=4096 --block 32x8
 // loads: 4x4@1:4096
 // stores: 4x4@1:4096
 // shared_reads: 4
 // syncs: 1
 // bytes_moved: 32
-// warnings: shared-tile no-bounds-check
+// with --from 128x128,32x8 --arg 2=4096
 // block: 32x8
 __global__ void transpose_tiled(const float *in, float *out, int n)
 {
@@ -188,7 +188,6 @@ __global__ void warp_per_row(const float *a, const float *x, float *y, int rows,
 // with --work 2^18 --arg 2=4096
 // loads: 16x4@1 1x4@0
 // stores: 16x4@1
-// warnings: block-per-item
 __global__ void block_per_row(float *a, const float *factors, int columns)
 {
     float factor = factors[blockIdx.x];

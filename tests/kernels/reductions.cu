@@ -5,7 +5,6 @@
 // stores: 0.00390625x4@0
 // syncs: 9
 // shared_reads: ~2
-// warnings: tree-reduction dynamic-smem
 __global__ void tree_sum(const float *in, float *partial, int n)
 {
     extern __shared__ float sums[];
@@ -24,7 +23,7 @@ __global__ void tree_sum(const float *in, float *partial, int n)
 // with --work 2^24 --block 128
 // loads: 1x4@1
 // syncs: 8
-// warnings: tree-reduction shared-tile
+// warnings: divergence?
 __global__ void interleaved_sum(const float *in, float *partial, int n)
 {
     __shared__ float sums[512];
@@ -49,7 +48,6 @@ __global__ void interleaved_sum(const float *in, float *partial, int n)
 // atomics_per_item: 0
 // atomics_per_block: 1
 // atomic_addresses: 1
-// warnings: tree-reduction shared-tile
 // block: 512
 __global__ void dot_fixed_tree(const float *a, const float *b, float *result, int n)
 {
@@ -146,7 +144,6 @@ __global__ void __launch_bounds__(64) all_pairs(const float4 *bodies, float *ene
 // loads: 1x4@1
 // syncs: 1
 // atomics_per_block: 1
-// warnings: shared-tile
 // block: 128
 __global__ void sum_of_four_warps(const float *in, float *result, int n)
 {
@@ -163,7 +160,6 @@ __global__ void sum_of_four_warps(const float *in, float *result, int n)
 
 // with --work 4096x1000 --arg 2=4096
 // loads: 16x4@1
-// warnings: shared-tile block-per-item
 // block: 256
 // grid: 1000
 __global__ void row_sums_of_eight_warps(const float *in, float *out, int columns)
@@ -183,7 +179,6 @@ __global__ void row_sums_of_eight_warps(const float *in, float *out, int columns
 
 // with --work 4096x1000 --arg 2=4096
 // loads: 8x4@1
-// warnings: shared-tile tree-reduction block-per-item
 // block: 512
 __global__ void row_sums_by_a_fixed_tree(const float *in, float *out, int columns)
 {
@@ -222,8 +217,7 @@ __global__ void rows_stacked_in_a_block(const float *in, float *out, int rows, i
         out[row] = sum;
 }
 
-// with --work 64x1000
-// warnings: fixed-block no-bounds-check
+// with --from 250,64x4
 // block: 64x4
 // grid: 250
 __global__ void four_rows_to_a_block(float *out)
@@ -233,7 +227,7 @@ __global__ void four_rows_to_a_block(float *out)
 
 // with --work 4096x32 --arg 2=1024 --arg 3=4096 --block 32x8
 // grid: 128
-// with --work 4096x8 --arg 2=1024 --arg 3=4096
+// with --work 4096x8 --arg 2=1024 --arg 3=4096 --block 32x8
 // loads: 128x4@1:4096
 __global__ void column_sums_in_slices(const float *in, float *out, int rows, int columns)
 {

@@ -86,12 +86,12 @@ __global__ void lagged_difference(const float *in, float *out, int n, int lag)
 
 __constant__ float weights[9];
 
-// with --work 2^20
+// with --work 2^20 --block 128
 // loads: 1.0625x4@1
 // stores: 1x4@1
 // shared_reads: 9
 // syncs: 1
-// warnings: shared-tile no-bounds-check
+// with --work 2^20
 // block: 128
 __global__ void filter_with_halo(const float *in, float *out)
 {
@@ -109,10 +109,10 @@ __global__ void filter_with_halo(const float *in, float *out)
     out[i] = sum;
 }
 
-// with --work 2048x2048 --arg 2=1792
+// with --work 2048x2048 --arg 2=1792 --block 16x16
 // loads: 1x4@1:1792
 // stores: 0.765625x4@1:1792
-// warnings: shared-tile
+// with --from 128x128,16x16 --arg 2=1792
 // block: 16x16
 __global__ void overlapping_tiles(const float *in, float *out, int n)
 {

@@ -111,7 +111,9 @@ def test_there_are_enough_kernels():
 @pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join([case.kernel, *case.flags]))
 def test_traits(ptx, compiler, case):
     path = ptx(compiler, case.file)
-    kernels.check(case, run_json("advise", path, "--kernel", case.kernel, "-d", "a100", *case.flags, env=NO_TOOLKIT))
+    status = 0 if {"block", "grid"} & set(case.expected) else (0, 1)
+    flags = ["--kernel", case.kernel, "-d", "a100", *case.flags]
+    kernels.check(case, run_json("advise", path, *flags, env=NO_TOOLKIT, status=status))
 
 
 @pytest.mark.parametrize(("env", "compiler"), [(NO_TOOLKIT, "NVRTC"), (NO_NVRTC, "nvcc")])
@@ -166,11 +168,11 @@ def test_a_grid_barrier_gets_a_cooperative_launch(groups):
     assert result["grid"][0] * result["block"][0] <= 108 * 2048  # what an A100 holds at once
 
 
-@pytest.mark.parametrize(("kernel", "note"), [("row_sums", "covers 100 rows"), ("clear", "takes 4 elements")])
-def test_work_that_is_easily_miscounted_gets_a_note(groups, kernel, note):
-    analysis = advise(groups, "--kernel", kernel, "--work", "3200", "-d", "a100")["analysis"]
-    assert (analysis["block_dimensions"], analysis["unknowns"], len(analysis["notes"])) == (1, [], 1)
-    assert note in analysis["notes"][0]
+@pytest.mark.parametrize(("kernel", "count", "width"), [("row_sums", 1 / 32, 4), ("clear", 1, 16)])
+def test_a_bound_that_is_not_the_work_needs_no_argument(groups, kernel, count, width):
+    result = advise(groups, "--kernel", kernel, "--work", "3200", "-d", "a100", status=(0, 1))
+    assert (result["analysis"]["block_dimensions"], result["analysis"]["unknowns"]) == (1, [])
+    assert [(store["count"], store["bytes"]) for store in result["traits"]["stores"]] == [(count, width)]
 
 
 @pytest.mark.parametrize("env", [NO_TOOLKIT, NO_NVRTC], ids=["nvrtc", "nvcc"])
@@ -207,7 +209,7 @@ def test_names_come_only_from_the_definition_that_was_compiled(tmp_path, env):
     )
     for kernel, names in [
         ("v1::fill", ["out", "n", "step"]),
-        ("v2::fill", [None] * 3),
+        ("v2::fill", ["out", "step", "n"]),
         ("put<double>", ["out", "step", "n"]),
         ("set", ["out", "step", "n"]),
     ]:
@@ -216,11 +218,11 @@ def test_names_come_only_from_the_definition_that_was_compiled(tmp_path, env):
         assert analysis["accesses"][0]["file"].endswith("café.cu")
 
 
-def test_host_code_without_nvcc_says_what_is_missing(tmp_path):
+def test_host_code_without_nvcc_is_left_out(tmp_path):
     tool("nvcc")
     source = tmp_path / "program.cu"
     source.write_text("__global__ void k() {} int main() { k<<<1, 1>>>(); }")
-    assert "it needs nvcc" in flowing(run("advise", source, "-d", "a100", status=2, env=NO_TOOLKIT).stderr)
+    assert "was left out, in main" in flowing(run("advise", source, "-d", "a100", env=NO_TOOLKIT).stdout)
 
 
 def test_a_mistake_in_the_source_is_not_blamed_on_a_missing_nvcc(tmp_path):

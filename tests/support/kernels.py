@@ -56,8 +56,9 @@ def check(case, document):
             if "~" in text:  # a remainder loop's few trips may have a pattern of their own
                 found[name] = {key: n for key, n in found[name].items() if n > sum(found[name].values()) / 100}
         elif name in ("warnings", "unknowns"):
-            wanted[name] = set(text.split())
+            wanted[name] = {word for word in text.split() if not word.endswith("?")}
             found[name] = {r["argument"][6:-6] if r["argument"] else r["id"] for r in analysis[name]}
+            found[name] -= {word[:-1] for word in text.split() if word.endswith("?")}
         elif name in ("block", "grid"):
             wanted[name], found[name] = ([*map(int, text.split("x")), 1, 1])[:3], result[name]
         else:

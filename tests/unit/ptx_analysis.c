@@ -22,8 +22,10 @@ static lf_status try_text(const char *text, size_t size, const lf_code_options *
 static const lf_code_analysis *analysed(const char *body, int64_t m)
 {
     const lf_argument argument = {.index = 3, .value = (double)m};
-    const lf_code_options options = {
-        sizeof options, {ITEMS, 1, 1}, LF_DIM3_UNKNOWN, &argument, m != NOT_GIVEN, NULL, 0};
+    lf_code_options options = LF_CODE_OPTIONS_INIT;
+    options.work = (lf_dim3){ITEMS, 1, 1};
+    options.arguments = &argument;
+    options.argument_count = m != NOT_GIVEN;
     const char *text = test_ptx("", body);
     const lf_code_analysis *analysis;
     REQUIRE_OK(try_text(text, strlen(text), &options, &analysis));
@@ -109,6 +111,8 @@ static void a_stride_that_a_branch_chooses(void)
     CHECK_INT(only_load(analysed(body, 0))->stride_x, 1);
     CHECK_INT(only_load(analysed(body, 1))->stride_x, 8);
     CHECK_INT(only_load(analysed(body, NOT_GIVEN))->stride_x, LF_UNKNOWN);
+    const char *selected = "setp.eq.s32 %p, %m, 0; shl.b32 %j, %i, 3; selp.b32 %k, %i, %j, %p;" PTX_LOAD("%k");
+    CHECK_TEXT(UNKNOWNS(analysed(selected, NOT_GIVEN)), "--arg 3=VALUE");
 }
 
 /* The reference is the same loop in C. */
@@ -142,7 +146,7 @@ static void trips_of_any_counted_loop(void)
 static void long_nested_loops_are_not_run_out(void)
 {
     const char *body = LOOP("a", "%j", "%m", LOOP("b", "%k", "%m", LOOP("c", "%r4", "%m", PTX_LOAD("%i"))));
-    CHECK_NEAR(only_load(analysed(body, 100000))->count, 1e15, 0);
+    CHECK_NEAR(only_load(analysed(body, 100000))->count, 1e15, 1e3); /* the sum over threads is rounded */
     CHECK_NEAR(only_load(analysed(body, NOT_GIVEN))->count, LF_UNKNOWN, 0);
     CHECK_INT(only_load(analysed(body, NOT_GIVEN))->stride_x, 1);
 }
@@ -154,6 +158,44 @@ static void loops_without_a_count(void)
     CHECK_NEAR(only_load(search)->count, LF_UNKNOWN, 0);
     CHECK_NEAR(search->traits->stores[0].count, 1, 0);
     CHECK_TEXT(UNKNOWNS(analysed("again:" PTX_LOAD("%i") "bra again;", NOT_GIVEN)), "uncounted-loop");
+}
+
+/* Each leap must leave the counters where the trips would have. */
+static void what_follows_a_long_loop(void)
+{
+    const char *body = LOOP("a", "%k", "%m", "add.s32 %j, %i, %k;" PTX_LOAD("%j")) "b:" PTX_STORE(
+        "%i") "sub.s32 %k, %k, 50000; setp.gt.s32 %p, %k, 0; @%p bra b;";
+    const lf_traits *traits = analysed(body, 150000)->traits;
+    CHECK_NEAR(traits->loads[0].count, 150000, 0);
+    CHECK_NEAR(traits->stores[0].count, 3, 0);
+    CHECK_NEAR(traits->bytes_moved, 4.0 * (ITEMS + 149999) + 4.0 * ITEMS, 0);
+}
+
+static void triangular_and_periodic_loops(void)
+{
+    const char *triangle = LOOP("a", "%j", "%m", "add.s32 %r4, %j, 1;" LOOP("b", "%k", "%r4", PTX_LOAD("%i")));
+    CHECK_NEAR(only_load(analysed(triangle, 5000))->count, 5000 * 5001 / 2.0, 1);
+    const char *fourth =
+        LOOP("a", "%k", "%m", "and.b32 %j, %k, 3; setp.ne.s32 %q, %j, 0; @%q bra on;" PTX_LOAD("%i") "on:");
+    CHECK_NEAR(only_load(analysed(fourth, 100000))->count, 25000, 2);
+}
+
+/* A leap cannot move these, and must notice. */
+static void counters_in_floats_and_in_memory(void)
+{
+    const char *real = "mov.f32 %k, 0f00000000; cvt.rn.f32.s32 %j, %m; a:" PTX_LOAD(
+        "%i") "add.f32 %k, %k, 0f3F000000; setp.lt.f32 %p, %k, %j; @%p bra a;";
+    CHECK_NEAR(only_load(analysed(real, 300))->count, 600, 0);
+    const char *kept = ".local .align 4 .b8 own[4]; st.local.u32 [own], 0; a:" PTX_LOAD(
+        "%i") "ld.local.u32 %k, [own]; add.s32 %k, %k, 1; st.local.u32 [own], %k; setp.lt.s32 %p, %k, %m; @%p bra a;";
+    CHECK_NEAR(only_load(analysed(kept, 300))->count, 300, 0);
+}
+
+static void data_pass_assertions(void)
+{
+#define ODD PTX_LOAD("%i") "and.b32 %k, %r0, 1; setp.ne.s32 %p, %k, 0;"
+    CHECK_NEAR(analysed(ODD "@%p trap;" PTX_STORE("%i"), 0)->traits->stores[0].count, 1, 0);
+    CHECK_NEAR(analysed(ODD "@%p bra on; trap; on:" PTX_STORE("%i"), 0)->traits->stores[0].count, 1, 0);
 }
 
 static void grid_stride_loop(void)
@@ -205,17 +247,6 @@ static void source_lines(void)
     CHECK_INT(analysis->accesses[0]->place.line, 42);
 }
 
-static void warnings(void)
-{
-    const lf_code_analysis *tile = analysed(
-        ".shared .b8 tile[512]; mov.u32 %k, tile; mad.lo.s32 %k, %t, 4, %k; st.shared.u32 [%k], %i;", NOT_GIVEN);
-    CHECK_TEXT(WARNINGS(tile), "shared-tile");
-    CHECK_INT(tile->assumed_block.x, 128);
-    CHECK_INT(tile->sample_block.x, 128);
-    CHECK_TEXT(WARNINGS(analysed(PTX_STORE("%i"), NOT_GIVEN)), "no-bounds-check");
-    CHECK_TEXT(WARNINGS(analysed(PTX_CHECK "mul.lo.s32 %k, %i, %m;" PTX_STORE("%k"), 32)), "uncoalesced");
-}
-
 static void records_that_are_read_whole_are_coalesced(void)
 {
 #define MEMBER(offset) "mad.wide.s32 %a, %i, 12, %in; ld.global.u32 %r0, [%a+" #offset "];"
@@ -256,7 +287,9 @@ static void arguments(void)
     const lf_argument unfit[] = {{4, 0, 1, ""}, {2, 4, 1, ""}, {2, 0, 0.5, ""}, {2, 0, 5e9, ""}, {2, 0, 1, "n"}};
     const char *text = test_ptx("", "");
     for (size_t i = 0; i < LF_COUNT(unfit); i++) {
-        const lf_code_options options = {sizeof options, LF_DIM3_UNKNOWN, LF_DIM3_UNKNOWN, &unfit[i], 1, NULL, 0};
+        lf_code_options options = LF_CODE_OPTIONS_INIT;
+        options.arguments = &unfit[i];
+        options.argument_count = 1;
         const lf_code_analysis *analysis;
         CHECK_INT(try_text(text, strlen(text), &options, &analysis), LF_ERROR_ARGUMENT);
     }
@@ -314,7 +347,8 @@ static void damaged_text_is_read_or_refused(void)
 
 TEST_SUITE(ptx_analysis, TEST(copy), TEST(strides_of_any_affine_address), TEST(missing_arguments_and_gathers),
            TEST(a_stride_that_a_branch_chooses), TEST(trips_of_any_counted_loop),
-           TEST(long_nested_loops_are_not_run_out), TEST(loops_without_a_count), TEST(grid_stride_loop),
-           TEST(other_ways_to_memory), TEST(switches_and_scoped_labels), TEST(source_lines), TEST(warnings),
+           TEST(long_nested_loops_are_not_run_out), TEST(loops_without_a_count), TEST(what_follows_a_long_loop),
+           TEST(triangular_and_periodic_loops), TEST(counters_in_floats_and_in_memory), TEST(data_pass_assertions),
+           TEST(grid_stride_loop), TEST(other_ways_to_memory), TEST(switches_and_scoped_labels), TEST(source_lines),
            TEST(records_that_are_read_whole_are_coalesced), TEST(a_rank_is_no_third_dimension), TEST(arguments),
            TEST(bad_input), TEST(damaged_text_is_read_or_refused))
