@@ -14,7 +14,7 @@ typedef struct watcher {
     int64_t *stores; /* by instruction */
 } watcher;
 
-static void watch(lf_observer *observer, lf_warp *warp, const lf_step *step, uint32_t lanes)
+static void watch(lf_observer *observer, lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     watcher *w = (watcher *)observer;
     const lf_site *site = lf_global_site(w->flow, step->index);
@@ -47,7 +47,7 @@ lf_reach lf_find_reach(lf_arena *arena, const lf_prepared *kernel, const lf_list
 {
     lf_arena *scratch = lf_arena_new();
     watcher w = {.observer = {watch}, .flow = &kernel->flow};
-    const lf_run *run = NULL;
+    const lf_execution *run = NULL;
     if (scratch) {
         const lf_generated memory = lf_generated_memory(0, SMALL_INTEGERS, false);
         const lf_run_request request = {.executable = &kernel->executable,

@@ -66,17 +66,18 @@ static lf_status run_launch(lf_arena *arena, int count, char **words, lf_error *
     options.block = launch.block;
     LF_TRY(lf_prepare_kernel(arena, ptx, index, &options, &kernel, error));
     const lf_generated memory = lf_generated_memory(0, LF_WIDEST_INDICES, true);
-    const lf_run *run = lf_execute(&(lf_run_request){.executable = &kernel->executable,
-                                                     .grid = launch.grid,
-                                                     .block = launch.block,
-                                                     .boxes = &(lf_box){{0, 0, 0}, launch.grid},
-                                                     .box_count = 1,
-                                                     .dynamic_smem = launch.dynamic_smem,
-                                                     .parameters = lf_pack_arguments(arena, kernel, &kernel->arguments),
-                                                     .source = &memory.source,
-                                                     .budget = LF_MAX_BUDGET,
-                                                     .memory = INT32_MAX,
-                                                     .workers = (int32_t)threads});
+    const lf_execution *run =
+        lf_execute(&(lf_run_request){.executable = &kernel->executable,
+                                     .grid = launch.grid,
+                                     .block = launch.block,
+                                     .boxes = &(lf_box){{0, 0, 0}, launch.grid},
+                                     .box_count = 1,
+                                     .dynamic_smem = launch.dynamic_smem,
+                                     .parameters = lf_pack_arguments(arena, kernel, &kernel->arguments),
+                                     .source = &memory.source,
+                                     .budget = LF_MAX_BUDGET,
+                                     .memory = INT32_MAX,
+                                     .workers = (int32_t)threads});
     if (!run || !lf_arena_own(arena, run) || run->fault.stop || run->race_count > 0)
         return lf_fail(error, LF_ERROR_INPUT, "the launch did not run clean");
     printf("%.6f %lld\n", seconds() - start, (long long)run->steps);

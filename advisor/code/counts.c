@@ -91,21 +91,21 @@ static lf_status analysis_at(lf_planner *p, lf_dim3 block, const lf_code_analysi
 }
 
 /* The counted traits, but for those that the caller gave in place of the derived ones. */
-lf_status lf_count_contender(lf_planner *p, lf_contender *contender)
+lf_status lf_count_candidate(lf_planner *p, lf_candidate *candidate)
 {
     const lf_prepared *kernel = p->series->kernel;
     lf_arena *scratch = p->series->arena;
-    LF_TRY(analysis_at(p, contender->launch.block, &contender->analysis));
-    lf_traits traits = *contender->analysis->traits;
+    LF_TRY(analysis_at(p, candidate->launch.block, &candidate->analysis));
+    lf_traits traits = *candidate->analysis->traits;
     for (size_t i = 0; i < LF_TRAIT_COUNT; i++) {
         const char *given = lf_format_trait(scratch, i, &p->given);
         if (strcmp(given, lf_format_trait(scratch, i, p->build->analysis->traits)) != 0)
             LF_TRY(lf_parse_trait(scratch, i, given, &traits, p->error));
     }
     /* At so many trips for each thread that shares a row, the smallest block would win. */
-    const int64_t sharing = lf_shape_volume(sharing_extents(kernel, contender->launch.block));
+    const int64_t sharing = lf_shape_volume(sharing_extents(kernel, candidate->launch.block));
     const bool shares = kernel->flow.strides_block && kernel->divides[0] == LF_PTX_NONE;
-    contender->launch.work = work_at(p->series, contender->launch.block);
-    contender->launch.traits = fit_for_model(p, traits, shares ? ASSUMED_COLUMNS / (double)sharing : ASSUMED_TRIPS);
-    return contender->launch.traits ? LF_OK : lf_fail_memory(p->error);
+    candidate->launch.work = work_at(p->series, candidate->launch.block);
+    candidate->launch.traits = fit_for_model(p, traits, shares ? ASSUMED_COLUMNS / (double)sharing : ASSUMED_TRIPS);
+    return candidate->launch.traits ? LF_OK : lf_fail_memory(p->error);
 }

@@ -113,12 +113,12 @@ static lf_status start_series(lf_planner *p)
 static lf_status accept_present(lf_planner *p)
 {
     const lf_geometry launch = {p->present->grid, p->present->block, p->present->dynamic_smem};
-    lf_contender described = {.launch = {launch.grid, launch.block, launch.dynamic_smem, p->problem.work,
+    lf_candidate described = {.launch = {launch.grid, launch.block, launch.dynamic_smem, p->problem.work,
                                          p->kernel.traits, NULL}},
                  *present = &described;
     if (p->series)
-        LF_TRY(lf_make_contender(p, launch, &present));
-    const lf_verdict *verdict =
+        LF_TRY(lf_make_candidate(p, launch, &present));
+    const lf_trial_verdict *verdict =
         p->checked.safety == LF_SAFETY_SAME_RESULTS ? lf_map_get(&p->series->verdicts, &launch, sizeof launch) : NULL;
     if (verdict)
         present->launch.evidence =
@@ -141,9 +141,9 @@ static lf_status leave_unchecked(lf_planner *p, const char *reason)
         lf_list_push(p->arena, &p->checked.reasons, reason);
     if (p->present)
         return accept_present(p);
-    for (size_t i = 0; i < p->contenders.count; i++)
-        lf_accept(p, p->contenders.items[i]);
-    p->checked.listed = p->contenders.count > 0;
+    for (size_t i = 0; i < p->candidates.count; i++)
+        lf_accept(p, p->candidates.items[i]);
+    p->checked.listed = p->candidates.count > 0;
     lf_list_push(p->arena, &p->checked.reasons,
                  "This is the fastest launch if any shape works, and may give wrong results.");
     return LF_OK;
@@ -152,12 +152,13 @@ static lf_status leave_unchecked(lf_planner *p, const char *reason)
 /* It has passed already, and may be of no usual shape. If it cannot launch here, the advice will say why. */
 static lf_status add_reference(lf_planner *p)
 {
-    lf_contender *contender;
+    lf_candidate *candidate;
     lf_geometry launch = p->series->reference_launch;
-    launch.dynamic_smem = ((const lf_verdict *)lf_map_get(&p->series->verdicts, &launch, sizeof launch))->dynamic_smem;
-    LF_TRY(lf_make_contender(p, launch, &contender));
-    if (!lf_try_contender(p, contender))
-        lf_accept(p, contender);
+    launch.dynamic_smem =
+        ((const lf_trial_verdict *)lf_map_get(&p->series->verdicts, &launch, sizeof launch))->dynamic_smem;
+    LF_TRY(lf_make_candidate(p, launch, &candidate));
+    if (!lf_try_candidate(p, candidate))
+        lf_accept(p, candidate);
     return LF_OK;
 }
 
@@ -178,7 +179,7 @@ static lf_status run_trials(lf_planner *p, int64_t alternatives)
     }
     LF_TRY(lf_make_plan(p->build->device, &p->kernel, &p->problem, &p->model, p->error));
     if (!series->coverage.doubt)
-        LF_TRY(lf_list_contenders(p));
+        LF_TRY(lf_list_trial_candidates(p));
     if (!series->started)
         LF_TRY(start_series(p));
     for (size_t i = 0; i < series->reasons.count; i++)

@@ -35,12 +35,12 @@ typedef struct lf_trial_series {
 } lf_trial_series;
 
 /* A launch that could be advised. */
-typedef struct lf_contender {
+typedef struct lf_candidate {
     lf_checked_launch launch;
     lf_choice choice; /* with the least dynamic shared memory that it could need, until it is tried */
     const lf_code_analysis *analysis;
     bool tried;
-} lf_contender;
+} lf_candidate;
 
 /* The search on one device. */
 typedef struct lf_planner {
@@ -52,7 +52,7 @@ typedef struct lf_planner {
     lf_traits given; /* as the caller has them */
     lf_problem problem;
     lf_plan model;
-    lf_list contenders; /* fastest first */
+    lf_list candidates; /* fastest first */
     lf_checked_launches checked;
     const lf_code_analysis *analysis; /* of the fastest launch that passed */
     double least_score;               /* likewise */
@@ -73,17 +73,17 @@ bool lf_reaches_past_work(lf_trial_series *series, lf_geometry launch);
 /* counts.c */
 /* The caller's traits, with stand-ins for unknown counts. */
 const lf_traits *lf_given_traits(lf_planner *p);
-/* Gives a contender its work, and its traits from a count at its block. */
-lf_status lf_count_contender(lf_planner *p, lf_contender *contender);
+/* Gives a candidate its work, and its traits from a count at its block. */
+lf_status lf_count_candidate(lf_planner *p, lf_candidate *candidate);
 
-/* contenders.c */
+/* candidates.c */
 bool lf_is_block_allowed(const lf_planner *p, lf_dim3 block);
 /* Of lf_dim3: the blocks that the kernel and the caller allow. Unless `odd`, only those that are worth advising. */
 lf_list lf_list_blocks(const lf_planner *p, bool odd);
-lf_status lf_make_contender(lf_planner *p, lf_geometry launch, lf_contender **contender);
+lf_status lf_make_candidate(lf_planner *p, lf_geometry launch, lf_candidate **candidate);
 /* Of lf_dim3: the grids that are worth trying with a block. */
 lf_list lf_list_grids(const lf_planner *p, lf_dim3 block, int64_t resident_blocks);
-lf_status lf_list_contenders(lf_planner *p);
+lf_status lf_list_trial_candidates(lf_planner *p);
 /* The dynamic shared memory that the caller has fixed for a block, or LF_UNKNOWN. */
 int64_t lf_fixed_smem(const lf_planner *p, lf_dim3 block);
 
@@ -94,10 +94,10 @@ lf_status lf_check_agreement(lf_planner *p);
 bool lf_check_arguments(lf_planner *p);
 
 /* selection.c */
-void lf_accept(lf_planner *p, const lf_contender *contender);
+void lf_accept(lf_planner *p, const lf_candidate *candidate);
 /* Accepts or rejects it. */
-bool lf_try_contender(lf_planner *p, lf_contender *contender);
-/* Tries the contenders until the fastest that passes is known, and then `alternatives` more. */
+bool lf_try_candidate(lf_planner *p, lf_candidate *candidate);
+/* Tries the candidates until the fastest that passes is known, and then `alternatives` more. */
 void lf_select_launches(lf_planner *p, int64_t alternatives);
 void lf_try_block(lf_planner *p, lf_dim3 block);
 void lf_end_selection(lf_planner *p);

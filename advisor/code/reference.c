@@ -42,7 +42,7 @@ bool lf_check_arguments(lf_planner *p)
     return true;
 }
 
-static void take_reference(lf_trial_series *series, lf_geometry launch, lf_verdict verdict)
+static void take_reference(lf_trial_series *series, lf_geometry launch, lf_trial_verdict verdict)
 {
     series->safety = LF_SAFETY_SAME_RESULTS;
     series->reference_launch = launch;
@@ -57,7 +57,7 @@ lf_status lf_check_present_launch(lf_planner *p)
 {
     lf_trial_series *series = p->series;
     const lf_geometry launch = {p->present->grid, p->present->block, p->present->dynamic_smem};
-    const lf_verdict verdict =
+    const lf_trial_verdict verdict =
         lf_check_reference(series->arena, series->kernel, (lf_trial_launch){launch, series->arguments}, true,
                            &series->budget, &series->reference);
     if (verdict.outcome == LF_OVERRUNS)
@@ -117,8 +117,8 @@ static void ask(poll *v, lf_dim3 grid, lf_dim3 block)
         return;
     lf_map_put(series->arena, &v->seen, &launch.geometry, sizeof launch.geometry, v);
     const bool first = !series->reference, past = lf_reaches_past_work(series, launch.geometry);
-    const lf_verdict verdict =
-        past    ? (lf_verdict){.outcome = LF_UNCLEAN, .reason = LF_PAST_WORK}
+    const lf_trial_verdict verdict =
+        past    ? (lf_trial_verdict){.outcome = LF_UNCLEAN, .reason = LF_PAST_WORK}
         : first ? lf_check_reference(series->arena, series->kernel, launch, false, &series->budget, &series->reference)
                 : lf_try_launch(series->reference, launch, LF_GLANCE);
     if (verdict.outcome == LF_PASSED && first)
@@ -213,8 +213,8 @@ lf_status lf_check_agreement(lf_planner *p)
     lf_trial_series *series = p->series;
     poll v = {.p = p, .thrift = series->budget / 2};
     const lf_list usual = lf_list_blocks(p, false);
-    for (size_t i = 0; i < p->contenders.count && !series->reference; i++) {
-        const lf_checked_launch *launch = &LF_ITEMS(lf_contender, p->contenders)[i]->launch;
+    for (size_t i = 0; i < p->candidates.count && !series->reference; i++) {
+        const lf_checked_launch *launch = &LF_ITEMS(lf_candidate, p->candidates)[i]->launch;
         if (series->kernel->flow.grid_stride)
             ask_block(&v, launch->block, 0);
         else

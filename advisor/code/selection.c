@@ -1,4 +1,4 @@
-/* Trying contenders against the reference, in the order of their predicted times. */
+/* Trying candidates against the reference, in the order of their predicted times. */
 #include <math.h>
 
 #include "advisor/code/planner.h"
@@ -10,30 +10,30 @@ enum {
     MOST_OTHER_ARGUMENTS = 4           /* trials with an argument that follows the block */
 };
 
-static const lf_verdict *verdict_on(lf_planner *p, const lf_checked_launch *launch)
+static const lf_trial_verdict *verdict_on(lf_planner *p, const lf_checked_launch *launch)
 {
     lf_trial_series *series = p->series;
     const lf_geometry geometry = {launch->grid, launch->block, lf_fixed_smem(p, launch->block)};
-    const lf_verdict *known = lf_map_get(&series->verdicts, &geometry, sizeof geometry);
+    const lf_trial_verdict *known = lf_map_get(&series->verdicts, &geometry, sizeof geometry);
     if (known)
         return known;
-    const lf_verdict verdict =
+    const lf_trial_verdict verdict =
         !p->present && lf_reaches_past_work(series, geometry)
-            ? (lf_verdict){.outcome = LF_UNCLEAN, .reason = LF_PAST_WORK}
+            ? (lf_trial_verdict){.outcome = LF_UNCLEAN, .reason = LF_PAST_WORK}
             : lf_try_launch(series->reference, (lf_trial_launch){geometry, series->arguments}, LF_THOROUGH);
     known = lf_arena_copy(series->arena, &verdict, sizeof verdict);
     lf_map_put(series->arena, &series->verdicts, &geometry, sizeof geometry, known);
     return known;
 }
 
-void lf_accept(lf_planner *p, const lf_contender *contender)
+void lf_accept(lf_planner *p, const lf_candidate *candidate)
 {
     const lf_checked_launch *kept =
-        lf_list_add(p->arena, &p->checked.launches, &contender->launch, sizeof contender->launch);
-    const double score = contender->choice.found ? contender->choice.score : INFINITY;
+        lf_list_add(p->arena, &p->checked.launches, &candidate->launch, sizeof candidate->launch);
+    const double score = candidate->choice.found ? candidate->choice.score : INFINITY;
     p->checked.present = p->present && !p->checked.present ? kept : p->checked.present;
     if (!p->analysis || score < p->least_score) {
-        p->analysis = contender->analysis;
+        p->analysis = candidate->analysis;
         p->least_score = kept == p->checked.present ? score / LF_LEAST_SPEEDUP : score;
     }
 }
@@ -51,9 +51,9 @@ static lf_rejection rejection(lf_planner *p, const lf_choice *choice, const char
     return (lf_rejection){lf_arena_copy(p->arena, choice, sizeof *choice), lf_arena_string(p->arena, reason)};
 }
 
-static void offer_host_change(lf_planner *p, const lf_contender *contender, int64_t smem, const char *change)
+static void offer_host_change(lf_planner *p, const lf_candidate *candidate, int64_t smem, const char *change)
 {
-    lf_checked_launch launch = contender->launch;
+    lf_checked_launch launch = candidate->launch;
     launch.dynamic_smem = smem;
     const lf_choice choice = lf_price_launch(&p->model, &launch);
     const lf_rejection offer = rejection(p, &choice, change);
@@ -62,12 +62,12 @@ static void offer_host_change(lf_planner *p, const lf_contender *contender, int6
 }
 
 /* An argument that equals an extent of the present launch may be how the kernel learns of it. */
-static void try_other_argument(lf_planner *p, const lf_contender *contender)
+static void try_other_argument(lf_planner *p, const lf_candidate *candidate)
 {
     lf_trial_series *series = p->series;
     const lf_flow *flow = &series->kernel->flow;
-    const lf_geometry geometry = {contender->launch.grid, contender->launch.block,
-                                  lf_fixed_smem(p, contender->launch.block)};
+    const lf_geometry geometry = {candidate->launch.grid, candidate->launch.block,
+                                  lf_fixed_smem(p, candidate->launch.block)};
     const int64_t ours[] = {p->present->block.x, p->present->block.y, p->present->grid.x},
                   theirs[] = {geometry.block.x, geometry.block.y, geometry.grid.x};
     for (size_t i = 0; i < flow->slots.count * LF_COUNT(ours) && p->other_arguments < MOST_OTHER_ARGUMENTS; i++) {
@@ -77,34 +77,34 @@ static void try_other_argument(lf_planner *p, const lf_contender *contender)
         if (!argument || argument->value != (double)from || from == 1 || from == to)
             continue;
         p->other_arguments++;
-        const lf_verdict verdict = lf_try_launch(
+        const lf_trial_verdict verdict = lf_try_launch(
             series->reference,
             (lf_trial_launch){geometry, lf_with_argument(series->arena, &series->arguments, slot, to)}, LF_THOROUGH);
         if (verdict.outcome == LF_PASSED)
             offer_host_change(
-                p, contender, verdict.dynamic_smem,
+                p, candidate, verdict.dynamic_smem,
                 lf_arena_printf(series->arena, "Pass %lld for %s in place of %lld, and the results are the same.",
                                 (long long)to, lf_slot_name(series->arena, series->kernel, slot), (long long)from));
     }
 }
 
-static void reject(lf_planner *p, const lf_contender *contender, const lf_verdict *verdict, const char *reason)
+static void reject(lf_planner *p, const lf_candidate *candidate, const lf_trial_verdict *verdict, const char *reason)
 {
     lf_arena *scratch = p->series->arena;
-    const lf_rejection made = rejection(p, &contender->choice, reason);
-    if (!rejection_of(p, contender->launch.block) && !lf_same_text(reason, LF_BUDGET_IS_SPENT))
+    const lf_rejection made = rejection(p, &candidate->choice, reason);
+    if (!rejection_of(p, candidate->launch.block) && !lf_same_text(reason, LF_BUDGET_IS_SPENT))
         lf_list_add(p->arena, &p->checked.rejected, &made, sizeof made);
-    if (!p->present || p->checked.with_host_change || contender->choice.score >= p->least_score)
+    if (!p->present || p->checked.with_host_change || candidate->choice.score >= p->least_score)
         return;
     if (verdict->outcome == LF_DIFFERS_IN_PARTIALS)
         offer_host_change(
-            p, contender, verdict->dynamic_smem,
+            p, candidate, verdict->dynamic_smem,
             lf_arena_printf(
                 scratch,
                 "The caller must make room for the results of %lld blocks in place of %lld, and combine them all: %s.",
-                (long long)lf_volume(contender->launch.grid), (long long)lf_volume(p->present->grid), reason));
+                (long long)lf_volume(candidate->launch.grid), (long long)lf_volume(p->present->grid), reason));
     else if (verdict->outcome != LF_UNDECIDED)
-        try_other_argument(p, contender);
+        try_other_argument(p, candidate);
 }
 
 static bool is_listed(const lf_planner *p, const lf_checked_launch *launch)
@@ -134,8 +134,8 @@ static bool keeps_grid(const lf_planner *p, const lf_checked_launch *launch, boo
  */
 static void strike_others(const lf_planner *p, lf_dim3 block, lf_outcome outcome)
 {
-    for (size_t i = 0; i < p->contenders.count; i++) {
-        lf_contender *other = p->contenders.items[i];
+    for (size_t i = 0; i < p->candidates.count; i++) {
+        lf_candidate *other = p->candidates.items[i];
         const bool same = lf_shape_equal(other->launch.block, block);
         other->tried |= outcome == LF_DIFFERS_IN_PARTIALS ? !keeps_grid(p, &other->launch, false)
                         : outcome == LF_DIFFERS           ? same && !keeps_grid(p, &other->launch, true)
@@ -143,23 +143,23 @@ static void strike_others(const lf_planner *p, lf_dim3 block, lf_outcome outcome
     }
 }
 
-bool lf_try_contender(lf_planner *p, lf_contender *contender)
+bool lf_try_candidate(lf_planner *p, lf_candidate *candidate)
 {
-    const bool untried = !contender->tried && !is_listed(p, &contender->launch);
-    const lf_verdict *verdict = untried ? verdict_on(p, &contender->launch) : NULL;
-    contender->tried = true;
+    const bool untried = !candidate->tried && !is_listed(p, &candidate->launch);
+    const lf_trial_verdict *verdict = untried ? verdict_on(p, &candidate->launch) : NULL;
+    candidate->tried = true;
     if (!verdict)
         return false;
-    strike_others(p, contender->launch.block, verdict->outcome);
+    strike_others(p, candidate->launch.block, verdict->outcome);
     if (verdict->outcome != LF_PASSED) {
-        reject(p, contender, verdict, verdict->reason);
+        reject(p, candidate, verdict, verdict->reason);
         return false;
     }
-    lf_contender passed = *contender;
+    lf_candidate passed = *candidate;
     passed.launch.dynamic_smem = verdict->dynamic_smem;
     passed.choice = lf_price_launch(&p->model, &passed.launch);
     if (!passed.choice.found)
-        reject(p, contender, verdict,
+        reject(p, candidate, verdict,
                lf_arena_printf(p->series->arena, "it cannot launch with the %s of dynamic shared memory that it needs",
                                lf_format_size(p->series->arena, verdict->dynamic_smem)));
     passed.launch.evidence = lf_arena_printf(
@@ -183,9 +183,9 @@ static bool has_block(const lf_planner *p, lf_dim3 block)
 void lf_try_block(lf_planner *p, lf_dim3 block)
 {
     for (size_t i = 0;
-         i < p->contenders.count && p->series->budget > 0 && !has_block(p, block) && !rejection_of(p, block); i++)
-        if (lf_shape_equal(LF_ITEMS(lf_contender, p->contenders)[i]->launch.block, block))
-            lf_try_contender(p, p->contenders.items[i]);
+         i < p->candidates.count && p->series->budget > 0 && !has_block(p, block) && !rejection_of(p, block); i++)
+        if (lf_shape_equal(LF_ITEMS(lf_candidate, p->candidates)[i]->launch.block, block))
+            lf_try_candidate(p, p->candidates.items[i]);
 }
 
 /* People will ask about the vendor's block and about 256, and about twice the threads if they are to keep theirs. */
@@ -206,10 +206,10 @@ static void try_rivals(lf_planner *p)
 void lf_select_launches(lf_planner *p, int64_t alternatives)
 {
     lf_trial_series *series = p->series;
-    lf_contender *const *contenders = (lf_contender *const *)p->contenders.items;
+    lf_candidate *const *candidates = (lf_candidate *const *)p->candidates.items;
     size_t next = 0;
-    for (; next < p->contenders.count && contenders[next]->choice.score < p->least_score && series->budget > 0; next++)
-        lf_try_contender(p, contenders[next]);
+    for (; next < p->candidates.count && candidates[next]->choice.score < p->least_score && series->budget > 0; next++)
+        lf_try_candidate(p, candidates[next]);
     if (series->budget <= 0 && next > 0)
         lf_list_push(
             p->arena, &p->checked.reasons,
@@ -220,9 +220,9 @@ void lf_select_launches(lf_planner *p, int64_t alternatives)
 
     try_rivals(p);
     for (int64_t found = 0;
-         next < p->contenders.count && found < lf_or(alternatives, USUAL_ALTERNATIVES) && series->budget > 0; next++)
-        if (lf_known(alternatives) || !has_block(p, contenders[next]->launch.block))
-            found += lf_try_contender(p, contenders[next]);
+         next < p->candidates.count && found < lf_or(alternatives, USUAL_ALTERNATIVES) && series->budget > 0; next++)
+        if (lf_known(alternatives) || !has_block(p, candidates[next]->launch.block))
+            found += lf_try_candidate(p, candidates[next]);
 }
 
 static int by_time(const void *left, const void *right)

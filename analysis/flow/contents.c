@@ -37,7 +37,7 @@ static lf_content real_content(lf_ptx_type type)
     return type.kind == 'h' ? LF_CONTENT_HALF : type.kind == 'g' ? LF_CONTENT_BFLOAT : LF_CONTENT_BITS;
 }
 
-static int32_t held_at(const lf_flow *flow, const lf_origin *address)
+static int32_t held_at(const lf_flow *flow, const lf_provenance *address)
 {
     const lf_ptx_space space = address->variable ? flow->program.variables[address->variable - 1]->declared.space : 0;
     return space == LF_SPACE_SHARED || space == LF_SPACE_LOCAL ? lf_held_value(flow, address->variable - 1)

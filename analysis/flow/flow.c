@@ -51,7 +51,7 @@ static void find_loop_exits(lf_flow *flow, int32_t b)
     const lf_ptx_op op = lf_instruction(flow, blocks[b].end - 1)->op;
     if (guard == lf_no_value(flow) || (op != LF_OP_BRANCH && op != LF_OP_RETURN))
         return;
-    const lf_origin *condition = &flow->origins[guard];
+    const lf_provenance *condition = &flow->origins[guard];
     for (int32_t header = blocks[b].loop; header != LF_PTX_NONE; header = blocks[header].outer_loop) {
         lf_loop *loop = &flow->loops[header];
         if (lf_in_loop(&flow->graph, header, blocks[b].taken) && lf_in_loop(&flow->graph, header, blocks[b].next))
@@ -72,8 +72,8 @@ static void find_loop_exits(lf_flow *flow, int32_t b)
 static bool shares_out_chunks(const lf_flow *flow)
 {
     for (int32_t i = 0; flow->grid_stride && i < flow->program.instruction_count; i++) {
-        const lf_origin *divisor = &flow->origins[lf_input_value(flow, i, 1)];
-        const lf_origin *dividend = &flow->origins[lf_input_value(flow, i, 0)];
+        const lf_provenance *divisor = &flow->origins[lf_input_value(flow, i, 1)];
+        const lf_provenance *dividend = &flow->origins[lf_input_value(flow, i, 0)];
         if (lf_instruction(flow, i)->op == LF_OP_DIV && divisor->sources & LF_FROM_GRID_SIZE &&
             !(dividend->sources & LF_FROM_ANY_BLOCK))
             return true;
@@ -176,7 +176,7 @@ static void compare_arrays(lf_flow *flow)
     }
 }
 
-static void note_scale(lf_flow *flow, const lf_origin *index, const lf_origin *factor)
+static void note_scale(lf_flow *flow, const lf_provenance *index, const lf_provenance *factor)
 {
     /* (blockIdx.x * blockDim.y + threadIdx.y) * blockDim.x flattens a block. */
     const bool flattens =
@@ -192,7 +192,7 @@ static void note_scale(lf_flow *flow, const lf_origin *index, const lf_origin *f
     }
 }
 
-static void note_comparison(const lf_flow *flow, const lf_origin *a, const lf_origin *b)
+static void note_comparison(const lf_flow *flow, const lf_provenance *a, const lf_provenance *b)
 {
     const bool one_block = !flow->reads_block[0] && !flow->reads_block[1] && !flow->reads_block[2];
     const unsigned axes = (a->sources | b->sources) / (one_block ? LF_FROM_THREAD : LF_FROM_BLOCK) & 7;
@@ -202,7 +202,7 @@ static void note_comparison(const lf_flow *flow, const lf_origin *a, const lf_or
             ((lf_slot *)flow->slots.items[i])->bounds |= axes;
 }
 
-static bool is_in_dynamic_smem(const lf_flow *flow, const lf_origin *address)
+static bool is_in_dynamic_smem(const lf_flow *flow, const lf_provenance *address)
 {
     const lf_ptx_variable *variable =
         address->variable ? &flow->program.variables[address->variable - 1]->declared : NULL;
@@ -213,8 +213,8 @@ static void note_instruction(lf_flow *flow, int32_t index)
 {
     const lf_ptx_instruction *instruction = lf_instruction(flow, index);
     const lf_ptx_op op = instruction->op;
-    const lf_origin *a = &flow->origins[lf_input_value(flow, index, 0)];
-    const lf_origin *b = &flow->origins[lf_input_value(flow, index, 1)];
+    const lf_provenance *a = &flow->origins[lf_input_value(flow, index, 0)];
+    const lf_provenance *b = &flow->origins[lf_input_value(flow, index, 1)];
     if ((op == LF_OP_MUL || op == LF_OP_MAD || op == LF_OP_SHL) && !lf_ptx_is_real(instruction->type)) {
         note_scale(flow, a, b);
         note_scale(flow, b, a);

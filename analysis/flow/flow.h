@@ -29,13 +29,13 @@ static inline uint64_t lf_slot_bit(size_t slot)
     return UINT64_C(1) << (slot < 62 ? slot : 62);
 }
 
-typedef struct lf_origin {
+typedef struct lf_provenance {
     uint64_t inputs;
     uint64_t stride_inputs[3]; /* those that decide its difference between neighbouring threads */
     uint64_t bases;            /* the slots of which it is the sum with something else, as a pointer is */
     uint32_t sources;
     int32_t variable; /* likewise: 1 more than its index, or 0 */
-} lf_origin;
+} lf_provenance;
 
 enum {
     LF_USE_ADDRESS = 1, /* of global or shared memory */
@@ -95,7 +95,7 @@ static inline bool lf_is_only_bound(const lf_slot *slot)
 /* An instruction that accesses memory. Of a copy, its global side. */
 typedef struct lf_site {
     lf_ptx_space space; /* for a generic access, the likeliest */
-    lf_origin address;
+    lf_provenance address;
     int32_t bytes;          /* of all its elements */
     lf_content contents[8]; /* by element */
     bool written;           /* the kernel may write to the same array */
@@ -106,8 +106,8 @@ typedef struct lf_site {
 } lf_site;
 
 typedef struct lf_loop {
-    lf_origin exits;  /* of the conditions that end it */
-    bool grid_stride; /* they depend on blockIdx and gridDim */
+    lf_provenance exits; /* of the conditions that end it */
+    bool grid_stride;    /* they depend on blockIdx and gridDim */
 } lf_loop;
 
 typedef struct lf_flow {
@@ -120,7 +120,7 @@ typedef struct lf_flow {
     const int32_t *const *values; /* by instruction: those of its results, inputs and guard */
     const int32_t *definitions;   /* by value: the one instruction that assigns it, or LF_PTX_NONE */
     const int32_t *merges;        /* by value: the one that carries it into other blocks, or 0 */
-    lf_origin *origins;
+    lf_provenance *origins;
     uint32_t *uses;
 
     lf_list slots;

@@ -67,7 +67,7 @@ static void list_slots(tracer *t, int32_t index)
     }
 }
 
-static void inherit(lf_origin *origin, const lf_origin *input)
+static void inherit(lf_provenance *origin, const lf_provenance *input)
 {
     origin->inputs |= input->inputs;
     origin->sources |= input->sources;
@@ -75,16 +75,16 @@ static void inherit(lf_origin *origin, const lf_origin *input)
         origin->stride_inputs[axis] |= input->stride_inputs[axis];
 }
 
-static void inherit_base(lf_origin *origin, const lf_origin *input)
+static void inherit_base(lf_provenance *origin, const lf_provenance *input)
 {
     origin->bases |= input->bases;
     origin->variable = origin->variable ? origin->variable : input->variable;
 }
 
-static void merge(tracer *t, int32_t value, const lf_origin *more)
+static void merge(tracer *t, int32_t value, const lf_provenance *more)
 {
-    lf_origin *origin = &t->flow->origins[value];
-    const lf_origin before = *origin;
+    lf_provenance *origin = &t->flow->origins[value];
+    const lf_provenance before = *origin;
     inherit(origin, more);
     inherit_base(origin, more);
     t->changed |= memcmp(&before, origin, sizeof before) != 0;
@@ -100,7 +100,7 @@ static bool is_sum(lf_ptx_op op)
            op == LF_OP_SELP || op == LF_OP_MOV;
 }
 
-static void mix(lf_origin *result, const lf_origin *a, const lf_origin *b)
+static void mix(lf_provenance *result, const lf_provenance *a, const lf_provenance *b)
 {
     for (int axis = 0; axis < 3; axis++)
         if (a->sources & (uint32_t)LF_FROM_THREAD << axis)
@@ -127,28 +127,28 @@ static bool is_product(const lf_flow *flow, int32_t value)
 }
 
 /* The arguments of a condition that is the same for all threads. */
-static lf_origin switch_of(const lf_origin *condition)
+static lf_provenance switch_of(const lf_provenance *condition)
 {
     const bool uniform = !(condition->sources & (LF_FROM_ANY_THREAD | LF_FROM_ANY_BLOCK));
-    return (lf_origin){.inputs = uniform ? condition->inputs & ~LF_INPUT_DATA : 0};
+    return (lf_provenance){.inputs = uniform ? condition->inputs & ~LF_INPUT_DATA : 0};
 }
 
 /* An argument that chooses between a product and something else chooses a stride. */
-static void choose(const lf_flow *flow, lf_origin *result, int32_t value, const lf_origin *condition)
+static void choose(const lf_flow *flow, lf_provenance *result, int32_t value, const lf_provenance *condition)
 {
-    const lf_origin arguments = switch_of(condition);
+    const lf_provenance arguments = switch_of(condition);
     if (arguments.inputs && is_product(flow, value))
         mix(result, &flow->origins[value], &arguments);
 }
 
-static lf_origin computed(const lf_flow *flow, int32_t index)
+static lf_provenance computed(const lf_flow *flow, int32_t index)
 {
     const lf_ptx_instruction *instruction = lf_instruction(flow, index);
-    const lf_origin *a = &flow->origins[lf_input_value(flow, index, 0)];
-    const lf_origin *b = &flow->origins[lf_input_value(flow, index, 1)];
-    lf_origin result = {0};
+    const lf_provenance *a = &flow->origins[lf_input_value(flow, index, 0)];
+    const lf_provenance *b = &flow->origins[lf_input_value(flow, index, 1)];
+    lf_provenance result = {0};
     for (int32_t i = 0; i < instruction->input_count; i++) {
-        const lf_origin *input = &flow->origins[lf_input_value(flow, index, i)];
+        const lf_provenance *input = &flow->origins[lf_input_value(flow, index, i)];
         inherit(&result, input);
         if (keeps_base(instruction->op, i))
             inherit_base(&result, input);
@@ -167,24 +167,24 @@ static lf_origin computed(const lf_flow *flow, int32_t index)
 }
 
 /* Something unknown that depends on `on`. */
-static lf_origin data(const lf_origin *on)
+static lf_provenance data(const lf_provenance *on)
 {
-    lf_origin result = {.inputs = LF_INPUT_DATA, .sources = on->sources & ~(uint32_t)LF_FROM_POLL};
+    lf_provenance result = {.inputs = LF_INPUT_DATA, .sources = on->sources & ~(uint32_t)LF_FROM_POLL};
     mix(&result, on, &result);
     return result;
 }
 
-static lf_origin loaded(const lf_flow *flow, int32_t index, int32_t element)
+static lf_provenance loaded(const lf_flow *flow, int32_t index, int32_t element)
 {
     const lf_ptx_instruction *instruction = lf_instruction(flow, index);
-    const lf_origin *address = &flow->origins[lf_input_value(flow, index, 0)];
+    const lf_provenance *address = &flow->origins[lf_input_value(flow, index, 0)];
     const size_t *slot = address->variable ? slot_number(flow, index, element) : NULL;
     if (slot)
-        return (lf_origin){.inputs = lf_slot_bit(*slot),
-                           .bases = instruction->type.bits == 64 ? lf_slot_bit(*slot) : 0};
+        return (lf_provenance){.inputs = lf_slot_bit(*slot),
+                               .bases = instruction->type.bits == 64 ? lf_slot_bit(*slot) : 0};
     const lf_ptx_storage *variable = address->variable ? flow->program.variables[address->variable - 1] : NULL;
     const bool table = variable && variable->elements && variable->declared.array;
-    lf_origin result = {0};
+    lf_provenance result = {0};
     if (table || (variable && variable->declared.space == LF_SPACE_LOCAL)) {
         result = flow->origins[lf_held_value(flow, address->variable - 1)];
         inherit(&result, address);
@@ -193,7 +193,7 @@ static lf_origin loaded(const lf_flow *flow, int32_t index, int32_t element)
     }
     if (instruction->op == LF_OP_ATOMIC)
         inherit(&result,
-                &(lf_origin){LF_INPUT_DATA, {LF_INPUT_DATA, LF_INPUT_DATA, LF_INPUT_DATA}, 0, LF_FROM_ATOMIC, 0});
+                &(lf_provenance){LF_INPUT_DATA, {LF_INPUT_DATA, LF_INPUT_DATA, LF_INPUT_DATA}, 0, LF_FROM_ATOMIC, 0});
     if (variable && variable->declared.space == LF_SPACE_SHARED)
         result.sources |= flow->origins[lf_held_value(flow, address->variable - 1)].sources & LF_FROM_ATOMIC;
     if (instruction->suffixes & LF_PTX_STRONG)
@@ -210,7 +210,7 @@ static void trace(tracer *t, int32_t index)
     for (int32_t i = 1; op == LF_OP_STORE && variable && i < instruction->input_count; i++)
         merge(t, lf_held_value(flow, variable - 1), &flow->origins[lf_input_value(flow, index, i)]);
     for (int32_t i = 0; i < instruction->result_count; i++) {
-        lf_origin result = lf_ptx_is_access(op) ? loaded(flow, index, i) : computed(flow, index);
+        lf_provenance result = lf_ptx_is_access(op) ? loaded(flow, index, i) : computed(flow, index);
         if (!lf_ptx_is_access(op) && !lf_ptx_is_arithmetic(op) && !lf_ptx_is_collective(op))
             result = data(&result);
         if (instruction->guarded)
@@ -224,7 +224,7 @@ static void trace_choice(tracer *t, const lf_ptx_block *branch, int32_t arm)
 {
     const lf_flow *flow = t->flow;
     const lf_ptx_block *blocks = flow->graph.blocks;
-    const lf_origin *condition = &flow->origins[lf_guard_value(flow, branch->end - 1)];
+    const lf_provenance *condition = &flow->origins[lf_guard_value(flow, branch->end - 1)];
     if (arm == LF_PTX_NONE || !switch_of(condition).inputs || blocks[arm].loop != LF_PTX_NONE)
         return;
     /* What leads into a loop, or to a further test, only prepares it. */
@@ -233,7 +233,7 @@ static void trace_choice(tracer *t, const lf_ptx_block *branch, int32_t arm)
         return;
     for (int32_t i = blocks[arm].first; i < blocks[arm].end; i++) {
         const int32_t value = flow->values[i][0];
-        lf_origin more = {0};
+        lf_provenance more = {0};
         if (lf_instruction(flow, i)->result_count == 0 || !flow->merges[value])
             continue;
         choose(flow, &more, value, condition);
@@ -243,7 +243,7 @@ static void trace_choice(tracer *t, const lf_ptx_block *branch, int32_t arm)
 
 static void start(lf_flow *flow)
 {
-    lf_origin *origins = flow->origins;
+    lf_provenance *origins = flow->origins;
     for (int axis = 0; axis < 3; axis++) {
         origins[LF_SPECIAL_THREAD + axis].sources = flow->reads_thread[axis] ? (uint32_t)LF_FROM_THREAD << axis : 0;
         origins[LF_SPECIAL_BLOCK + axis].sources = flow->reads_block[axis] ? (uint32_t)LF_FROM_BLOCK << axis : 0;

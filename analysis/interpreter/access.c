@@ -10,7 +10,7 @@ LF_INLINE void add_offset(lf_lanes *restrict to, const lf_lanes *restrict from, 
     }
 }
 
-LF_INLINE uint32_t find_addresses(const lf_warp *warp, const lf_step *step, int32_t input, uint32_t lanes,
+LF_INLINE uint32_t find_addresses(const lf_warp *warp, const lf_warp_step *step, int32_t input, uint32_t lanes,
                                   lf_lanes *addresses)
 {
     const lf_ptx_instruction *instruction = step->instruction;
@@ -29,7 +29,8 @@ LF_INLINE uint32_t find_addresses(const lf_warp *warp, const lf_step *step, int3
     return windowed & lanes;
 }
 
-uint32_t lf_find_addresses(const lf_warp *warp, const lf_step *step, int32_t input, uint32_t lanes, lf_lanes *addresses)
+uint32_t lf_find_addresses(const lf_warp *warp, const lf_warp_step *step, int32_t input, uint32_t lanes,
+                           lf_lanes *addresses)
 {
     return find_addresses(warp, step, input, lanes, addresses);
 }
@@ -77,7 +78,7 @@ LF_INLINE void advance(lf_lanes *addresses, int32_t bytes)
 }
 
 /* How many of its bytes a lane's cp.async reads. The rest are filled with zeros. */
-static uint32_t copied_bytes(const lf_warp *warp, const lf_step *step, uint32_t lane)
+static uint32_t copied_bytes(const lf_warp *warp, const lf_warp_step *step, uint32_t lane)
 {
     const lf_ptx_instruction *instruction = step->instruction;
     const lf_flow *flow = warp->worker->executable->flow;
@@ -92,7 +93,7 @@ static uint32_t copied_bytes(const lf_warp *warp, const lf_step *step, uint32_t 
 }
 
 /* The copy happens at once, so a missing wait for it is not found. */
-static void copy(lf_warp *warp, const lf_step *step, const lf_site *site, uint32_t lanes)
+static void copy(lf_warp *warp, const lf_warp_step *step, const lf_site *site, uint32_t lanes)
 {
     lf_lanes from, to, values = {0}, overwritten;
     const lf_transfer load = {warp, step, LF_OP_LOAD, 4, site->contents[0], &from, NULL, NULL, &values};
@@ -121,7 +122,7 @@ static void copy(lf_warp *warp, const lf_step *step, const lf_site *site, uint32
 }
 
 /* The register may be wider than the type. */
-LF_INLINE void deliver(lf_warp *warp, const lf_step *step, int32_t element, lf_lanes *values, uint32_t lanes)
+LF_INLINE void deliver(lf_warp *warp, const lf_warp_step *step, int32_t element, lf_lanes *values, uint32_t lanes)
 {
     const lf_ptx_type type = step->instruction->type;
     if (type.kind == 's' && type.bits <= 32) {
@@ -134,7 +135,7 @@ LF_INLINE void deliver(lf_warp *warp, const lf_step *step, int32_t element, lf_l
     lf_blend(&warp->registers[step->results[element]], values, lanes);
 }
 
-LF_VECTORISED void lf_run_access(lf_warp *warp, const lf_step *step, uint32_t lanes)
+LF_VECTORISED void lf_run_access(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     const lf_ptx_instruction *instruction = step->instruction;
     const lf_site *site = warp->worker->executable->flow->sites[step->index];

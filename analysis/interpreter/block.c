@@ -130,7 +130,7 @@ lf_block *lf_start_block(lf_worker *worker, lf_dim3 position)
 static void pass(lf_warp *warp, const lf_barrier *barrier)
 {
     for (lf_path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
-        const lf_step *step = &warp->worker->executable->steps[path->step];
+        const lf_warp_step *step = &warp->worker->executable->steps[path->step];
         const lf_ptx_op reduction = step->instruction->combine;
         FOR_EACH_LANE(lane, step->instruction->result_count > 0 ? path->lanes : 0)
             warp->registers[step->results[0]].low[lane] = reduction == LF_OP_POPC  ? barrier->ayes
@@ -178,14 +178,14 @@ static bool waits_whole(const lf_warp *warp)
 
 static void arrive(lf_worker *worker, lf_warp *warp)
 {
-    const lf_step *const steps = worker->executable->steps, *step = &steps[warp->paths[0].step];
+    const lf_warp_step *const steps = worker->executable->steps, *step = &steps[warp->paths[0].step];
     const uint32_t lane = lf_first_lane(warp->paths[0].lanes), number = lf_input(warp, step->inputs[0])->low[lane];
     const bool reduces = step->instruction->result_count > 0, waits = !(step->instruction->suffixes & LF_PTX_ARRIVE);
     lf_barrier *barrier = &warp->block->barriers[number % LF_BARRIER_COUNT];
     if (step->instruction->input_count > 1 + reduces)
         barrier->expected = (int32_t)lf_min(lf_input(warp, step->inputs[1])->low[lane], INT32_MAX);
     for (const lf_path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
-        const lf_step *own = &steps[path->step];
+        const lf_warp_step *own = &steps[path->step];
         if (lf_input(warp, own->inputs[0])->low[lf_first_lane(path->lanes)] != number)
             lf_raise(warp, own, lf_first_lane(path->lanes), LF_STOP_DEADLOCK);
         const int32_t last = (int32_t)lf_max(own->instruction->input_count - 1, 0);

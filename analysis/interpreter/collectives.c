@@ -2,7 +2,7 @@
 #include "analysis/interpreter/arithmetic.h"
 #include "analysis/interpreter/warp.h"
 
-static const lf_lanes *member_masks(const lf_warp *warp, const lf_step *step)
+static const lf_lanes *member_masks(const lf_warp *warp, const lf_warp_step *step)
 {
     const int32_t input = step->op == LF_OP_SHUFFLE                                ? 3
                           : step->op == LF_OP_WARP_SYNC || step->op == LF_OP_ELECT ? 0
@@ -10,7 +10,7 @@ static const lf_lanes *member_masks(const lf_warp *warp, const lf_step *step)
     return input < step->instruction->input_count ? lf_input(warp, step->inputs[input]) : NULL;
 }
 
-uint32_t lf_members(const lf_warp *warp, const lf_step *step, uint32_t lanes)
+uint32_t lf_members(const lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     const lf_lanes *masks = member_masks(warp, step);
     uint32_t members = 0;
@@ -38,7 +38,7 @@ static int32_t partner(lf_ptx_mode mode, int32_t lane, uint32_t operand, uint32_
     return (mode == LF_MODE_UP ? source >= edge : source <= edge) ? source : -1;
 }
 
-static void shuffle(const lf_warp *warp, const lf_step *step, uint32_t lanes, lf_lanes results[2])
+static void shuffle(const lf_warp *warp, const lf_warp_step *step, uint32_t lanes, lf_lanes results[2])
 {
     const lf_lanes *values = lf_input(warp, step->inputs[0]), *operands = lf_input(warp, step->inputs[1]);
     const lf_lanes *limits = lf_input(warp, step->inputs[2]);
@@ -57,7 +57,7 @@ static uint32_t vote(lf_ptx_mode mode, uint32_t members, uint32_t ayes)
                                   : ayes == members || (mode == LF_MODE_UNIFORM && ayes == 0);
 }
 
-static uint32_t match(const lf_step *step, const lf_lanes *values, uint32_t members, uint32_t lane)
+static uint32_t match(const lf_warp_step *step, const lf_lanes *values, uint32_t members, uint32_t lane)
 {
     uint32_t same = 0;
     FOR_EACH_LANE(other, members)
@@ -66,7 +66,7 @@ static uint32_t match(const lf_step *step, const lf_lanes *values, uint32_t memb
     return step->instruction->mode == LF_MODE_ALL && same != members ? 0 : same;
 }
 
-static uint32_t reduce(const lf_step *step, const lf_lanes *values, uint32_t members)
+static uint32_t reduce(const lf_warp_step *step, const lf_lanes *values, uint32_t members)
 {
     uint64_t total =
         values->low[lf_first_lane(members)] & (step->instruction->suffixes & LF_PTX_ABSOLUTE ? INT32_MAX : UINT32_MAX);
@@ -75,7 +75,7 @@ static uint32_t reduce(const lf_step *step, const lf_lanes *values, uint32_t mem
     return (uint32_t)total;
 }
 
-static void gather(const lf_warp *warp, const lf_step *step, uint32_t lanes, lf_lanes results[2])
+static void gather(const lf_warp *warp, const lf_warp_step *step, uint32_t lanes, lf_lanes results[2])
 {
     const lf_lanes *masks = member_masks(warp, step), *values = lf_input(warp, step->inputs[0]);
     const uint32_t ayes = step->op == LF_OP_VOTE ? lf_predicate_input(warp, step, 0) : 0;
@@ -93,7 +93,7 @@ static void gather(const lf_warp *warp, const lf_step *step, uint32_t lanes, lf_
     }
 }
 
-void lf_run_collective(lf_warp *warp, const lf_step *step, uint32_t lanes)
+void lf_run_collective(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     lf_lanes results[2] = {0};
     warp->worker->fuel -= (int64_t)LF_WARP_SIZE * (step->op == LF_OP_MATCH ? 12 : step->op == LF_OP_REDUX ? 8 : 1);

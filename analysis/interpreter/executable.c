@@ -21,7 +21,7 @@ typedef struct builder {
     lf_arena *arena;
     lf_executable *executable;
     const lf_flow *flow;
-    lf_step *steps;
+    lf_warp_step *steps;
     int32_t *starts, *latches; /* by block, the step at which it starts; by header, that which repeats its loop */
     life *registers;
     int32_t *free_slots, free_count;
@@ -126,16 +126,16 @@ static uint16_t vector_op_of(const builder *b, const lf_ptx_instruction *instruc
     return number && instruction->result_count == 1 && instruction->input_count <= inputs ? *number : 0;
 }
 
-static lf_step translate(builder *b, int32_t index)
+static lf_warp_step translate(builder *b, int32_t index)
 {
     const lf_ptx_instruction *instruction = lf_instruction(b->flow, index);
     const int32_t results = instruction->result_count, inputs = instruction->input_count;
-    lf_step step = {.op = is_supported(b, index) ? instruction->op : LF_OP_OTHER,
-                    .guarded = instruction->guarded,
-                    .negated = instruction->guard.negated,
-                    .guard = input_slot(b, &instruction->guard, true),
-                    .index = index,
-                    .instruction = instruction};
+    lf_warp_step step = {.op = is_supported(b, index) ? instruction->op : LF_OP_OTHER,
+                         .guarded = instruction->guarded,
+                         .negated = instruction->guard.negated,
+                         .guard = input_slot(b, &instruction->guard, true),
+                         .index = index,
+                         .instruction = instruction};
     int32_t *slots =
         lf_arena_alloc(b->arena, (size_t)results + (size_t)inputs + 2 * (size_t)SPARE_OPERANDS, sizeof *slots);
     if (!slots)
@@ -167,7 +167,7 @@ static int32_t way_to(const builder *b, int32_t from, int32_t to)
 static void add_jump(builder *b, int32_t index, int32_t way, bool polls)
 {
     b->steps[b->executable->step_count++] =
-        (lf_step){.op = LF_OP_BRANCH, .polls = polls, .target = way, .index = index};
+        (lf_warp_step){.op = LF_OP_BRANCH, .polls = polls, .target = way, .index = index};
 }
 
 static void lay_out_block(builder *b, int32_t position)
@@ -175,7 +175,7 @@ static void lay_out_block(builder *b, int32_t position)
     const lf_ptx_block *blocks = b->flow->graph.blocks, *block = &blocks[position];
     b->starts[position] = b->executable->step_count;
     for (int32_t i = block->first; i < block->end; i++) {
-        lf_step *step = &b->steps[b->executable->step_count++];
+        lf_warp_step *step = &b->steps[b->executable->step_count++];
         *step = translate(b, i);
         if (step->op == LF_OP_BRANCH)
             step->target = way_to(b, position, block->taken);
@@ -192,7 +192,7 @@ static void lay_out_block(builder *b, int32_t position)
 
 static void resolve_targets(const builder *b)
 {
-    for (lf_step *step = b->steps; step < b->steps + b->executable->step_count; step++)
+    for (lf_warp_step *step = b->steps; step < b->steps + b->executable->step_count; step++)
         if (step->op == LF_OP_BRANCH)
             step->target = (step->target % 2 ? b->latches : b->starts)[step->target / 2];
 }
@@ -238,7 +238,7 @@ lf_status lf_prepare_executable(lf_arena *arena, const lf_flow *flow, lf_executa
     builder b = {.arena = arena,
                  .executable = executable,
                  .flow = flow,
-                 .steps = lf_arena_alloc(arena, (size_t)program->instruction_count + 2 * blocks, sizeof(lf_step)),
+                 .steps = lf_arena_alloc(arena, (size_t)program->instruction_count + 2 * blocks, sizeof(lf_warp_step)),
                  .starts = lf_arena_alloc(arena, blocks, sizeof(int32_t)),
                  .latches = lf_arena_alloc(arena, blocks, sizeof(int32_t)),
                  .registers = lf_arena_alloc(arena, registers, sizeof(life)),

@@ -40,7 +40,7 @@ typedef struct lf_window {
 } lf_window;
 
 /* Operands are slots: a register from 0 up, or a constant from -1 down. */
-typedef struct lf_step {
+typedef struct lf_warp_step {
     uint16_t vector_op; /* of vectors.c, or 0 */
     lf_ptx_op op;       /* LF_OP_OTHER for all that cannot be executed */
     bool guarded, negated;
@@ -51,13 +51,13 @@ typedef struct lf_step {
     int32_t near[4];                 /* the first result and the first three inputs */
     const int32_t *results, *inputs; /* with spare ones behind them, so that malformed code reads zeros */
     const lf_ptx_instruction *instruction; /* NULL for a branch that the layout needs */
-} lf_step;
+} lf_warp_step;
 
 typedef struct lf_executable {
     const lf_flow *flow;
     /* A loop's steps lie together and end in its one way back, so lanes meet again if the first in the code go first.
      */
-    const lf_step *steps;
+    const lf_warp_step *steps;
     int32_t step_count;
     const lf_lanes *constants;
     int32_t slot_count, lasting_slots; /* the first are those that outlive a basic block */

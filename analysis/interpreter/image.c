@@ -1,6 +1,6 @@
 #include "analysis/interpreter/image.h"
 
-static lf_page **slot_of(const lf_image *image, uint64_t address)
+static lf_page **slot_of(const lf_memory_image *image, uint64_t address)
 {
     const uint64_t start = address - address % LF_PAGE_BYTES,
                    hash = (start ^ start >> 29) * UINT64_C(0x9e3779b97f4a7c15);
@@ -10,16 +10,16 @@ static lf_page **slot_of(const lf_image *image, uint64_t address)
     return &image->slots[at];
 }
 
-lf_page *lf_find_page(const lf_image *image, uint64_t address)
+lf_page *lf_find_page(const lf_memory_image *image, uint64_t address)
 {
     return image->capacity ? *slot_of(image, address) : NULL;
 }
 
 static bool add_page(lf_worker *worker, lf_page *page)
 {
-    lf_image *image = worker->run->image;
+    lf_memory_image *image = worker->run->image;
     if (2 * image->count >= image->capacity) {
-        lf_image larger = *image;
+        lf_memory_image larger = *image;
         larger.capacity = image->capacity ? 4 * image->capacity : 64;
         larger.slots = lf_worker_alloc(worker, lf_arena_of(worker->run), larger.capacity, sizeof(lf_page *));
         if (!larger.slots)
@@ -50,7 +50,7 @@ static int by_address(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-lf_list lf_sorted_pages(lf_arena *arena, const lf_image *image)
+lf_list lf_sorted_pages(lf_arena *arena, const lf_memory_image *image)
 {
     lf_list pages = {0};
     for (size_t i = 0; i < image->capacity; i++)
@@ -60,19 +60,19 @@ lf_list lf_sorted_pages(lf_arena *arena, const lf_image *image)
     return pages;
 }
 
-static void note_race(lf_run *run, const lf_page *page, lf_touch a, lf_touch b)
+static void note_race(lf_execution *run, const lf_page *page, lf_touch a, lf_touch b)
 {
     lf_note_race(run, (lf_race){lf_region_of(page->address), LF_SCOPE_GRID, {a.instruction, b.instruction}});
 }
 
-static void check_reads(lf_run *run, const lf_page *writing, const lf_page *reading)
+static void check_reads(lf_execution *run, const lf_page *writing, const lf_page *reading)
 {
     for (int i = 0; writing->writers && reading->readers && i < LF_PAGE_BYTES >> run->image->grain; i++)
         if (writing->writers[i].clock && !writing->writers[i].silent && reading->readers[i].clock)
             note_race(run, writing, writing->writers[i], reading->readers[i]);
 }
 
-static void merge_writes(lf_run *run, lf_page *page, const lf_page *other)
+static void merge_writes(lf_execution *run, lf_page *page, const lf_page *other)
 {
     const size_t size = (size_t)1 << run->image->grain;
     for (size_t i = 0; i < LF_PAGE_BYTES / size; i++) {
@@ -90,7 +90,7 @@ static void merge_writes(lf_run *run, lf_page *page, const lf_page *other)
     }
 }
 
-static void merge_page(lf_run *run, lf_page *page, const lf_page *other)
+static void merge_page(lf_execution *run, lf_page *page, const lf_page *other)
 {
     check_reads(run, page, other);
     check_reads(run, other, page);
@@ -109,7 +109,7 @@ static void merge_page(lf_run *run, lf_page *page, const lf_page *other)
     }
 }
 
-void lf_merge_images(lf_worker *worker, const lf_image *other)
+void lf_merge_images(lf_worker *worker, const lf_memory_image *other)
 {
     for (size_t i = 0; i < other->capacity && !lf_stopped(worker); i++) {
         lf_page *page = other->slots[i] ? lf_find_page(worker->run->image, other->slots[i]->address) : NULL;

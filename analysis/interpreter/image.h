@@ -16,20 +16,20 @@ typedef struct lf_page {
     lf_touch *writers, *readers;                          /* by grain; no readers in arrays that nothing writes */
 } lf_page;
 
-typedef struct lf_image {
+typedef struct lf_memory_image {
     lf_page **slots; /* a hash table */
     size_t capacity, count;
     int32_t grain;
-} lf_image;
+} lf_memory_image;
 
 /* That which holds the address, or NULL. */
-lf_page *lf_find_page(const lf_image *image, uint64_t address);
+lf_page *lf_find_page(const lf_memory_image *image, uint64_t address);
 /* The same, made if need be. NULL after stopping the run. */
 lf_page *lf_get_page(lf_worker *worker, uint64_t address);
 /* Of lf_page, by rising address. */
-lf_list lf_sorted_pages(lf_arena *arena, const lf_image *image);
+lf_list lf_sorted_pages(lf_arena *arena, const lf_memory_image *image);
 /* Takes in the pages of a run of other blocks, and finds the races between the two. */
-void lf_merge_images(lf_worker *worker, const lf_image *other);
+void lf_merge_images(lf_worker *worker, const lf_memory_image *other);
 
 static inline bool lf_page_bit(const uint64_t bits[LF_PAGE_WORDS], size_t offset)
 {

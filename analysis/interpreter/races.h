@@ -10,7 +10,7 @@
 /* One element of an access, by some lanes of a warp. */
 typedef struct lf_transfer {
     lf_warp *warp;
-    const lf_step *step;
+    const lf_warp_step *step;
     lf_ptx_op op; /* LF_OP_LOAD, LF_OP_STORE or LF_OP_ATOMIC */
     int32_t bytes;
     lf_content content;
@@ -70,11 +70,17 @@ LF_INLINE bool lf_is_behind(const lf_moment *moment, uint32_t lane, lf_touch ear
                                             : !earlier.spread && earlier.thread == moment->now.thread + lane);
 }
 
-/* Atomics do not race with each other, nor do volatile accesses within a warp, which older code relies on. */
+/*
+ * Atomics do not race with each other, nor with the load that gives a loop of atomicCAS its first guess. Nor do
+ * volatile accesses within a warp, which older code relies on.
+ */
 LF_INLINE bool lf_check_race(const lf_transfer *t, lf_touch earlier, lf_scope scope, uint32_t region)
 {
     const lf_ptx_instruction *other = lf_instruction(t->warp->worker->executable->flow, earlier.instruction);
-    if ((t->op == LF_OP_ATOMIC && other->op == LF_OP_ATOMIC) ||
+    const lf_ptx_instruction *atomic = t->op == LF_OP_ATOMIC ? t->step->instruction : other;
+    const bool guesses =
+        atomic->op == LF_OP_ATOMIC && atomic->combine == LF_OP_CAS && (t->op == LF_OP_LOAD || other->op == LF_OP_LOAD);
+    if ((t->op == LF_OP_ATOMIC && other->op == LF_OP_ATOMIC) || guesses ||
         (scope == LF_SCOPE_WARP && t->step->instruction->suffixes & other->suffixes & LF_PTX_STRONG))
         return false;
     lf_note_race(t->warp->worker->run, (lf_race){region, scope, {earlier.instruction, t->step->index}});
@@ -143,7 +149,7 @@ LF_INLINE void lf_write_bytes(uint8_t *to, int32_t bytes, uint64_t value)
 /* windows.c. Shared and local memory, and parameters. */
 void lf_transfer_windows(const lf_transfer *transfer, uint32_t lanes);
 /* False unless the step loads one given value by the parameter's name, as each warp does many times at its start. */
-bool lf_read_given_parameter(const lf_worker *worker, const lf_step *step, uint64_t *value);
+bool lf_read_given_parameter(const lf_worker *worker, const lf_warp_step *step, uint64_t *value);
 /* shared.c. Takes those of the lanes that stay within a shared array and plainly race with nothing. Returns the rest.
  */
 uint32_t lf_transfer_plainly(const lf_transfer *t, uint32_t lanes, uint32_t window_number);

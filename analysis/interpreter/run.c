@@ -84,13 +84,13 @@ static bool hire(lf_worker *worker, const lf_run_request *request, atomic_llong 
                              : lf_min(lf_max(request->dynamic_smem, request->smem_room), LF_MAX_DYNAMIC_SMEM);
     *worker = (lf_worker){.request = request,
                           .executable = executable,
-                          .run = lf_arena_new_root(sizeof(lf_run)),
+                          .run = lf_arena_new_root(sizeof(lf_execution)),
                           .scratch = lf_arena_new(),
                           .memory = memory,
                           .fuel = request->budget,
                           .told_fuel = request->budget,
                           .shared_room = executable->shared_bytes + (uint32_t)room};
-    const lf_image image = {.grain = executable->global_grain};
+    const lf_memory_image image = {.grain = executable->global_grain};
     if (worker->run) {
         worker->run->undefined_read = LF_PTX_NONE;
         worker->run->image = lf_arena_copy(lf_arena_of(worker->run), &image, sizeof image);
@@ -104,8 +104,8 @@ static bool hire(lf_worker *worker, const lf_run_request *request, atomic_llong 
 
 static void absorb(lf_worker *first, const lf_worker *other)
 {
-    lf_run *run = first->run;
-    const lf_run *theirs = other->run;
+    lf_execution *run = first->run;
+    const lf_execution *theirs = other->run;
     first->fuel -= first->request->budget - other->fuel;
     run->fault = run->fault.stop ? run->fault : theirs->fault;
     run->undefined_read = run->undefined_read == LF_PTX_NONE ? theirs->undefined_read : run->undefined_read;
@@ -159,7 +159,7 @@ static void share_work(lf_worker *first, int64_t blocks)
     first->spent = NULL;
 }
 
-const lf_run *lf_execute(const lf_run_request *given)
+const lf_execution *lf_execute(const lf_run_request *given)
 {
     lf_run_request request = *given;
     request.budget = lf_min(request.budget, LF_MAX_BUDGET);
@@ -171,7 +171,7 @@ const lf_run *lf_execute(const lf_run_request *given)
     const int64_t threads = lf_shape_volume(request.block);
     for (size_t i = 0; i < request.box_count; i++)
         worker.end = lf_saturating_add(worker.end, lf_shape_volume(request.boxes[i].count));
-    lf_run *run = worker.run;
+    lf_execution *run = worker.run;
     if (threads < 1 || threads > LF_MAX_THREADS)
         run->fault = (lf_fault){.stop = LF_STOP_MEMORY, .instruction = LF_PTX_NONE, .variable = LF_PTX_NONE};
     if (worker.end > 1 && !request.executable->serial && !request.observer)

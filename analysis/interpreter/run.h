@@ -31,7 +31,7 @@ typedef struct lf_warp lf_warp;
 
 typedef struct lf_observer {
     /* Called before `lanes` come to an instruction, whatever its guard. It may change their registers. */
-    void (*see)(struct lf_observer *observer, lf_warp *warp, const lf_step *step, uint32_t lanes);
+    void (*see)(struct lf_observer *observer, lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
 } lf_observer;
 
 enum {
@@ -99,19 +99,19 @@ enum {
     LF_MAX_RACES = 32
 };
 
-typedef struct lf_run {
+typedef struct lf_execution {
     lf_fault fault;
     int64_t steps, memory;
-    struct lf_image *image;
+    struct lf_memory_image *image;
     lf_race races[LF_MAX_RACES]; /* the widest of each region */
     int32_t race_count;
     int32_t undefined_read; /* the first instruction to get `undefined`, or LF_PTX_NONE */
     bool repeats;           /* two blocks wrote the same to one place */
     int64_t dynamic_smem;   /* how much of it was touched */
-} lf_run;
+} lf_execution;
 
 /* The result is an arena's root, or NULL when memory ran out. */
-const lf_run *lf_execute(const lf_run_request *request);
+const lf_execution *lf_execute(const lf_run_request *request);
 
 /* Room for the parameters, none of them given. */
 lf_parameters lf_new_parameters(lf_arena *arena, const lf_executable *executable);

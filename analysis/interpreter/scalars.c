@@ -104,7 +104,7 @@ uint64_t lf_combine(const lf_ptx_instruction *instruction, uint64_t old, uint64_
 }
 
 /* mov.b64 whole, {low, high} and the reverse, with two or four parts. */
-static void move_parts(lf_warp *warp, const lf_step *step, uint32_t lanes)
+static void move_parts(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     const lf_ptx_instruction *instruction = step->instruction;
     const int32_t inputs = instruction->input_count, results = instruction->result_count;
@@ -118,7 +118,7 @@ static void move_parts(lf_warp *warp, const lf_step *step, uint32_t lanes)
     }
 }
 
-static void compute_lanes(lf_warp *warp, const lf_step *step, uint32_t lanes)
+static void compute_lanes(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     const lf_ptx_instruction *instruction = step->instruction;
     uint32_t *carries = warp->registers[warp->worker->executable->specials[LF_SPECIAL_CARRY]].low;
@@ -148,7 +148,7 @@ static int64_t cost_of_lane(const lf_ptx_instruction *instruction)
     return ((real ? 8 : 5) + (lengthy ? 5 : 0)) * (int64_t)(type.paired || source.paired ? 3 : 1);
 }
 
-void lf_run_scalars(lf_warp *warp, const lf_step *step, uint32_t lanes)
+void lf_run_scalars(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     static const int modes[] = {
         [LF_ROUND_TO_ZERO] = FE_TOWARDZERO, [LF_ROUND_DOWN] = FE_DOWNWARD, [LF_ROUND_UP] = FE_UPWARD};

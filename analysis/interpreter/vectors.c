@@ -282,10 +282,10 @@ enum {
 /* NOLINTNEXTLINE(readability-function-size): the tables above make its statements */
 LF_VECTORISED int32_t lf_run_vectors(lf_warp *warp, int32_t first, int32_t end, uint32_t lanes)
 {
-    const lf_step *const steps = warp->worker->executable->steps;
+    const lf_warp_step *const steps = warp->worker->executable->steps;
     lf_lanes out;
     for (; first < end; first++) {
-        const lf_step *step = &steps[first];
+        const lf_warp_step *step = &steps[first];
         const lf_lanes *a = lf_input(warp, step->near[1]), *b = lf_input(warp, step->near[2]);
         const lf_lanes *c = lf_input(warp, step->near[3]);
         bool wide;

@@ -1,9 +1,9 @@
 /* The paths of a warp: those earliest in the code go first, and paths that come to one step merge. */
 #include "analysis/interpreter/warp.h"
 
-lf_fault *lf_raise(const lf_warp *warp, const lf_step *step, uint32_t lane, lf_stop stop)
+lf_fault *lf_raise(const lf_warp *warp, const lf_warp_step *step, uint32_t lane, lf_stop stop)
 {
-    lf_run *run = warp->worker->run;
+    lf_execution *run = warp->worker->run;
     if (run->fault.stop || (warp->worker->request->lenient && stop != LF_STOP_BUDGET))
         return NULL;
     run->fault = (lf_fault){.stop = stop,
@@ -14,7 +14,7 @@ lf_fault *lf_raise(const lf_warp *warp, const lf_step *step, uint32_t lane, lf_s
     return &run->fault;
 }
 
-void lf_note_race(lf_run *run, lf_race race)
+void lf_note_race(lf_execution *run, lf_race race)
 {
     int32_t i = 0;
     while (i < run->race_count && run->races[i].region != race.region)
@@ -24,9 +24,9 @@ void lf_note_race(lf_run *run, lf_race race)
     run->race_count += i == run->race_count && i < LF_MAX_RACES;
 }
 
-uint64_t lf_undefined_value(const lf_warp *warp, const lf_step *step)
+uint64_t lf_undefined_value(const lf_warp *warp, const lf_warp_step *step)
 {
-    lf_run *run = warp->worker->run;
+    lf_execution *run = warp->worker->run;
     run->undefined_read = run->undefined_read == LF_PTX_NONE ? step->index : run->undefined_read;
     return warp->worker->request->undefined * UINT64_C(0x0101010101010101);
 }
@@ -68,7 +68,7 @@ static void retire(lf_warp *warp, uint32_t lanes)
         path->wait = path->wait == LF_AT_WARP_SYNC ? LF_READY : path->wait;
 }
 
-static void skip_unknown(lf_warp *warp, const lf_step *step, uint32_t lanes)
+static void skip_unknown(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     lf_lanes one;
     lf_broadcast(&one, 1);
@@ -79,7 +79,7 @@ static void skip_unknown(lf_warp *warp, const lf_step *step, uint32_t lanes)
 }
 
 /* Any step but a branch. Returns the lanes that do not go on to the next. */
-static uint32_t execute(lf_warp *warp, const lf_step *step, int32_t position, uint32_t lanes)
+static uint32_t execute(lf_warp *warp, const lf_warp_step *step, int32_t position, uint32_t lanes)
 {
     if (lf_ptx_is_access(step->op)) {
         lf_run_access(warp, step, lanes);
@@ -117,11 +117,11 @@ LF_VECTORISED static int32_t run_path(lf_warp *warp, lf_path path)
 {
     lf_worker *worker = warp->worker;
     lf_observer *observer = worker->request->observer;
-    const lf_step *const steps = worker->executable->steps;
+    const lf_warp_step *const steps = worker->executable->steps;
     const int32_t end = next_meeting(warp, path.step);
     int32_t polled = LF_PTX_NONE;
     for (bool going = true; going && path.step < end && !lf_stopped(worker);) {
-        const lf_step *step = &steps[path.step];
+        const lf_warp_step *step = &steps[path.step];
         if (worker->fuel < 0) {
             lf_raise(warp, step, lf_first_lane(path.lanes), LF_STOP_BUDGET);
             break;
@@ -161,8 +161,8 @@ LF_VECTORISED static int32_t run_path(lf_warp *warp, lf_path path)
  */
 static void give_up_waiting(lf_warp *warp, lf_path *waiting)
 {
-    const lf_step *const steps = warp->worker->executable->steps;
-    const lf_step *step = &steps[waiting->step];
+    const lf_warp_step *const steps = warp->worker->executable->steps;
+    const lf_warp_step *step = &steps[waiting->step];
     lf_path path = take(warp, waiting);
     uint32_t present = path.lanes;
     for (lf_path *other = warp->paths; step->op == LF_OP_WARP_SYNC && other < warp->paths + warp->path_count; other++) {

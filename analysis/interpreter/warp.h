@@ -84,7 +84,7 @@ typedef struct lf_pending_read {
 typedef struct lf_worker {
     const lf_run_request *request;
     const lf_executable *executable;
-    lf_run *run; /* the root of the arena that the image is in */
+    lf_execution *run; /* the root of the arena that the image is in */
     lf_arena *scratch;
     atomic_llong *memory; /* what all workers have left */
     int64_t next, end;    /* the blocks that it has yet to start, counted through the boxes */
@@ -110,14 +110,14 @@ LF_INLINE bool lf_stopped(const lf_worker *worker)
     return worker->run->fault.stop != LF_STOP_NONE;
 }
 
-LF_INLINE uint32_t lf_guarded_lanes(const lf_warp *warp, const lf_step *step, uint32_t lanes)
+LF_INLINE uint32_t lf_guarded_lanes(const lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     return step->guarded ? lanes & (lf_true_lanes(lf_input(warp, step->guard)) ^ (step->negated ? UINT32_MAX : 0))
                          : lanes;
 }
 
 /* The lanes in which an input that is a predicate holds. */
-LF_INLINE uint32_t lf_predicate_input(const lf_warp *warp, const lf_step *step, int32_t input)
+LF_INLINE uint32_t lf_predicate_input(const lf_warp *warp, const lf_warp_step *step, int32_t input)
 {
     const bool negated = input < step->instruction->input_count && step->instruction->inputs[input].negated;
     return lf_true_lanes(lf_input(warp, step->inputs[input])) ^ (negated ? UINT32_MAX : 0);
@@ -137,20 +137,20 @@ bool lf_run_block(lf_worker *worker, lf_block *block);
 /* Until it ends, comes to a barrier, or has polled. */
 void lf_run_warp(lf_warp *warp);
 /* Stops the run, unless it is lenient or has stopped already. Then it returns NULL, and otherwise the fault. */
-lf_fault *lf_raise(const lf_warp *warp, const lf_step *step, uint32_t lane, lf_stop stop);
-void lf_note_race(lf_run *run, lf_race race);
-uint64_t lf_undefined_value(const lf_warp *warp, const lf_step *step);
+lf_fault *lf_raise(const lf_warp *warp, const lf_warp_step *step, uint32_t lane, lf_stop stop);
+void lf_note_race(lf_execution *run, lf_race race);
+uint64_t lf_undefined_value(const lf_warp *warp, const lf_warp_step *step);
 
 /* vectors.c. Runs steps from `first` that have a vector form, and stops at the first other one or at `end`. */
 int32_t lf_run_vectors(lf_warp *warp, int32_t first, int32_t end, uint32_t lanes);
 
 /* scalars.c. Any arithmetic, a lane at a time. */
-void lf_run_scalars(lf_warp *warp, const lf_step *step, uint32_t lanes);
+void lf_run_scalars(lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
 
 /* collectives.c */
 /* The lanes that the step names, which must all come to it. */
-uint32_t lf_members(const lf_warp *warp, const lf_step *step, uint32_t lanes);
-void lf_run_collective(lf_warp *warp, const lf_step *step, uint32_t lanes);
+uint32_t lf_members(const lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
+void lf_run_collective(lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
 void lf_sync_lanes(lf_warp *warp, uint32_t lanes);
 
 /* shared.c */
@@ -159,9 +159,9 @@ void lf_record_reads(lf_worker *worker);
 void lf_forget_reads(lf_worker *worker);
 
 /* access.c */
-void lf_run_access(lf_warp *warp, const lf_step *step, uint32_t lanes);
+void lf_run_access(lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
 /* The addresses in an input. Returns those of `lanes` that have one in a window. */
-uint32_t lf_find_addresses(const lf_warp *warp, const lf_step *step, int32_t input, uint32_t lanes,
+uint32_t lf_find_addresses(const lf_warp *warp, const lf_warp_step *step, int32_t input, uint32_t lanes,
                            lf_lanes *addresses);
 
 #endif

@@ -18,7 +18,7 @@ void lf_set_parameter(const lf_executable *executable, lf_parameters parameters,
     }
 }
 
-bool lf_read_given_parameter(const lf_worker *worker, const lf_step *step, uint64_t *value)
+bool lf_read_given_parameter(const lf_worker *worker, const lf_warp_step *step, uint64_t *value)
 {
     const lf_ptx_instruction *load = step->instruction;
     const lf_ptx_operand *name = &load->inputs[0];

@@ -49,7 +49,7 @@ static bool widen(extent *array, const lf_counts *run, const lf_global_access *a
 
 static void add(const lf_analyser *a, extent *array, const lf_global_access *access, const lf_counts *const ends[2])
 {
-    const lf_origin *address = &access->site->address;
+    const lf_provenance *address = &access->site->address;
     array->traffic += access->pattern.count * (double)access->site->bytes * (double)lf_volume(a->work);
     array->bounded &= !(address->inputs & a->unknown) || !(address->sources & (LF_FROM_ANY_THREAD | LF_FROM_ANY_BLOCK));
     array->at_ends |= !(address->sources & LF_FROM_ANY_BLOCK);

@@ -76,13 +76,14 @@ static bool ends_a_loop(const lf_flow *flow, int32_t comparison)
 }
 
 /* Data have no trend. */
-static bool is_followed(const lf_flow *flow, const lf_step *step)
+static bool is_followed(const lf_flow *flow, const lf_warp_step *step)
 {
     return step->op == LF_OP_SETP &&
            (ends_a_loop(flow, step->index) || !(flow->origins[flow->values[step->index][0]].inputs & LF_INPUT_DATA));
 }
 
-static void note_step(lf_loop_watch *watch, loop_state *loop, const lf_warp *warp, const lf_step *step, int32_t header)
+static void note_step(lf_loop_watch *watch, loop_state *loop, const lf_warp *warp, const lf_warp_step *step,
+                      int32_t header)
 {
     const lf_flow *flow = watch->flow;
     const lf_ptx_instruction *instruction = step->instruction;
@@ -105,7 +106,7 @@ static void note_step(lf_loop_watch *watch, loop_state *loop, const lf_warp *war
 }
 
 /* A loop's steps lie together, from its header's first. NULL if that stopped the run. */
-static loop_state *describe_loop(lf_loop_watch *watch, const lf_warp *warp, const lf_step *first, int32_t header)
+static loop_state *describe_loop(lf_loop_watch *watch, const lf_warp *warp, const lf_warp_step *first, int32_t header)
 {
     const lf_flow *flow = watch->flow;
     const lf_executable *executable = warp->worker->executable;
@@ -129,7 +130,7 @@ static loop_state *describe_loop(lf_loop_watch *watch, const lf_warp *warp, cons
     return loop;
 }
 
-static void measure_gaps(const lf_warp *warp, const lf_step *step, double gaps[LF_WARP_SIZE])
+static void measure_gaps(const lf_warp *warp, const lf_warp_step *step, double gaps[LF_WARP_SIZE])
 {
     const lf_lanes *a = lf_input(warp, step->inputs[0]), *b = lf_input(warp, step->inputs[1]);
     lf_ptx_type type = step->instruction->type;
@@ -149,7 +150,7 @@ static void measure_gaps(const lf_warp *warp, const lf_step *step, double gaps[L
     }
 }
 
-void lf_follow_comparison(lf_loop_watch *watch, const lf_warp *warp, const lf_step *step, uint32_t lanes)
+void lf_follow_comparison(lf_loop_watch *watch, const lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     if (!watch->trends[step->index])
         return;
@@ -279,7 +280,7 @@ static void visit_header(lf_loop_watch *watch, const loop_state *loop, lf_warp *
     p->effort = watch->efforts[warp->number];
 }
 
-double lf_enter_block(lf_loop_watch *watch, lf_warp *warp, const lf_step *step, uint32_t lanes, int32_t from)
+double lf_enter_block(lf_loop_watch *watch, lf_warp *warp, const lf_warp_step *step, uint32_t lanes, int32_t from)
 {
     const lf_ptx_graph *graph = &watch->flow->graph;
     const int32_t position = watch->flow->block_of[step->index];
@@ -305,7 +306,7 @@ static bool has_had_its_time(const progress *p, const lf_worker *worker)
            p->trips >= (spent > 2 * (int64_t)LF_PATIENCE ? TRIPS_TO_SEE_A_TREND : TRIPS_WHEN_LATE);
 }
 
-void lf_pass_branch(lf_loop_watch *watch, lf_warp *warp, const lf_step *step, uint32_t lanes)
+void lf_pass_branch(lf_loop_watch *watch, lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     const lf_ptx_graph *graph = &watch->flow->graph;
     const lf_ptx_block *block = &graph->blocks[watch->flow->block_of[step->index]];

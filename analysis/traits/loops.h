@@ -24,10 +24,10 @@ enum {
 /* When memory runs out it marks the arena. */
 lf_loop_watch lf_watch_loops(lf_arena *arena, const lf_executable *executable, uint64_t unknown, bool leaps);
 /* As lanes come to a block from another, or from LF_PTX_NONE. Returns how many visits this one stands for. */
-double lf_enter_block(lf_loop_watch *watch, lf_warp *warp, const lf_step *step, uint32_t lanes, int32_t from);
+double lf_enter_block(lf_loop_watch *watch, lf_warp *warp, const lf_warp_step *step, uint32_t lanes, int32_t from);
 /* Before a setp. */
-void lf_follow_comparison(lf_loop_watch *watch, const lf_warp *warp, const lf_step *step, uint32_t lanes);
+void lf_follow_comparison(lf_loop_watch *watch, const lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
 /* Before a branch or a return. It may change the guard, so that the lanes leave their loop. */
-void lf_pass_branch(lf_loop_watch *watch, lf_warp *warp, const lf_step *step, uint32_t lanes);
+void lf_pass_branch(lf_loop_watch *watch, lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
 
 #endif

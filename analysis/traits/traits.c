@@ -37,7 +37,7 @@ static setting setting_of(const lf_analyser *a, int32_t block)
 /* In bytes. The unknown inputs that decide it go into `inputs`. */
 static int64_t stride_of(const lf_analyser *a, int32_t index, int axis, uint64_t *inputs)
 {
-    const lf_origin *address = &a->flow->sites[index]->address;
+    const lf_provenance *address = &a->flow->sites[index]->address;
     const lf_dim3 block = a->run->launch.block;
     if (lf_extent_along(block, axis) == 1) /* no thread has a neighbour to compare with */
         return a->flow->reads_thread[axis] && address->sources & (uint32_t)LF_FROM_THREAD << axis ? LF_UNKNOWN : 0;
@@ -94,7 +94,7 @@ static void count_instruction(lf_analyser *a, lf_traits *traits, int32_t index, 
 /* A block does as many of these whatever its size: one thread's result, or the flush of a shared histogram. */
 static bool once_per_block(const lf_analyser *a, const lf_traits *traits, const lf_global_access *atomic)
 {
-    const lf_origin *address = &atomic->site->address;
+    const lf_provenance *address = &atomic->site->address;
     const bool by_thread = address->sources & LF_FROM_ANY_THREAD && !(address->sources & LF_FROM_ANY_BLOCK) &&
                            !(address->inputs & LF_INPUT_DATA);
     return (atomic->counts->threads == 1 && a->items > 1) || by_thread ||

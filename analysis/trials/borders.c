@@ -16,7 +16,7 @@ typedef struct watcher {
     int64_t fuel;        /* that was left when one had work, or LF_UNKNOWN */
 } watcher;
 
-static void watch(lf_observer *observer, lf_warp *warp, const lf_step *step, uint32_t lanes)
+static void watch(lf_observer *observer, lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     watcher *w = (watcher *)observer;
     const lf_site *site = lf_global_site(w->flow, step->index);
@@ -48,7 +48,7 @@ static bool warps_have_work(const lf_prepared *kernel, const lf_trial_launch *la
                                     .budget = lf_min(PROBE_STEPS, lf_max(*budget, 0)),
                                     .memory = PROBE_MEMORY,
                                     .observer = &w.observer};
-    const lf_run *run = lf_arena_failed(scratch) ? NULL : lf_execute(&request);
+    const lf_execution *run = lf_arena_failed(scratch) ? NULL : lf_execute(&request);
     const bool busy = !run || lf_known(w.fuel) || run->fault.stop != LF_STOP_NONE;
     *budget -= lf_known(w.fuel) ? request.budget - w.fuel : run ? run->steps : 0;
     lf_free(run);

@@ -81,12 +81,12 @@ typedef struct lf_run_options {
 } lf_run_options;
 
 /* The caller frees the result. It is NULL when memory ran out, which marks the arena. */
-const lf_run *lf_run_side(const lf_reference *reference, const lf_side *side, lf_run_options options);
+const lf_execution *lf_run_side(const lf_reference *reference, const lf_side *side, lf_run_options options);
 /* Whether a run was clean. That can take more runs. With a present launch, it leaves races to the next. */
-lf_verdict lf_judge_run(const lf_reference *reference, const lf_side *side, lf_run_options options, const lf_run *run,
-                        lf_depth depth);
+lf_trial_verdict lf_judge_run(const lf_reference *reference, const lf_side *side, lf_run_options options,
+                              const lf_execution *run, lf_depth depth);
 /* Those of the reference are set aside, also from its `own` run of the same items, which may be NULL. */
-lf_verdict lf_judge_races(const lf_reference *reference, const lf_run *run, const lf_run *own);
+lf_trial_verdict lf_judge_races(const lf_reference *reference, const lf_execution *run, const lf_execution *own);
 
 /* differences.c */
 typedef enum lf_difference_kind {
@@ -108,31 +108,32 @@ typedef struct lf_difference {
     uint64_t expected, found;
 } lf_difference;
 
-typedef struct lf_comparison {
+typedef struct lf_memory_comparison {
     const lf_flow *flow;
-    const lf_image *expected, *found;
-    const lf_image *rounded; /* the first again, with every operation rounded up; or NULL */
-    bool overlap;            /* they are of different items, so only what both wrote counts */
-    bool reads;              /* what they read counts too */
-    lf_list excused;         /* of uint32_t: regions that do not count */
-} lf_comparison;
+    const lf_memory_image *expected, *found;
+    const lf_memory_image *rounded; /* the first again, with every operation rounded up; or NULL */
+    bool overlap;                   /* they are of different items, so only what both wrote counts */
+    bool reads;                     /* what they read counts too */
+    lf_list excused;                /* of uint32_t: regions that do not count */
+} lf_memory_comparison;
 
 /* The first, by address. */
-lf_difference lf_find_difference(lf_arena *scratch, const lf_comparison *comparison);
+lf_difference lf_find_difference(lf_arena *scratch, const lf_memory_comparison *comparison);
 /* Whether each block left as many values in this region, and they have the same sum, or the same extreme. */
-bool lf_are_partials(const lf_comparison *comparison, uint32_t region, int64_t expected_blocks, int64_t found_blocks);
+bool lf_are_partials(const lf_memory_comparison *comparison, uint32_t region, int64_t expected_blocks,
+                     int64_t found_blocks);
 /* Whether it has something to compare: a number, where it wrote any. */
-bool lf_has_results(const lf_flow *flow, const lf_image *image);
+bool lf_has_results(const lf_flow *flow, const lf_memory_image *image);
 
 /* words.c */
-lf_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault);
-lf_verdict lf_race_verdict(const lf_reference *reference, const lf_race *race);
-lf_verdict lf_undefined_verdict(const lf_reference *reference, int32_t instruction);
-lf_verdict lf_difference_verdict(const lf_reference *reference, const lf_pairing *pairing,
-                                 const lf_difference *difference);
-lf_verdict lf_partials_verdict(const lf_reference *reference, const lf_list *regions);
-lf_verdict lf_undecided(const char *reason);
-lf_verdict lf_too_large(const char *reason);
+lf_trial_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault);
+lf_trial_verdict lf_race_verdict(const lf_reference *reference, const lf_race *race);
+lf_trial_verdict lf_undefined_verdict(const lf_reference *reference, int32_t instruction);
+lf_trial_verdict lf_difference_verdict(const lf_reference *reference, const lf_pairing *pairing,
+                                       const lf_difference *difference);
+lf_trial_verdict lf_partials_verdict(const lf_reference *reference, const lf_list *regions);
+lf_trial_verdict lf_undecided(const char *reason);
+lf_trial_verdict lf_too_large(const char *reason);
 const char *lf_describe_pairing(lf_arena *arena, const lf_pairing *pairing);
 
 #endif

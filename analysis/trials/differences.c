@@ -49,7 +49,7 @@ static uint64_t bits_at(const lf_page *page, uint32_t offset, lf_ptx_type type)
 }
 
 /* Steps to the next one in a page. Start with a zeroed element. */
-static bool next_element(const lf_flow *flow, const lf_image *image, const lf_page *page, element *e)
+static bool next_element(const lf_flow *flow, const lf_memory_image *image, const lf_page *page, element *e)
 {
     uint32_t offset = e->offset + (uint32_t)e->type.bits / 8;
     while (offset < LF_PAGE_BYTES && !lf_page_bit(page->written, offset))
@@ -75,7 +75,7 @@ static double finite_size(uint64_t bits, lf_ptx_type type)
     return isfinite(size) ? size : 0;
 }
 
-static bool is_excused(const lf_comparison *c, const lf_page *page)
+static bool is_excused(const lf_memory_comparison *c, const lf_page *page)
 {
     for (size_t i = 0; i < c->excused.count; i++)
         if (*LF_ITEMS(uint32_t, c->excused)[i] == lf_region_of(page->address))
@@ -98,7 +98,7 @@ static double spread_of(const leeway *room, const element *e)
     return isfinite(spread) ? fmin(spread, room->most) : 0;
 }
 
-static leeway find_leeway(const lf_comparison *c, const lf_page *page)
+static leeway find_leeway(const lf_memory_comparison *c, const lf_page *page)
 {
     leeway room = {c->rounded ? lf_find_page(c->rounded, page->address) : NULL, 0, 0};
     double count = 0;
@@ -109,7 +109,8 @@ static leeway find_leeway(const lf_comparison *c, const lf_page *page)
     return room;
 }
 
-static lf_difference_kind judge_value(const lf_comparison *c, const leeway *room, const element *e, uint64_t found)
+static lf_difference_kind judge_value(const lf_memory_comparison *c, const leeway *room, const element *e,
+                                      uint64_t found)
 {
     if (!lf_ptx_is_real(e->type))
         return LF_OTHER_VALUE;
@@ -126,7 +127,7 @@ static lf_difference_kind judge_value(const lf_comparison *c, const leeway *room
 }
 
 /* What other blocks add to, or what is a block's own, differs between parts with different items. */
-static bool counts_in_overlap(const lf_comparison *c, const element *e)
+static bool counts_in_overlap(const lf_memory_comparison *c, const element *e)
 {
     const lf_site *site = c->flow->sites[e->instruction];
     return lf_instruction(c->flow, e->instruction)->op == LF_OP_STORE && !site->unordered &&
@@ -146,7 +147,7 @@ typedef struct unordered_values {
     bool contested;
 } unordered_values;
 
-static lf_difference compare_page(const lf_comparison *c, const lf_page *page, const lf_page *other,
+static lf_difference compare_page(const lf_memory_comparison *c, const lf_page *page, const lf_page *other,
                                   unordered_values *values)
 {
     lf_difference found = {.kind = LF_NO_DIFFERENCE};
@@ -180,7 +181,7 @@ static bool are_alike(const lf_page *a, const lf_page *b)
            memcmp(a->bytes, b->bytes, LF_PAGE_BYTES) == 0;
 }
 
-static lf_difference compare_writes(const lf_comparison *c, const lf_list *pages)
+static lf_difference compare_writes(const lf_memory_comparison *c, const lf_list *pages)
 {
     lf_difference found = {.kind = LF_NO_DIFFERENCE};
     unordered_values values = {0};
@@ -204,7 +205,7 @@ static lf_difference compare_writes(const lf_comparison *c, const lf_list *pages
 }
 
 /* The first byte that is written, or read, in one of these pages and not so in the other image. */
-static lf_difference find_surplus(const lf_comparison *c, const lf_list *pages, const lf_image *image,
+static lf_difference find_surplus(const lf_memory_comparison *c, const lf_list *pages, const lf_memory_image *image,
                                   lf_difference_kind kind)
 {
     for (size_t i = 0; i < pages->count; i++) {
@@ -252,7 +253,7 @@ static byte_range range_of(const lf_list *pages, size_t *at, uint32_t region)
 }
 
 /* An array is known to reach only as far as the reference touches it. The module's variables have their own sizes. */
-static lf_difference find_far_read(const lf_comparison *c, const lf_list *ours, const lf_list *theirs)
+static lf_difference find_far_read(const lf_memory_comparison *c, const lf_list *ours, const lf_list *theirs)
 {
     for (size_t own = 0, other = 0; other < theirs->count;) {
         const lf_page *page = theirs->items[other];
@@ -268,7 +269,7 @@ static lf_difference find_far_read(const lf_comparison *c, const lf_list *ours, 
     return (lf_difference){.kind = LF_NO_DIFFERENCE};
 }
 
-lf_difference lf_find_difference(lf_arena *scratch, const lf_comparison *c)
+lf_difference lf_find_difference(lf_arena *scratch, const lf_memory_comparison *c)
 {
     const lf_list ours = lf_sorted_pages(scratch, c->expected), theirs = lf_sorted_pages(scratch, c->found);
     const lf_difference written = compare_writes(c, &ours);
@@ -286,7 +287,7 @@ typedef struct totals {
     double count, sum, size, least, most;
 } totals;
 
-static totals add_up(const lf_flow *flow, const lf_image *image, uint32_t region)
+static totals add_up(const lf_flow *flow, const lf_memory_image *image, uint32_t region)
 {
     totals all = {0, 0, 0, INFINITY, -INFINITY};
     for (size_t i = 0; i < image->capacity; i++) {
@@ -301,7 +302,7 @@ static totals add_up(const lf_flow *flow, const lf_image *image, uint32_t region
     return all;
 }
 
-bool lf_are_partials(const lf_comparison *c, uint32_t region, int64_t expected_blocks, int64_t found_blocks)
+bool lf_are_partials(const lf_memory_comparison *c, uint32_t region, int64_t expected_blocks, int64_t found_blocks)
 {
     const totals ours = add_up(c->flow, c->expected, region), theirs = add_up(c->flow, c->found, region);
     if (expected_blocks == found_blocks || ours.count == 0 ||
@@ -311,7 +312,7 @@ bool lf_are_partials(const lf_comparison *c, uint32_t region, int64_t expected_b
            (c->flow->selects && (ours.most == theirs.most || ours.least == theirs.least));
 }
 
-bool lf_has_results(const lf_flow *flow, const lf_image *image)
+bool lf_has_results(const lf_flow *flow, const lf_memory_image *image)
 {
     for (size_t i = 0; i < image->capacity; i++) {
         const lf_page *page = image->slots[i];

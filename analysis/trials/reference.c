@@ -24,10 +24,10 @@ static bool reads_integers(const lf_flow *flow)
     return false;
 }
 
-static void remember(lf_reference *reference, const lf_run *run)
+static void remember(lf_reference *reference, const lf_execution *run)
 {
     for (int32_t i = 0; reference->present && i < run->race_count; i++) {
-        lf_run all = {.race_count = reference->race_count};
+        lf_execution all = {.race_count = reference->race_count};
         memcpy(all.races, reference->races, sizeof all.races);
         lf_note_race(&all, run->races[i]);
         memcpy(reference->races, all.races, sizeof all.races);
@@ -42,15 +42,15 @@ static void remember(lf_reference *reference, const lf_run *run)
 }
 
 /* One block at the real size. Returns the fault that no data could avoid, if it has one. */
-static lf_verdict time_a_block(lf_reference *reference, int64_t steps)
+static lf_trial_verdict time_a_block(lf_reference *reference, int64_t steps)
 {
     const lf_dim3 grid = reference->launch.geometry.grid;
-    lf_verdict verdict = {.outcome = LF_PASSED};
+    lf_trial_verdict verdict = {.outcome = LF_PASSED};
     reference->block_steps = 1;
     for (int64_t half = 0; half < 2 && reference->block_steps < FIRST_LOOK && verdict.outcome == LF_PASSED; half++) {
         const lf_side side = {
             reference->launch, {{{grid.x / 2 * half, grid.y / 2 * half, grid.z / 2 * half}, {1, 1, 1}}}, 1};
-        const lf_run *run = lf_run_side(reference, &side, (lf_run_options){.steps = steps});
+        const lf_execution *run = lf_run_side(reference, &side, (lf_run_options){.steps = steps});
         if (!run)
             return lf_undecided("memory ran out");
         const lf_stop stop = run->fault.stop;
@@ -66,11 +66,12 @@ static lf_verdict time_a_block(lf_reference *reference, int64_t steps)
 }
 
 /* Other data may mend a fault, a race or a lack of results. `final` says whether they are the last to try. */
-static lf_verdict run_on_data(lf_reference *reference, const lf_pairing *pairing, int data, bool final)
+static lf_trial_verdict run_on_data(lf_reference *reference, const lf_pairing *pairing, int data, bool final)
 {
     const lf_run_options options = {data, final ? LF_LONGEST_RUN : LF_FAIR_RUN, 0};
-    const lf_run *run = lf_run_side(reference, &pairing->reference, options);
-    lf_verdict verdict = lf_judge_run(reference, &pairing->reference, options, run, data > 0 ? LF_THOROUGH : LF_GLANCE);
+    const lf_execution *run = lf_run_side(reference, &pairing->reference, options);
+    lf_trial_verdict verdict =
+        lf_judge_run(reference, &pairing->reference, options, run, data > 0 ? LF_THOROUGH : LF_GLANCE);
     if (verdict.outcome == LF_PASSED && !lf_has_results(&reference->kernel->flow, run->image))
         verdict = lf_undecided("it leaves no result to compare, with these arguments and on generated data");
     if (verdict.outcome == LF_PASSED)
@@ -81,17 +82,17 @@ static lf_verdict run_on_data(lf_reference *reference, const lf_pairing *pairing
     return verdict;
 }
 
-static lf_verdict find_data(lf_reference *reference, int data, const char **description)
+static lf_trial_verdict find_data(lf_reference *reference, int data, const char **description)
 {
     const lf_pairing pairing = lf_plan_pairing(reference, &reference->launch, data > 0 ? LF_THOROUGH : LF_GLANCE);
     const size_t end = reads_integers(&reference->kernel->flow) ? LF_COUNT(integers) : first_limit[data] + 1;
-    lf_verdict first = {.outcome = LF_PASSED};
+    lf_trial_verdict first = {.outcome = LF_PASSED};
     *description = lf_describe_pairing(reference->arena, &pairing);
     for (size_t i = first_limit[data];
          i < end && first.outcome != LF_OVERRUNS && (i == first_limit[data] || *reference->budget > 0); i++) {
         reference->data[data] = lf_generated_memory((uint32_t)data, integers[i].limit, data > 0);
         reference->data[data].ascending = integers[i].ascending;
-        const lf_verdict verdict =
+        const lf_trial_verdict verdict =
             run_on_data(reference, &pairing, data, i + 1 == end || !reference->kernel->flow.loops_on_data);
         if (verdict.outcome == LF_PASSED)
             return verdict;
@@ -113,19 +114,19 @@ static lf_reference start_reference(lf_arena *arena, const lf_prepared *kernel, 
 const char *lf_find_unsupported(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, int64_t *budget)
 {
     lf_reference reference = start_reference(arena, kernel, launch, budget);
-    const lf_verdict verdict = time_a_block(&reference, FIRST_LOOK);
+    const lf_trial_verdict verdict = time_a_block(&reference, FIRST_LOOK);
     return verdict.outcome == LF_UNDECIDED ? verdict.reason : NULL;
 }
 
-lf_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, bool present,
-                              int64_t *budget, lf_reference **result)
+lf_trial_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, bool present,
+                                    int64_t *budget, lf_reference **result)
 {
     lf_reference *reference = lf_arena_alloc(arena, 1, sizeof *reference);
     if (!reference)
         return lf_undecided("memory ran out");
     *reference = start_reference(arena, kernel, launch, budget);
     reference->present = present;
-    lf_verdict verdict = time_a_block(reference, FIRST_LOOK);
+    lf_trial_verdict verdict = time_a_block(reference, FIRST_LOOK);
     const char *description = NULL;
     for (int data = 0; data < LF_DATA_SETS && verdict.outcome == LF_PASSED; data++)
         verdict = find_data(reference, data, &description);
@@ -135,7 +136,7 @@ lf_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, lf_tri
     if (verdict.outcome != LF_PASSED)
         return verdict;
     *result = reference;
-    return (lf_verdict){.outcome = LF_PASSED,
-                        .reason = description,
-                        .dynamic_smem = lf_or(launch.geometry.dynamic_smem, reference->dynamic_smem)};
+    return (lf_trial_verdict){.outcome = LF_PASSED,
+                              .reason = description,
+                              .dynamic_smem = lf_or(launch.geometry.dynamic_smem, reference->dynamic_smem)};
 }

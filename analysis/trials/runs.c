@@ -31,13 +31,13 @@ static lf_run_request request_for(const lf_reference *reference, const lf_side *
                             .memory = LF_RUN_MEMORY};
 }
 
-const lf_run *lf_run_side(const lf_reference *reference, const lf_side *side, lf_run_options options)
+const lf_execution *lf_run_side(const lf_reference *reference, const lf_side *side, lf_run_options options)
 {
     lf_arena *scratch = lf_arena_new();
     lf_run_request request = request_for(reference, side, options);
     if (scratch)
         request.parameters = lf_pack_arguments(scratch, reference->kernel, &side->launch.arguments);
-    const lf_run *run = scratch && !lf_arena_failed(scratch) ? lf_execute(&request) : NULL;
+    const lf_execution *run = scratch && !lf_arena_failed(scratch) ? lf_execute(&request) : NULL;
     if (run)
         *reference->budget -= run->steps;
     else
@@ -56,15 +56,15 @@ static bool is_among(const lf_race *race, const lf_race *races, int32_t count)
 }
 
 /* It runs again with other bytes in place of those that nothing defined. */
-static lf_verdict judge_undefined(const lf_reference *reference, const lf_side *side, lf_run_options options,
-                                  const lf_run *run, lf_depth depth)
+static lf_trial_verdict judge_undefined(const lf_reference *reference, const lf_side *side, lf_run_options options,
+                                        const lf_execution *run, lf_depth depth)
 {
-    lf_verdict verdict = {.outcome = LF_PASSED};
+    lf_trial_verdict verdict = {.outcome = LF_PASSED};
     const size_t fills = depth == LF_THOROUGH ? LF_COUNT(undefined_bytes) : 3;
     for (options.undefined = 1; options.undefined < fills && verdict.outcome == LF_PASSED; options.undefined++) {
         lf_arena *scratch = lf_arena_new();
-        const lf_run *again = scratch ? lf_run_side(reference, side, options) : NULL;
-        const lf_comparison comparison = {
+        const lf_execution *again = scratch ? lf_run_side(reference, side, options) : NULL;
+        const lf_memory_comparison comparison = {
             .flow = &reference->kernel->flow, .expected = run->image, .found = again ? again->image : NULL};
         if (!again)
             verdict = lf_undecided("memory ran out");
@@ -78,25 +78,25 @@ static lf_verdict judge_undefined(const lf_reference *reference, const lf_side *
     return verdict;
 }
 
-lf_verdict lf_judge_run(const lf_reference *reference, const lf_side *side, lf_run_options options, const lf_run *run,
-                        lf_depth depth)
+lf_trial_verdict lf_judge_run(const lf_reference *reference, const lf_side *side, lf_run_options options,
+                              const lf_execution *run, lf_depth depth)
 {
     if (!run)
         return lf_undecided("memory ran out");
     if (run->fault.stop)
         return lf_fault_verdict(reference, &run->fault);
-    const lf_verdict races =
-        reference->present ? (lf_verdict){.outcome = LF_PASSED} : lf_judge_races(reference, run, NULL);
+    const lf_trial_verdict races =
+        reference->present ? (lf_trial_verdict){.outcome = LF_PASSED} : lf_judge_races(reference, run, NULL);
     if (races.outcome != LF_PASSED || run->undefined_read == LF_PTX_NONE)
         return races;
     return judge_undefined(reference, side, options, run, depth);
 }
 
-lf_verdict lf_judge_races(const lf_reference *reference, const lf_run *run, const lf_run *own)
+lf_trial_verdict lf_judge_races(const lf_reference *reference, const lf_execution *run, const lf_execution *own)
 {
     for (const lf_race *race = run->races; race < run->races + run->race_count; race++)
         if (!is_among(race, reference->races, reference->race_count) &&
             !(own && is_among(race, own->races, own->race_count)))
             return lf_race_verdict(reference, race);
-    return (lf_verdict){.outcome = LF_PASSED};
+    return (lf_trial_verdict){.outcome = LF_PASSED};
 }

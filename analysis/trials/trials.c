@@ -58,26 +58,26 @@ lf_pairing lf_plan_pairing(const lf_reference *reference, const lf_trial_launch 
     return pairing;
 }
 
-static const lf_run *run_rounding_up(const lf_reference *reference, const lf_side *side, lf_run_options options)
+static const lf_execution *run_rounding_up(const lf_reference *reference, const lf_side *side, lf_run_options options)
 {
     const int mode = fegetround();
     fesetround(FE_UPWARD);
-    const lf_run *run = lf_run_side(reference, side, options);
+    const lf_execution *run = lf_run_side(reference, side, options);
     fesetround(mode);
     return run;
 }
 
 /* Sets aside what each block leaves for the caller to combine, to see whether anything else differs. */
-static lf_verdict compare_runs(const lf_reference *reference, const stage *s, const lf_run *expected,
-                               const lf_run *found, lf_arena *scratch)
+static lf_trial_verdict compare_runs(const lf_reference *reference, const stage *s, const lf_execution *expected,
+                                     const lf_execution *found, lf_arena *scratch)
 {
-    lf_comparison comparison = {&reference->kernel->flow, expected->image, found->image, .overlap = s->overlap,
-                                .reads = true};
+    lf_memory_comparison comparison = {&reference->kernel->flow, expected->image, found->image, .overlap = s->overlap,
+                                       .reads = true};
     lf_difference first = lf_find_difference(scratch, &comparison), last = first;
     while (last.kind && !s->overlap) {
         const uint32_t region = lf_region_of(last.address);
         if (last.kind == LF_ROUNDED_OTHERWISE) {
-            const lf_run *rounded =
+            const lf_execution *rounded =
                 run_rounding_up(reference, &s->pairing.reference, (lf_run_options){s->data, LF_LONGEST_RUN, 0});
             if (!rounded || !lf_arena_own(scratch, rounded) || rounded->fault.stop)
                 return lf_undecided(
@@ -95,16 +95,16 @@ static lf_verdict compare_runs(const lf_reference *reference, const stage *s, co
     if (last.kind > LF_ROUNDED_OTHERWISE)
         return lf_difference_verdict(reference, &s->pairing, &last);
     return comparison.excused.count ? lf_partials_verdict(reference, &comparison.excused)
-                                    : (lf_verdict){.outcome = LF_PASSED};
+                                    : (lf_trial_verdict){.outcome = LF_PASSED};
 }
 
-static lf_verdict run_stage(const lf_reference *reference, const stage *s, needs *seen)
+static lf_trial_verdict run_stage(const lf_reference *reference, const stage *s, needs *seen)
 {
     const lf_run_options options = {s->data, LF_LONGEST_RUN, 0};
     const lf_side *candidate = &s->pairing.candidate;
     lf_arena *scratch = lf_arena_new();
-    const lf_run *found = scratch ? lf_run_side(reference, candidate, options) : NULL, *expected = NULL;
-    lf_verdict verdict = lf_judge_run(reference, candidate, options, found, s->depth);
+    const lf_execution *found = scratch ? lf_run_side(reference, candidate, options) : NULL, *expected = NULL;
+    lf_trial_verdict verdict = lf_judge_run(reference, candidate, options, found, s->depth);
     if (verdict.outcome == LF_PASSED) {
         expected = lf_run_side(reference, &s->pairing.reference, options);
         verdict = !expected              ? lf_undecided("memory ran out")
@@ -155,8 +155,8 @@ static bool are_only_bounds(const lf_flow *flow, uint64_t slots)
 }
 
 /* Shorter loops may have hidden an array or a count that the real ones outgrow, so one block makes them all. */
-static lf_verdict confirm_at_real_size(const lf_reference *reference, const lf_trial_launch *candidate, uint64_t slots,
-                                       needs *seen, bool *confirmed)
+static lf_trial_verdict confirm_at_real_size(const lf_reference *reference, const lf_trial_launch *candidate,
+                                             uint64_t slots, needs *seen, bool *confirmed)
 {
     const int64_t ours = lf_shape_volume(reference->launch.geometry.block),
                   theirs = lf_shape_volume(candidate->geometry.block);
@@ -166,7 +166,7 @@ static lf_verdict confirm_at_real_size(const lf_reference *reference, const lf_t
     if (*confirmed)
         return run_stage(reference, &s, seen);
     if (are_only_bounds(&reference->kernel->flow, slots))
-        return (lf_verdict){.outcome = LF_PASSED};
+        return (lf_trial_verdict){.outcome = LF_PASSED};
     return lf_undecided(
         "a block outlasts the budget of a trial, and its loops end at arguments that are more than bounds");
 }
@@ -187,12 +187,12 @@ static int64_t smem_for(const lf_reference *reference, const lf_trial_launch *ca
     return touched + lf_max(0, ours.dynamic_smem - reference->dynamic_smem) * growth;
 }
 
-lf_verdict lf_try_launch(lf_reference *reference, lf_trial_launch candidate, lf_depth depth)
+lf_trial_verdict lf_try_launch(lf_reference *reference, lf_trial_launch candidate, lf_depth depth)
 {
     needs seen = {0};
     const lf_pairing planned = lf_plan_pairing(reference, &candidate, LF_GLANCE);
     stage s = plan_screen(reference, &candidate, &planned);
-    lf_verdict verdict = run_stage(reference, &s, &seen);
+    lf_trial_verdict verdict = run_stage(reference, &s, &seen);
     if (verdict.outcome == LF_PASSED && is_too_large(&s, &seen, &planned, depth))
         return lf_too_large(s.overlap
                                 ? "the parts that it has in common with the other launch are too large for a trial"

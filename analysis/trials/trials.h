@@ -16,13 +16,13 @@ typedef enum lf_outcome {
     LF_UNDECIDED /* it could not be executed, or not within the budget */
 } lf_outcome;
 
-typedef struct lf_verdict {
+typedef struct lf_trial_verdict {
     lf_outcome outcome;
     const char *reason;   /* a clause about the launch: what is wrong, or after a pass what was run */
     lf_place place;       /* of what is wrong, or unknown; `reason` has it too */
     int64_t dynamic_smem; /* after a pass, the least that it needs */
     bool too_large;       /* it is undecided for want of steps or memory */
-} lf_verdict;
+} lf_trial_verdict;
 
 #define LF_BUDGET_IS_SPENT "the trials have used up their budget"
 
@@ -44,11 +44,11 @@ typedef struct lf_reference lf_reference;
  * `reference` gets a result only after a pass. It lives in `arena`, and its trials take their steps from `budget`.
  * The races of a `present` launch are set aside, in it and in the others.
  */
-lf_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, bool present,
-                              int64_t *budget, lf_reference **reference);
+lf_trial_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, bool present,
+                                    int64_t *budget, lf_reference **reference);
 /* If a block soon comes to what cannot be executed, a clause that says so; otherwise NULL. */
 const char *lf_find_unsupported(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, int64_t *budget);
-lf_verdict lf_try_launch(lf_reference *reference, lf_trial_launch candidate, lf_depth depth);
+lf_trial_verdict lf_try_launch(lf_reference *reference, lf_trial_launch candidate, lf_depth depth);
 /* Sentences on the races that were set aside, and on code that no trial reached. */
 lf_list lf_reference_caveats(const lf_reference *reference);
 

@@ -11,23 +11,24 @@ static const char *place_words(lf_arena *arena, lf_place place)
                            (long long)place.line);
 }
 
-static lf_verdict verdict_at(const lf_reference *reference, lf_outcome outcome, int32_t instruction, const char *words)
+static lf_trial_verdict verdict_at(const lf_reference *reference, lf_outcome outcome, int32_t instruction,
+                                   const char *words)
 {
     lf_arena *arena = reference->arena;
     const lf_place place = lf_ptx_place(arena, &reference->kernel->flow.program, instruction);
-    return (lf_verdict){outcome,
-                        place.file ? lf_arena_printf(arena, "%s (%s)", words, place_words(arena, place)) : words, place,
-                        0, false};
+    return (lf_trial_verdict){outcome,
+                              place.file ? lf_arena_printf(arena, "%s (%s)", words, place_words(arena, place)) : words,
+                              place, 0, false};
 }
 
-lf_verdict lf_undecided(const char *reason)
+lf_trial_verdict lf_undecided(const char *reason)
 {
-    return (lf_verdict){.outcome = LF_UNDECIDED, .reason = reason};
+    return (lf_trial_verdict){.outcome = LF_UNDECIDED, .reason = reason};
 }
 
-lf_verdict lf_too_large(const char *reason)
+lf_trial_verdict lf_too_large(const char *reason)
 {
-    return (lf_verdict){.outcome = LF_UNDECIDED, .reason = reason, .too_large = true};
+    return (lf_trial_verdict){.outcome = LF_UNDECIDED, .reason = reason, .too_large = true};
 }
 
 /* Without the function in which it is declared. */
@@ -84,7 +85,7 @@ static const char *overrun_words(const lf_reference *reference, const lf_fault *
 static bool depends_on_data(const lf_flow *flow, int32_t index)
 {
     const lf_site *site = flow->sites[index];
-    const lf_origin *target = &flow->origins[lf_input_value(flow, index, 0)];
+    const lf_provenance *target = &flow->origins[lf_input_value(flow, index, 0)];
     return (site->address.inputs | target->inputs | site->branch_inputs | site->loop_inputs) & LF_INPUT_DATA;
 }
 
@@ -99,7 +100,7 @@ static const char *unsupported_words(const lf_reference *reference, int32_t inde
     return lf_arena_printf(reference->arena, "it uses %s, which cannot be executed here", name);
 }
 
-lf_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault)
+lf_trial_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault)
 {
     const int32_t at = fault->instruction;
     switch (fault->stop) {
@@ -128,7 +129,7 @@ lf_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault
     }
 }
 
-lf_verdict lf_race_verdict(const lf_reference *reference, const lf_race *race)
+lf_trial_verdict lf_race_verdict(const lf_reference *reference, const lf_race *race)
 {
     static const char *const racers[] = {
         [LF_SCOPE_WARP] = "lanes of a warp", [LF_SCOPE_BLOCK] = "warps", [LF_SCOPE_GRID] = "blocks"};
@@ -142,13 +143,14 @@ lf_verdict lf_race_verdict(const lf_reference *reference, const lf_race *race)
     const char *earlier = first.line == second.line && lf_same_text(first.file, second.file)
                               ? ""
                               : lf_arena_printf(arena, "%s and ", place_words(arena, first));
-    return (lf_verdict){LF_UNCLEAN,
-                        lf_arena_printf(arena, "%s race on %s (%s%s)", racers[race->scope],
-                                        region_name(reference, race->region), earlier, place_words(arena, second)),
-                        second, 0, false};
+    return (lf_trial_verdict){LF_UNCLEAN,
+                              lf_arena_printf(arena, "%s race on %s (%s%s)", racers[race->scope],
+                                              region_name(reference, race->region), earlier,
+                                              place_words(arena, second)),
+                              second, 0, false};
 }
 
-lf_verdict lf_undefined_verdict(const lf_reference *reference, int32_t instruction)
+lf_trial_verdict lf_undefined_verdict(const lf_reference *reference, int32_t instruction)
 {
     const bool shuffle = lf_instruction(&reference->kernel->flow, instruction)->op == LF_OP_SHUFFLE;
     return verdict_at(reference, LF_UNCLEAN, instruction,
@@ -193,8 +195,8 @@ static const char *difference_words(const lf_reference *reference, const lf_diff
     }
 }
 
-lf_verdict lf_difference_verdict(const lf_reference *reference, const lf_pairing *pairing,
-                                 const lf_difference *difference)
+lf_trial_verdict lf_difference_verdict(const lf_reference *reference, const lf_pairing *pairing,
+                                       const lf_difference *difference)
 {
     lf_arena *arena = reference->arena;
     const char *words = difference_words(reference, difference);
@@ -203,7 +205,7 @@ lf_verdict lf_difference_verdict(const lf_reference *reference, const lf_pairing
     return verdict_at(reference, LF_DIFFERS, difference->instruction, words);
 }
 
-lf_verdict lf_partials_verdict(const lf_reference *reference, const lf_list *regions)
+lf_trial_verdict lf_partials_verdict(const lf_reference *reference, const lf_list *regions)
 {
     lf_list names = {0};
     for (size_t i = 0; i < regions->count; i++)

@@ -14,7 +14,7 @@ enum {
     SLOW_SECONDS = 2 /* of CPU time, which is a hundred times what the budget takes under the sanitizers */
 };
 
-static uint64_t digest(const fuzz_input *input, const lf_run *run)
+static uint64_t digest(const fuzz_input *input, const lf_execution *run)
 {
     const lf_list pages = lf_sorted_pages(input->arena, run->image);
     uint64_t sum = (uint64_t)run->steps;
@@ -27,10 +27,10 @@ static uint64_t digest(const fuzz_input *input, const lf_run *run)
     return sum;
 }
 
-static const lf_run *run_within_limits(const fuzz_input *input, const lf_run_request *request)
+static const lf_execution *run_within_limits(const fuzz_input *input, const lf_run_request *request)
 {
     const clock_t start = clock();
-    const lf_run *run = lf_arena_own(input->arena, lf_execute(request));
+    const lf_execution *run = lf_arena_own(input->arena, lf_execute(request));
     EXPECT(run && clock() - start < SLOW_SECONDS * CLOCKS_PER_SEC);
     EXPECT(run->steps >= 0 && run->steps <= (int64_t)request->workers * (BUDGET + OVERDRAFT));
     EXPECT(run->fault.stop != LF_STOP_NONE || (run->steps <= BUDGET && run->memory <= MEMORY));
@@ -67,7 +67,7 @@ bool fuzz_interpreter(const fuzz_input *input)
                                     .budget = BUDGET,
                                     .memory = MEMORY,
                                     .workers = input->size % 11 == 0 ? MOST_WORKERS : 1};
-    const lf_run *run = run_within_limits(input, &request);
+    const lf_execution *run = run_within_limits(input, &request);
     /* Nothing may depend on what the CPU's memory held before. */
     if (request.workers == 1 && input->size % 4 == 0)
         EXPECT(digest(input, run) == digest(input, run_within_limits(input, &request)));

@@ -40,7 +40,7 @@ static void read_buffers(const lf_memory_source *source, const lf_lanes *address
     }
 }
 
-static void write_back(lf_arena *arena, const supplied *memory, const lf_image *image)
+static void write_back(lf_arena *arena, const supplied *memory, const lf_memory_image *image)
 {
     const lf_list pages = lf_sorted_pages(arena, image);
     for (size_t i = 0; i < pages.count; i++) {
@@ -93,7 +93,7 @@ static const lf_executable *choose_forms(lf_arena *arena, const lf_executable *p
                                          int32_t *vector_steps)
 {
     lf_executable *executable = lf_arena_copy(arena, prepared, sizeof *prepared);
-    lf_step *steps = lf_arena_copy(arena, prepared->steps, (size_t)prepared->step_count * sizeof *steps);
+    lf_warp_step *steps = lf_arena_copy(arena, prepared->steps, (size_t)prepared->step_count * sizeof *steps);
     if (!executable || !steps)
         abort();
     for (int32_t i = 0; i < prepared->step_count; i++) {
@@ -106,7 +106,7 @@ static const lf_executable *choose_forms(lf_arena *arena, const lf_executable *p
 
 static void describe(test_outcome *outcome, bool strayed)
 {
-    const lf_run *run = outcome->run;
+    const lf_execution *run = outcome->run;
     const lf_ptx_instruction *const *code = outcome->program->instructions;
     const lf_ptx_instruction *at =
         run->fault.stop && run->fault.instruction >= 0 ? code[run->fault.instruction] : code[0];

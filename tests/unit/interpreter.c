@@ -1,7 +1,7 @@
 /* The interpreter's faults, races and workers, on PTX written for each. */
+#include "analysis/interpreter/run.h"
 #include "tests/support/interpret.h"
 #include "tests/support/ptx.h"
-#include "tests/support/run.h"
 
 enum {
     WORDS = 1 << 14,
@@ -34,7 +34,7 @@ static const test_outcome *launched(test_launch launch, int32_t n, const char *b
     return outcome;
 }
 
-static const lf_run *run(int32_t n, const char *body)
+static const lf_execution *run(int32_t n, const char *body)
 {
     return launched((test_launch){0}, n, body)->run;
 }
@@ -42,8 +42,9 @@ static const lf_run *run(int32_t n, const char *body)
 /* LF_SCOPE_THREAD for none. */
 static lf_scope race_of(int64_t blocks, int32_t n, const char *body)
 {
-    const lf_run *forwards = launched((test_launch){.grid.x = blocks}, n, body)->run;
-    const lf_run *backwards = launched((test_launch){.grid.x = blocks, .backwards = true, .workers = 3}, n, body)->run;
+    const lf_execution *forwards = launched((test_launch){.grid.x = blocks}, n, body)->run;
+    const lf_execution *backwards =
+        launched((test_launch){.grid.x = blocks, .backwards = true, .workers = 3}, n, body)->run;
     CHECK_INT(forwards->fault.stop, LF_STOP_NONE);
     CHECK_INT(backwards->race_count, forwards->race_count);
     return forwards->race_count ? forwards->races[0].scope : LF_SCOPE_THREAD;
@@ -144,7 +145,7 @@ static void no_loop_outlasts_the_budget(void)
         "again: ld.volatile.global.u32 %r0, [%out]; setp.eq.u32 %p, %r0, 0; @%p bra again;"};
     const test_launch launch = {.grid.x = 2, .budget = 100000};
     for (size_t i = 0; i < LF_COUNT(bodies); i++) {
-        const lf_run *endless = launched(launch, 0, bodies[i])->run;
+        const lf_execution *endless = launched(launch, 0, bodies[i])->run;
         CHECK_INT(endless->fault.stop, LF_STOP_BUDGET);
         CHECK_NEAR((double)endless->steps, (double)launch.budget, 2000);
     }

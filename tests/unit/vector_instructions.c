@@ -1,6 +1,6 @@
 /* Each mnemonic that has a vector form gives what the scalar one does, and only in the lanes that take part. */
+#include "analysis/interpreter/run.h"
 #include "tests/support/instructions.h"
-#include "tests/support/run.h"
 
 static test_format format_of(lf_ptx_type type)
 {

@@ -156,13 +156,13 @@ int64_t lf_fixed_smem(const lf_planner *p, lf_dim3 block)
     return fixed ? lf_dynamic_smem_for(&launch, lf_shape_volume(block)) : LF_UNKNOWN;
 }
 
-lf_status lf_make_contender(lf_planner *p, lf_geometry launch, lf_contender **contender)
+lf_status lf_make_candidate(lf_planner *p, lf_geometry launch, lf_candidate **candidate)
 {
-    lf_contender made = {.launch = {.grid = launch.grid, .block = launch.block, .dynamic_smem = launch.dynamic_smem}};
-    LF_TRY(lf_count_contender(p, &made));
+    lf_candidate made = {.launch = {.grid = launch.grid, .block = launch.block, .dynamic_smem = launch.dynamic_smem}};
+    LF_TRY(lf_count_candidate(p, &made));
     made.choice = lf_price_launch(&p->model, &made.launch);
-    *contender = lf_arena_copy(p->series->arena, &made, sizeof made);
-    return *contender ? LF_OK : lf_fail_memory(p->error);
+    *candidate = lf_arena_copy(p->series->arena, &made, sizeof made);
+    return *candidate ? LF_OK : lf_fail_memory(p->error);
 }
 
 /* What one block of this shape reaches, which its trial then settles. */
@@ -180,26 +180,26 @@ static int64_t likely_smem(const lf_planner *p, lf_dim3 block)
 
 static int by_time(const void *left, const void *right)
 {
-    return lf_compare_choices(&((const lf_contender *)left)->choice, &((const lf_contender *)right)->choice);
+    return lf_compare_choices(&((const lf_candidate *)left)->choice, &((const lf_candidate *)right)->choice);
 }
 
 static lf_status add_block(lf_planner *p, lf_dim3 block)
 {
-    lf_contender *first;
+    lf_candidate *first;
     const lf_dim3 few = cut_grid(p->series->kernel, lf_covering_grid_of(p->series, block), 1);
-    LF_TRY(lf_make_contender(p, (lf_geometry){in_whole_clusters(p, few), block, likely_smem(p, block)}, &first));
+    LF_TRY(lf_make_candidate(p, (lf_geometry){in_whole_clusters(p, few), block, likely_smem(p, block)}, &first));
     const lf_list grids = lf_list_grids(p, block, lf_or(first->choice.blocks_per_sm, 1));
     for (size_t i = 0; i < grids.count; i++) {
-        lf_contender other = *first;
+        lf_candidate other = *first;
         other.launch.grid = *LF_ITEMS(lf_dim3, grids)[i];
         other.choice = lf_price_launch(&p->model, &other.launch);
         if (other.choice.found)
-            lf_list_add(p->series->arena, &p->contenders, &other, sizeof other);
+            lf_list_add(p->series->arena, &p->candidates, &other, sizeof other);
     }
     return LF_OK;
 }
 
-lf_status lf_list_contenders(lf_planner *p)
+lf_status lf_list_trial_candidates(lf_planner *p)
 {
     const lf_list blocks = lf_list_blocks(p, false);
     const lf_choice fullest = lf_best_choice(&p->model);
@@ -212,6 +212,6 @@ lf_status lf_list_contenders(lf_planner *p)
     /* Registers can make an odd size the only one that fills an SM. */
     if (!listed)
         LF_TRY(add_block(p, fullest.block));
-    lf_list_sort(&p->contenders, by_time);
+    lf_list_sort(&p->candidates, by_time);
     return LF_OK;
 }
