@@ -41,13 +41,16 @@ LF_INLINE void make_integers(const lf_generated *memory, const uint32_t *restric
                                     : memory->varied            ? 1
                                     : content == LF_CONTENT_KEY ? 3
                                                                 : 2;
+    /* Or it is -1, which often stands for none. */
+    const uint32_t none = lf_pick(content == LF_CONTENT_KEY && memory->varied && limit > 2, UINT32_MAX, 0);
     FOR_ALL_LANES(i) {
         const uint32_t other = scramble(random[i]),
                        small =
                            small_number(random[i], content == LF_CONTENT_KEY ? (uint32_t)lf_min(limit, 16) : longest);
         const uint32_t is_small = -(uint32_t)((random[i] >> 22 & 3) < quarters_small);
-        values->low[i] = (small & is_small) | (other & wide & ~is_small);
-        values->high[i] = wide == UINT32_MAX ? random[i] & ~is_small : 0;
+        const uint32_t is_none = none & -(uint32_t)((random[i] >> 18 & 15) == 0);
+        values->low[i] = (small & is_small) | (other & wide & ~is_small) | is_none;
+        values->high[i] = lf_pick(wide == UINT32_MAX, random[i] & ~is_small, 0) | is_none;
     }
 }
 

@@ -86,6 +86,13 @@ lf_list lf_list_blocks(const lf_planner *p, bool odd)
             }
         }
     }
+    /* Tiles are square, and rows whole warps, whatever their size. */
+    const bool *reads = p->series->kernel->flow.reads_thread;
+    for (int64_t side = 1; odd && reads[0] && side <= LF_WARP_SIZE; side++) {
+        const lf_dim3 block = reads[1] ? (lf_dim3){side, side, 1} : lf_shape_1d(side * LF_WARP_SIZE);
+        if (lf_is_block_allowed(p, block))
+            lf_list_add(arena, &blocks, &block, sizeof block);
+    }
     return blocks.count > 0 ? blocks : partial;
 }
 
@@ -119,11 +126,16 @@ static lf_dim3 cut_grid(const lf_prepared *kernel, lf_dim3 grid, int64_t blocks)
     return grid;
 }
 
+lf_dim3 lf_cut_grid(const lf_planner *p, lf_dim3 block, int64_t blocks)
+{
+    return in_whole_clusters(p, cut_grid(p->series->kernel, lf_covering_grid_of(p->series, block), blocks));
+}
+
 /*
  * A grid-stride loop gets whole waves, a thread for each item, a block or two for each SM, and the present launch's
  * blocks or threads, on which its results may depend.
  */
-lf_list lf_list_grids(const lf_planner *p, lf_dim3 block, int64_t resident_blocks)
+static lf_list list_grids(const lf_planner *p, lf_dim3 block, int64_t resident_blocks)
 {
     const lf_prepared *kernel = p->series->kernel;
     const lf_dim3 cover = lf_covering_grid_of(p->series, block);
@@ -186,9 +198,9 @@ static int by_time(const void *left, const void *right)
 static lf_status add_block(lf_planner *p, lf_dim3 block)
 {
     lf_candidate *first;
-    const lf_dim3 few = cut_grid(p->series->kernel, lf_covering_grid_of(p->series, block), 1);
-    LF_TRY(lf_make_candidate(p, (lf_geometry){in_whole_clusters(p, few), block, likely_smem(p, block)}, &first));
-    const lf_list grids = lf_list_grids(p, block, lf_or(first->choice.blocks_per_sm, 1));
+
+    LF_TRY(lf_make_candidate(p, (lf_geometry){lf_cut_grid(p, block, 1), block, likely_smem(p, block)}, &first));
+    const lf_list grids = list_grids(p, block, lf_or(first->choice.blocks_per_sm, 1));
     for (size_t i = 0; i < grids.count; i++) {
         lf_candidate other = *first;
         other.launch.grid = *LF_ITEMS(lf_dim3, grids)[i];
@@ -199,19 +211,24 @@ static lf_status add_block(lf_planner *p, lf_dim3 block)
     return LF_OK;
 }
 
+lf_status lf_add_candidates(lf_planner *p, lf_dim3 block)
+{
+    for (size_t i = 0; i < p->candidates.count; i++)
+        if (lf_shape_equal(LF_ITEMS(lf_candidate, p->candidates)[i]->launch.block, block))
+            return LF_OK;
+    LF_TRY(add_block(p, block));
+    lf_list_sort(&p->candidates, by_time);
+    return LF_OK;
+}
+
 lf_status lf_list_trial_candidates(lf_planner *p)
 {
     const lf_list blocks = lf_list_blocks(p, false);
-    const lf_choice fullest = lf_best_choice(&p->model);
-    bool listed = lf_block_dimensions(&p->series->kernel->flow) != 1 || !fullest.found ||
-                  fullest.block.y * fullest.block.z > 1 || !lf_is_block_allowed(p, fullest.block);
-    for (size_t i = 0; i < blocks.count; i++) {
+    for (size_t i = 0; i < blocks.count; i++)
         LF_TRY(add_block(p, *LF_ITEMS(lf_dim3, blocks)[i]));
-        listed |= lf_shape_equal(*LF_ITEMS(lf_dim3, blocks)[i], fullest.block);
-    }
-    /* Registers can make an odd size the only one that fills an SM. */
-    if (!listed)
-        LF_TRY(add_block(p, fullest.block));
     lf_list_sort(&p->candidates, by_time);
-    return LF_OK;
+    /* Registers can make an odd size the only one that fills an SM. */
+    const lf_choice fullest = lf_best_choice(&p->model);
+    const bool flat = lf_block_dimensions(&p->series->kernel->flow) == 1 && fullest.block.y * fullest.block.z == 1;
+    return fullest.found && flat && lf_is_block_allowed(p, fullest.block) ? lf_add_candidates(p, fullest.block) : LF_OK;
 }

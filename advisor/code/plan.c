@@ -7,7 +7,7 @@
 #include "support/growable.h"
 
 enum {
-    BUDGET = 320000000,            /* steps for one device: two seconds or so */
+    BUDGET = 280000000,            /* steps for one device: two seconds or so */
     STEPS_FOR_PORTABLE = 100000000 /* to try the blocks of the other devices */
 };
 
@@ -149,7 +149,7 @@ static lf_status leave_unchecked(lf_planner *p, const char *reason)
     return LF_OK;
 }
 
-/* It has passed already, and may be of no usual shape. If it cannot launch here, the advice will say why. */
+/* The last resort, which has passed already. If it cannot launch here, the advice will say why. */
 static lf_status add_reference(lf_planner *p)
 {
     lf_candidate *candidate;
@@ -197,9 +197,11 @@ static lf_status run_trials(lf_planner *p, int64_t alternatives)
         lf_list_push(p->arena, &p->checked.reasons, ASK_FOR_PRESENT);
         return LF_OK;
     }
-    LF_TRY(p->present ? accept_present(p) : add_reference(p));
+    /* The one block that is clean may be of no usual shape. */
+    LF_TRY(p->present ? accept_present(p) : lf_add_candidates(p, series->reference_launch.block));
+    series->budget = lf_max(series->budget, BUDGET / 4);
     lf_select_launches(p, alternatives);
-    return LF_OK;
+    return p->checked.launches.count == 0 ? add_reference(p) : LF_OK;
 }
 
 static lf_status adopt_inputs(lf_planner *p, const lf_kernel *given)

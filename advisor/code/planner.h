@@ -67,7 +67,7 @@ lf_coverage lf_read_work(lf_planner *p);
 /* Fills in its doubt, if the arguments give the kernel another amount of work. */
 void lf_hold_work_to_arguments(lf_planner *p);
 lf_dim3 lf_covering_grid_of(const lf_trial_series *series, lf_dim3 block);
-#define LF_PAST_WORK "threads beyond the work touch global memory"
+/* Whether threads beyond the work touch global memory. If that takes too long to tell, they are taken to. */
 bool lf_reaches_past_work(lf_trial_series *series, lf_geometry launch);
 
 /* counts.c */
@@ -81,8 +81,10 @@ bool lf_is_block_allowed(const lf_planner *p, lf_dim3 block);
 /* Of lf_dim3: the blocks that the kernel and the caller allow. Unless `odd`, only those that are worth advising. */
 lf_list lf_list_blocks(const lf_planner *p, bool odd);
 lf_status lf_make_candidate(lf_planner *p, lf_geometry launch, lf_candidate **candidate);
-/* Of lf_dim3: the grids that are worth trying with a block. */
-lf_list lf_list_grids(const lf_planner *p, lf_dim3 block, int64_t resident_blocks);
+/* The covering grid, or one of about so many blocks if a grid-stride loop allows that. */
+lf_dim3 lf_cut_grid(const lf_planner *p, lf_dim3 block, int64_t blocks);
+/* Those with this block, unless they are there already. */
+lf_status lf_add_candidates(lf_planner *p, lf_dim3 block);
 lf_status lf_list_trial_candidates(lf_planner *p);
 /* The dynamic shared memory that the caller has fixed for a block, or LF_UNKNOWN. */
 int64_t lf_fixed_smem(const lf_planner *p, lf_dim3 block);

@@ -80,6 +80,7 @@ typedef struct poll {
     lf_planner *p;
     lf_map seen; /* by lf_geometry */
     lf_list unclean_blocks;
+    lf_list postponed; /* of lf_geometry: those that were clean but too large, before there was a reference */
     int64_t agreeing, other_blocks, undecided;
     int64_t thrift; /* the budget below which a few witnesses must do */
     const char *first_fault, *first_obstacle, *disagreement;
@@ -109,6 +110,13 @@ static bool is_over(const poll *v)
     return v->disagreement || series->budget <= 0 || enough || (!series->reference && v->undecided >= FEWEST_WITNESSES);
 }
 
+static void disagree(poll *v, lf_geometry launch, const char *reason)
+{
+    const lf_trial_series *series = v->p->series;
+    v->disagreement = lf_arena_printf(series->arena, "With %s in place of %s, %s.", launch_words(v, launch),
+                                      launch_words(v, series->reference_launch), reason);
+}
+
 static void ask(poll *v, lf_dim3 grid, lf_dim3 block)
 {
     lf_trial_series *series = v->p->series;
@@ -116,11 +124,20 @@ static void ask(poll *v, lf_dim3 grid, lf_dim3 block)
     if (is_over(v) || is_unclean(v, block) || lf_map_get(&v->seen, &launch.geometry, sizeof launch.geometry))
         return;
     lf_map_put(series->arena, &v->seen, &launch.geometry, sizeof launch.geometry, v);
-    const bool first = !series->reference, past = lf_reaches_past_work(series, launch.geometry);
-    const lf_trial_verdict verdict =
-        past    ? (lf_trial_verdict){.outcome = LF_UNCLEAN, .reason = LF_PAST_WORK}
-        : first ? lf_check_reference(series->arena, series->kernel, launch, false, &series->budget, &series->reference)
-                : lf_try_launch(series->reference, launch, LF_GLANCE);
+    const bool first = !series->reference;
+    lf_trial_verdict verdict =
+        first ? lf_check_reference(series->arena, series->kernel, launch, false, &series->budget, &series->reference)
+              : lf_try_launch(series->reference, launch, LF_GLANCE);
+    /* One that agrees with the reference reaches no further than that does. One that does may still show a dependence.
+     */
+    const bool clean = verdict.outcome <= LF_DIFFERS_IN_PARTIALS;
+    if (clean && (first || verdict.outcome != LF_PASSED) && !verdict.within_work &&
+        lf_reaches_past_work(series, launch.geometry)) {
+        verdict = (lf_trial_verdict){.outcome = LF_UNCLEAN, .reason = "threads beyond the work touch global memory"};
+        series->reference = first ? NULL : series->reference;
+        if (first)
+            lf_list_add(series->arena, &v->postponed, &launch.geometry, sizeof launch.geometry);
+    }
     if (verdict.outcome == LF_PASSED && first)
         take_reference(series, launch.geometry, verdict);
     if (verdict.outcome == LF_PASSED) {
@@ -134,18 +151,26 @@ static void ask(poll *v, lf_dim3 grid, lf_dim3 block)
                                         : lf_arena_printf(series->arena, "with %s, %s",
                                                           launch_words(v, launch.geometry), verdict.reason);
     } else {
-        v->disagreement =
-            lf_arena_printf(series->arena, "With %s in place of %s, %s.", launch_words(v, launch.geometry),
-                            launch_words(v, series->reference_launch), verdict.reason);
+        disagree(v, launch.geometry, verdict.reason);
     }
 }
 
 /* Small grids cost least, and two that differ show whether the results depend on it. */
 static void ask_block(poll *v, lf_dim3 block, size_t turn)
 {
-    const lf_list grids = lf_list_grids(v->p, block, 1);
-    if (grids.count > 0)
-        ask(v, *LF_ITEMS(lf_dim3, grids)[turn % 2 && grids.count > 3 ? 3 : 0], block);
+    ask(v, lf_cut_grid(v->p, block, turn % 2 ? 11 : 6), block);
+}
+
+static void ask_postponed(poll *v)
+{
+    lf_trial_series *series = v->p->series;
+    for (size_t i = 0; series->reference && i < v->postponed.count && i < WITNESSES && !v->disagreement; i++) {
+        const lf_geometry *launch = v->postponed.items[i];
+        const lf_trial_verdict verdict =
+            lf_try_launch(series->reference, (lf_trial_launch){*launch, series->arguments}, LF_GLANCE);
+        if (verdict.within_work)
+            disagree(v, *launch, verdict.reason);
+    }
 }
 
 static void ask_blocks(poll *v, const lf_list *blocks, size_t most)
@@ -213,13 +238,8 @@ lf_status lf_check_agreement(lf_planner *p)
     lf_trial_series *series = p->series;
     poll v = {.p = p, .thrift = series->budget / 2};
     const lf_list usual = lf_list_blocks(p, false);
-    for (size_t i = 0; i < p->candidates.count && !series->reference; i++) {
-        const lf_checked_launch *launch = &LF_ITEMS(lf_candidate, p->candidates)[i]->launch;
-        if (series->kernel->flow.grid_stride)
-            ask_block(&v, launch->block, 0);
-        else
-            ask(&v, launch->grid, launch->block);
-    }
+    for (size_t i = 0; i < p->candidates.count && !series->reference; i++)
+        ask_block(&v, LF_ITEMS(lf_candidate, p->candidates)[i]->launch.block, 0);
     ask_blocks(&v, &usual, WITNESSES);
     if (v.unclean_blocks.count > 0 || v.other_blocks < FEWEST_WITNESSES)
         ask_blocks(&v, &usual, SIZE_MAX);
@@ -229,6 +249,7 @@ lf_status lf_check_agreement(lf_planner *p)
     }
     if (series->reference && v.other_blocks == 0)
         ask_neighbours(&v);
+    ask_postponed(&v);
     conclude(&v);
     return LF_OK;
 }

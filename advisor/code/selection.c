@@ -18,9 +18,7 @@ static const lf_trial_verdict *verdict_on(lf_planner *p, const lf_checked_launch
     if (known)
         return known;
     const lf_trial_verdict verdict =
-        !p->present && lf_reaches_past_work(series, geometry)
-            ? (lf_trial_verdict){.outcome = LF_UNCLEAN, .reason = LF_PAST_WORK}
-            : lf_try_launch(series->reference, (lf_trial_launch){geometry, series->arguments}, LF_THOROUGH);
+        lf_try_launch(series->reference, (lf_trial_launch){geometry, series->arguments}, LF_THOROUGH);
     known = lf_arena_copy(series->arena, &verdict, sizeof verdict);
     lf_map_put(series->arena, &series->verdicts, &geometry, sizeof geometry, known);
     return known;

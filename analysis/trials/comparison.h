@@ -11,6 +11,7 @@ enum {
     LF_RUN_MEMORY = 64 << 20, /* a trial holds three runs at most */
 
     /* In steps. */
+    LF_SHORT_BLOCK = 250000,
     LF_CHEAP_RUN = 2000000,
     LF_FAIR_RUN = 16000000, /* beyond which the problem shrinks, if it can */
     LF_LONGEST_BLOCK = 50000000,
@@ -112,7 +113,7 @@ typedef struct lf_memory_comparison {
     const lf_flow *flow;
     const lf_memory_image *expected, *found;
     const lf_memory_image *rounded; /* the first again, with every operation rounded up; or NULL */
-    bool overlap;                   /* they are of different items, so only what both wrote counts */
+    bool overlap;                   /* they are of different items, so only threads' own results that both have count */
     bool reads;                     /* what they read counts too */
     lf_list excused;                /* of uint32_t: regions that do not count */
 } lf_memory_comparison;
@@ -122,6 +123,8 @@ lf_difference lf_find_difference(lf_arena *scratch, const lf_memory_comparison *
 /* Whether each block left as many values in this region, and they have the same sum, or the same extreme. */
 bool lf_are_partials(const lf_memory_comparison *comparison, uint32_t region, int64_t expected_blocks,
                      int64_t found_blocks);
+/* Whether it stores one thread's result, which no other block adds to. */
+bool lf_is_threads_own(const lf_flow *flow, int32_t instruction);
 /* Whether it has something to compare: a number, where it wrote any. */
 bool lf_has_results(const lf_flow *flow, const lf_memory_image *image);
 

@@ -126,11 +126,10 @@ static lf_difference_kind judge_value(const lf_memory_comparison *c, const leewa
     return gap <= SPREADS * (spread_of(room, e) + room->typical) + last_place ? LF_NO_DIFFERENCE : LF_OTHER_VALUE;
 }
 
-/* What other blocks add to, or what is a block's own, differs between parts with different items. */
-static bool counts_in_overlap(const lf_memory_comparison *c, const element *e)
+bool lf_is_threads_own(const lf_flow *flow, int32_t instruction)
 {
-    const lf_site *site = c->flow->sites[e->instruction];
-    return lf_instruction(c->flow, e->instruction)->op == LF_OP_STORE && !site->unordered &&
+    const lf_site *site = flow->sites[instruction];
+    return lf_instruction(flow, instruction)->op == LF_OP_STORE && !site->unordered &&
            site->address.sources & LF_FROM_ANY_THREAD && !(site->address.inputs & LF_INPUT_DATA);
 }
 
@@ -155,7 +154,7 @@ static lf_difference compare_page(const lf_memory_comparison *c, const lf_page *
     for (element e = {0}; next_element(c->flow, c->expected, page, &e);) {
         lf_difference here = {LF_NOT_WRITTEN, page->address + e.offset, e.instruction, e.type, e.bits, 0};
         const bool written = all_written(other, e.offset, e.type.bits / 8);
-        if (c->overlap && (!written || !counts_in_overlap(c, &e)))
+        if (c->overlap && (!written || !lf_is_threads_own(c->flow, e.instruction)))
             continue;
         if (!written)
             return here;

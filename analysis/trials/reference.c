@@ -12,6 +12,8 @@ static const struct {
 } integers[] = {{LF_WIDEST_INDICES, false}, {256, false}, {64, false}, {16, false}, {64, true}, {2, false}, {1, false}};
 static const size_t first_limit[LF_DATA_SETS] = {2, 0};
 
+static const char no_results[] = "it leaves no result to compare, with these arguments and on generated data";
+
 static bool reads_integers(const lf_flow *flow)
 {
     for (int32_t i = 0; i < flow->program.instruction_count; i++) {
@@ -73,7 +75,7 @@ static lf_trial_verdict run_on_data(lf_reference *reference, const lf_pairing *p
     lf_trial_verdict verdict =
         lf_judge_run(reference, &pairing->reference, options, run, data > 0 ? LF_THOROUGH : LF_GLANCE);
     if (verdict.outcome == LF_PASSED && !lf_has_results(&reference->kernel->flow, run->image))
-        verdict = lf_undecided("it leaves no result to compare, with these arguments and on generated data");
+        verdict = lf_undecided(no_results);
     if (verdict.outcome == LF_PASSED)
         remember(reference, run);
     if (verdict.outcome == LF_OVERRUNS && pairing->shrunk_slots)
@@ -103,6 +105,21 @@ static lf_trial_verdict find_data(lf_reference *reference, int data, const char 
     return first;
 }
 
+/* A kernel may act on only one kind of data, such as negative numbers. Then both sets are of that kind. */
+static lf_trial_verdict find_both_data(lf_reference *reference, const char **description)
+{
+    const lf_trial_verdict first = find_data(reference, 0, description);
+    if (first.outcome != LF_PASSED && first.reason != no_results &&
+        !(first.too_large && reference->kernel->flow.loops_on_data))
+        return first;
+    const lf_trial_verdict second = find_data(reference, 1, description);
+    if (first.outcome == LF_PASSED ? second.reason != no_results : second.outcome != LF_PASSED)
+        return second;
+    const int good = first.outcome != LF_PASSED;
+    reference->data[!good] = reference->data[good];
+    return good ? second : first;
+}
+
 static lf_reference start_reference(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, int64_t *budget)
 {
     lf_reference reference = {.arena = arena, .kernel = kernel, .launch = launch};
@@ -126,10 +143,11 @@ lf_trial_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, 
         return lf_undecided("memory ran out");
     *reference = start_reference(arena, kernel, launch, budget);
     reference->present = present;
-    lf_trial_verdict verdict = time_a_block(reference, FIRST_LOOK);
+    /* Without a present launch, this may be one of hundreds that are not clean. */
+    lf_trial_verdict verdict = time_a_block(reference, present ? FIRST_LOOK : LF_SHORT_BLOCK);
     const char *description = NULL;
-    for (int data = 0; data < LF_DATA_SETS && verdict.outcome == LF_PASSED; data++)
-        verdict = find_data(reference, data, &description);
+    if (verdict.outcome == LF_PASSED)
+        verdict = find_both_data(reference, &description);
     /* Only now is it worth the time that a long block takes. */
     if (verdict.outcome == LF_PASSED && reference->block_steps == LF_LONGEST_RUN && !kernel->flow.grid_stride)
         verdict = time_a_block(reference, LF_LONGEST_BLOCK);

@@ -129,7 +129,7 @@ static stage plan_screen(const lf_reference *reference, const lf_trial_launch *c
     stage s = {*planned, 0, LF_GLANCE, true};
     if (planned->whole && (reference->kernel->flow.grid_stride || reference->kernel->flow.communicates))
         return (stage){plan_shrunk_whole(reference, candidate, true), 0, LF_GLANCE, false};
-    if (s.pairing.shrunk.count == 0 && reference->block_steps > LF_CHEAP_RUN)
+    if (s.pairing.shrunk.count == 0 && reference->block_steps > LF_SHORT_BLOCK)
         lf_shrink_inner_loops(reference, &s.pairing);
     lf_take_first_blocks(&s.pairing);
     return s;
@@ -198,10 +198,14 @@ lf_trial_verdict lf_try_launch(lf_reference *reference, lf_trial_launch candidat
                                 ? "the parts that it has in common with the other launch are too large for a trial"
                                 : "three trips of so many threads are too many for a trial");
     /* Partial results are no advice, so the screen is enough for them. */
-    for (int data = 0; data < (depth == LF_THOROUGH ? LF_DATA_SETS : 1) && verdict.outcome == LF_PASSED; data++) {
-        s = data == 0 ? (stage){planned, 0, LF_GLANCE, false}
-                      : (stage){planned.whole ? planned : lf_plan_pairing(reference, &candidate, LF_THOROUGH), data,
-                                LF_THOROUGH, false};
+    for (int data = 0; data < LF_DATA_SETS && (data == 0 || depth == LF_THOROUGH || seen.steps <= LF_CHEAP_RUN) &&
+                       verdict.outcome == LF_PASSED;
+         data++) {
+        s = data == 0
+                ? (stage){planned, 0, LF_GLANCE, false}
+                : (stage){planned.whole || depth == LF_GLANCE ? planned
+                                                              : lf_plan_pairing(reference, &candidate, LF_THOROUGH),
+                          data, LF_THOROUGH, false};
         verdict = run_stage(reference, &s, &seen);
     }
     bool confirmed = false;

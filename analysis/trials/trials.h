@@ -22,6 +22,7 @@ typedef struct lf_trial_verdict {
     lf_place place;       /* of what is wrong, or unknown; `reason` has it too */
     int64_t dynamic_smem; /* after a pass, the least that it needs */
     bool too_large;       /* it is undecided for want of steps or memory */
+    bool within_work;     /* it differs where no thread beyond the work could be the cause */
 } lf_trial_verdict;
 
 #define LF_BUDGET_IS_SPENT "the trials have used up their budget"
@@ -33,7 +34,7 @@ typedef struct lf_trial_launch {
 } lf_trial_launch;
 
 typedef enum lf_depth {
-    LF_GLANCE,  /* the corners, on one set of data: enough to tell that launches disagree */
+    LF_GLANCE,  /* the borders, and a second set of data only if that is cheap: enough to tell that launches disagree */
     LF_THOROUGH /* all parts, on both */
 } lf_depth;
 

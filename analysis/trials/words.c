@@ -18,7 +18,7 @@ static lf_trial_verdict verdict_at(const lf_reference *reference, lf_outcome out
     const lf_place place = lf_ptx_place(arena, &reference->kernel->flow.program, instruction);
     return (lf_trial_verdict){outcome,
                               place.file ? lf_arena_printf(arena, "%s (%s)", words, place_words(arena, place)) : words,
-                              place, 0, false};
+                              place, .dynamic_smem = 0};
 }
 
 lf_trial_verdict lf_undecided(const char *reason)
@@ -147,7 +147,7 @@ lf_trial_verdict lf_race_verdict(const lf_reference *reference, const lf_race *r
                               lf_arena_printf(arena, "%s race on %s (%s%s)", racers[race->scope],
                                               region_name(reference, race->region), earlier,
                                               place_words(arena, second)),
-                              second, 0, false};
+                              second, .dynamic_smem = 0};
 }
 
 lf_trial_verdict lf_undefined_verdict(const lf_reference *reference, int32_t instruction)
@@ -202,7 +202,10 @@ lf_trial_verdict lf_difference_verdict(const lf_reference *reference, const lf_p
     const char *words = difference_words(reference, difference);
     if (pairing->shrunk.count > 0)
         words = lf_arena_printf(arena, "with %s, %s", lf_list_join(arena, &pairing->shrunk, ", ", " and "), words);
-    return verdict_at(reference, LF_DIFFERS, difference->instruction, words);
+    lf_trial_verdict verdict = verdict_at(reference, LF_DIFFERS, difference->instruction, words);
+    verdict.within_work = (difference->kind == LF_OTHER_VALUE || difference->kind == LF_NOT_WRITTEN) &&
+                          lf_is_threads_own(&reference->kernel->flow, difference->instruction);
+    return verdict;
 }
 
 lf_trial_verdict lf_partials_verdict(const lf_reference *reference, const lf_list *regions)

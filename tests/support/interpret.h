@@ -27,7 +27,7 @@ typedef struct test_launch {
 } test_launch;
 
 typedef struct test_outcome {
-    const struct lf_run *run; /* NULL if there was none */
+    const struct lf_execution *run; /* NULL if there was none */
     const struct lf_ptx_program *program;
     int32_t vector_steps;
     char trouble[600]; /* an error, a fault, an access outside the buffers or a race; or empty */

@@ -216,6 +216,20 @@ static void the_work_alone_settles_nothing_that_depends_on_the_launch(void)
     CHECK_INT(only->choice->block.x, 64);
 }
 
+/* With 48 threads the last block reaches past the work, but that is no reason to call 64 the only block. */
+static void a_block_that_is_too_large_for_the_work_can_still_disagree(void)
+{
+    const char *body = TILE(".shared .u32 tile[64];") PTX_LOAD("%i") PUT("%t") "bar.sync 0;" GET("47") PTX_STORE("%i");
+    CHECK_INT(advice_on(body, (advice_case){.work = {1 << 20, 1, 1}})->safety, LF_SAFETY_DEPENDS_ON_LAUNCH);
+}
+
+static void a_kernel_may_act_on_negative_numbers_alone(void)
+{
+    const char *body = PTX_CHECK ".reg .f32 %f; mad.wide.s32 %a, %i, 4, %in; ld.global.f32 %f, [%a]; setp.ge.f32 %p, "
+                                 "%f, 0f00000000; @%p bra done;" PTX_STORE("%i");
+    CHECK(from("125001,8", body)->speedup > 1);
+}
+
 static void work_that_the_arguments_contradict_is_not_used(void)
 {
     const int64_t works[] = {1000000, 1000003 / 32, INT64_C(4) * 1000003};
@@ -253,4 +267,6 @@ TEST_SUITE(trials, TEST(a_free_kernel_gets_the_grid_that_covers_its_bound),
            TEST(a_result_that_depends_on_the_trip_keeps_the_number_of_threads), TEST(what_cannot_be_run_is_unchecked),
            TEST(shuffles_are_not_checked_for_wider_warps), TEST(only_a_bound_comes_from_the_work),
            TEST(the_work_alone_settles_nothing_that_depends_on_the_launch),
-           TEST(work_that_the_arguments_contradict_is_not_used), TEST(a_gather_lowers_the_confidence))
+           TEST(work_that_the_arguments_contradict_is_not_used),
+           TEST(a_block_that_is_too_large_for_the_work_can_still_disagree),
+           TEST(a_kernel_may_act_on_negative_numbers_alone), TEST(a_gather_lowers_the_confidence))
