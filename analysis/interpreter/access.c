@@ -135,7 +135,7 @@ LF_INLINE void deliver(lf_warp *warp, const lf_warp_step *step, int32_t element,
     lf_blend(&warp->registers[step->results[element]], values, lanes);
 }
 
-LF_VECTORISED void lf_run_access(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
+LF_VECTORISED static void run_access(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     const lf_ptx_instruction *instruction = step->instruction;
     const lf_site *site = warp->worker->executable->flow->sites[step->index];
@@ -165,4 +165,9 @@ LF_VECTORISED void lf_run_access(lf_warp *warp, const lf_warp_step *step, uint32
             deliver(warp, step, element, &values, lanes);
         advance(&addresses, t.bytes);
     }
+}
+
+void lf_run_access(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
+{
+    run_access(warp, step, lanes);
 }

@@ -264,7 +264,7 @@ LF_INLINE void transfer_in_page(const lf_transfer *t, const lf_site *site, uint3
     }
 }
 
-LF_VECTORISED void lf_transfer_global(const lf_transfer *transfer, uint32_t lanes)
+LF_VECTORISED static void transfer_global(const lf_transfer *transfer, uint32_t lanes)
 {
     const lf_transfer t = *transfer;
     lf_worker *worker = t.warp->worker;
@@ -280,4 +280,9 @@ LF_VECTORISED void lf_transfer_global(const lf_transfer *transfer, uint32_t lane
         transfer_in_page(&t, site, together, page);
         lanes &= ~together;
     }
+}
+
+void lf_transfer_global(const lf_transfer *transfer, uint32_t lanes)
+{
+    transfer_global(transfer, lanes);
 }

@@ -16,7 +16,8 @@ typedef struct lf_lanes {
     uint32_t low[LF_WARP_SIZE], high[LF_WARP_SIZE];
 } lf_lanes;
 
-/* A function that is compiled for each width of vector unit. The loader picks one. */
+/* A function that is compiled for each width of vector unit. The loader picks one. It must be static, or gcc exports
+ * it. */
 #if defined(__x86_64__) && __GNUC__ >= 12 && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) &&                  \
     !defined(__SANITIZE_THREAD__)
 #define LF_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))

@@ -15,7 +15,7 @@ void lf_forget_reads(lf_worker *worker)
     worker->pending_windows = 0;
 }
 
-LF_VECTORISED void lf_record_reads(lf_worker *worker)
+LF_VECTORISED static void record_reads(lf_worker *worker)
 {
     const int32_t grain = worker->executable->shared_grain;
     for (const lf_pending_read *read = worker->pending_reads;
@@ -35,6 +35,11 @@ LF_VECTORISED void lf_record_reads(lf_worker *worker)
         }
     }
     lf_forget_reads(worker);
+}
+
+void lf_record_reads(lf_worker *worker)
+{
+    record_reads(worker);
 }
 
 /* Or NULL, after stopping the run. */
@@ -124,7 +129,7 @@ LF_INLINE uint32_t store(const lf_transfer *t, uint32_t lanes, const uint32_t *r
 }
 
 /* Of dynamic shared memory it keeps to what has been touched before. */
-LF_VECTORISED uint32_t lf_transfer_plainly(const lf_transfer *t, uint32_t lanes, uint32_t window_number)
+LF_VECTORISED static uint32_t transfer_inside(const lf_transfer *t, uint32_t lanes, uint32_t window_number)
 {
     lf_worker *worker = t->warp->worker;
     const lf_window *window = &worker->executable->windows[window_number];
@@ -148,4 +153,9 @@ LF_VECTORISED uint32_t lf_transfer_plainly(const lf_transfer *t, uint32_t lanes,
     if (worker->pending_windows >> window_number % 64 & 1)
         lf_record_reads(worker);
     return (lanes & ~inside) | (t->bytes == 4 ? store(t, inside, places, 4) : store(t, inside, places, t->bytes));
+}
+
+uint32_t lf_transfer_plainly(const lf_transfer *t, uint32_t lanes, uint32_t window_number)
+{
+    return transfer_inside(t, lanes, window_number);
 }

@@ -280,7 +280,7 @@ enum {
         break;
 
 /* NOLINTNEXTLINE(readability-function-size): the tables above make its statements */
-LF_VECTORISED int32_t lf_run_vectors(lf_warp *warp, int32_t first, int32_t end, uint32_t lanes)
+LF_VECTORISED static int32_t run_vectors(lf_warp *warp, int32_t first, int32_t end, uint32_t lanes)
 {
     const lf_warp_step *const steps = warp->worker->executable->steps;
     lf_lanes out;
@@ -307,4 +307,9 @@ LF_VECTORISED int32_t lf_run_vectors(lf_warp *warp, int32_t first, int32_t end, 
             warp->worker->fuel -= STEPS_OF_LONGER_OP;
     }
     return first;
+}
+
+int32_t lf_run_vectors(lf_warp *warp, int32_t first, int32_t end, uint32_t lanes)
+{
+    return run_vectors(warp, first, end, lanes);
 }

@@ -135,7 +135,7 @@ LF_INLINE uint32_t lanes_elsewhere(const lf_lanes *addresses, uint32_t address)
     return lanes;
 }
 
-LF_VECTORISED void lf_transfer_windows(const lf_transfer *transfer, uint32_t lanes)
+LF_VECTORISED static void transfer_windows(const lf_transfer *transfer, uint32_t lanes)
 {
     const lf_transfer t = *transfer;
     lf_worker *worker = t.warp->worker;
@@ -157,4 +157,9 @@ LF_VECTORISED void lf_transfer_windows(const lf_transfer *transfer, uint32_t lan
     worker->fuel -= (int64_t)__builtin_popcount(lanes) * (2 + grains * (t.op == LF_OP_ATOMIC ? 6 : 3));
     FOR_EACH_LANE(lane, lanes)
         lf_set_lane(t.values, lane, transfer_lane(&t, lane));
+}
+
+void lf_transfer_windows(const lf_transfer *transfer, uint32_t lanes)
+{
+    transfer_windows(transfer, lanes);
 }
