@@ -22,10 +22,11 @@ find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 stems = $(basename $(notdir $(1)))
 
-LAYERS := support model devices runtime readers probes analysis advisor
+LAYERS := support model devices runtime readers probes analysis advisor commands
 DEVICE_FILES := $(call find,devices,*.yaml)
 LIBRARY_OBJECTS := $(call objects,$(call find,$(LAYERS),*.c)) $(BUILD)/gen/device_files.o
-CLI_OBJECTS := $(call objects,$(call find,cli,*.c))
+include $(wildcard mk/0-*.mk)
+CLI_OBJECTS := $(call objects,$(filter-out $(UNCONVERTED),$(call find,cli,*.c)))
 TEST_OBJECTS := $(call objects,$(wildcard tests/unit/*.c tests/support/*.c))
 LIBRARY := $(BUILD)/liblaunchfit.a
 
@@ -64,9 +65,9 @@ define write_list
 @cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 endef
 
-# Commands appear in --help in this order, and any others after them.
+# Commands appear in --help in this order, and any others after them. `make COMMANDS=...` links only those named.
 COMMAND_ORDER := occupancy advise predict tune heuristic audit inspect diff devices validate
-COMMANDS := $(call stems,$(wildcard cli/commands/*.c))
+COMMANDS := $(call stems,$(wildcard commands/*.c))
 $(BUILD)/gen/commands.inc: FORCE
 	$(call write_list,$(filter $(COMMANDS),$(COMMAND_ORDER)) $(filter-out $(COMMAND_ORDER),$(COMMANDS)),COMMAND(%s))
 

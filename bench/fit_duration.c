@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "advisor/prediction.h"
+#include "advisor/advice/prediction.h"
 #include "bench/sweeps.h"
 #include "model/duration_math.h"
 #include "support/statistics.h"

@@ -13,7 +13,7 @@ enum {
 };
 
 /* Each returns a sum of its answers, so that no work can be left out, and so that the two sides can be compared. */
-typedef int64_t contender(const cuda_case *c);
+typedef int64_t chooser(const cuda_case *c);
 
 __attribute__((noinline)) static int64_t our_query(const cuda_case *c)
 {
@@ -56,7 +56,7 @@ static double now_ns(void)
     return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
 }
 
-static double time_round(contender *answer, const cuda_case *cases, int64_t *sum)
+static double time_round(chooser *answer, const cuda_case *cases, int64_t *sum)
 {
     const double start = now_ns();
     for (size_t i = 0; i < CASES; i++)
@@ -65,7 +65,7 @@ static double time_round(contender *answer, const cuda_case *cases, int64_t *sum
 }
 
 /* The sides take turns, so that they share whatever else the machine is doing. */
-static bool race(const char *what, contender *ours, contender *theirs, const cuda_case *cases, const char *target)
+static bool race(const char *what, chooser *ours, chooser *theirs, const cuda_case *cases, const char *target)
 {
     double times[2][ROUNDS];
     int64_t sums[2] = {0, 0};

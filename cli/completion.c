@@ -3,6 +3,7 @@
 #include "cli/args.h"
 #include "cli/help.h"
 #include "cli/manuals.h"
+#include "launchfit/heuristic.h"
 
 /* `flags` and `words` are filled in for the command; where neither fits, bash falls back on file names. */
 static const char SCRIPT_START[] =
@@ -28,18 +29,19 @@ static const char SCRIPT_END[] =
 static const char LOWER_CASE[] = "abcdefghijklmnopqrstuvwxyz0123456789-";
 
 /* A value such as "text|json" lists its choices; one such as "PERCENT|SIZE" only describes them. */
-static void add_choices(cli *run, const cli_flag *flag)
+static void add_choices(cli *run, const lf_field *flag)
 {
-    if (!flag->value || !strchr(flag->value, '|') || strspn(flag->value, LOWER_CASE) == 0)
+    const char *value = lf_setting_value(flag);
+    if (!value || !strchr(value, '|') || strspn(value, LOWER_CASE) == 0)
         return;
-    lf_text_printf(&run->out, "        [[ $previous == --%s ]] && words='", flag->name);
-    for (const char *c = flag->value; *c; c++)
+    lf_text_printf(&run->out, "        [[ $previous == --%s ]] && words='", lf_setting_name(run->arena, flag));
+    for (const char *c = value; *c; c++)
         lf_text_append(&run->out, *c == '|' ? " " : c, 1);
     lf_text_add(&run->out, "'\n");
 }
 
 /* The actions that begin the command's usage lines, and the rules that `heuristic` takes. */
-static void add_operands(cli *run, const cli_command *command)
+static void add_operands(cli *run, const lf_command *command)
 {
     const lf_list forms = cli_split_lines(run, command->usage);
     lf_list words = {0};
@@ -59,16 +61,17 @@ static void add_operands(cli *run, const cli_command *command)
                        lf_list_join(run->arena, &words, " ", " "));
 }
 
-static void add_command(cli *run, const cli_command *command)
+static void add_command(cli *run, const lf_command *command)
 {
     const lf_list groups = cli_flag_groups(run, command);
     lf_list names = {0};
     lf_text_printf(&run->out, "    *:%s)\n", command->name);
     add_operands(run, command);
     for (size_t i = 0; i < groups.count; i++) {
-        for (const cli_flag *flag = LF_ITEMS(cli_flag_group, groups)[i]->flags; flag->name; flag++) {
-            lf_list_printf(run->arena, &names, "--%s", flag->name);
-            add_choices(run, flag);
+        const lf_list flags = lf_list_fields(run->arena, LF_ITEMS(lf_field, groups)[i]->fields);
+        for (size_t k = 0; k < flags.count; k++) {
+            lf_list_printf(run->arena, &names, "--%s", lf_setting_name(run->arena, flags.items[k]));
+            add_choices(run, flags.items[k]);
         }
     }
     lf_text_printf(&run->out, "        flags='%s'\n        ;;\n", lf_list_join(run->arena, &names, " ", " "));
@@ -77,12 +80,12 @@ static void add_command(cli *run, const cli_command *command)
 void cli_print_bash_completion(cli *run)
 {
     lf_list names = {0};
-    for (const cli_command *const *command = cli_commands; *command; command++)
+    for (const lf_command *const *command = lf_commands; *command; command++)
         lf_list_push(run->arena, &names, (*command)->name);
     lf_text_add(&run->out, SCRIPT_START);
     lf_text_printf(&run->out, "    1:* | 2:help)\n        words='%s help' flags='--help --version'\n        ;;\n",
                    lf_list_join(run->arena, &names, " ", " "));
-    for (const cli_command *const *command = cli_commands; *command; command++)
+    for (const lf_command *const *command = lf_commands; *command; command++)
         add_command(run, *command);
     lf_text_add(&run->out, SCRIPT_END);
 }

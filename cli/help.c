@@ -36,10 +36,10 @@ void cli_print_overview(cli *run)
     cli_gap(run);
     cli_line(run, "Usage: launchfit COMMAND [FLAGS]");
     print_heading(run, "Commands");
-    for (const cli_command *const *command = cli_commands; *command; command++)
+    for (const lf_command *const *command = lf_commands; *command; command++)
         cli_item(run, (*command)->name, "%s", (*command)->summary);
     print_heading(run, "Examples");
-    for (const cli_command *const *command = cli_commands; *command; command++)
+    for (const lf_command *const *command = lf_commands; *command; command++)
         cli_line(run, "  launchfit %.*s", (int)strcspn((*command)->examples, "\n"), (*command)->examples);
     cli_gap(run);
     cli_paragraph(run, CLI_PLAIN,
@@ -47,10 +47,10 @@ void cli_print_overview(cli *run)
                   "status: " CLI_EXIT_STATUSES);
 }
 
-static void print_flag(cli *run, const cli_flag *flag)
+static void print_flag(cli *run, const lf_field *flag)
 {
-    const char *letter = flag->letter ? cli_string(run, "-%c, ", flag->letter) : "";
-    const char *left = cli_string(run, "  %s--%s %s", letter, flag->name, flag->value ? flag->value : "");
+    const char *left =
+        cli_string(run, "  %s %s", cli_flag_names(run, flag), lf_setting_value(flag) ? lf_setting_value(flag) : "");
     const size_t column = run->width >= 2 * (size_t)FLAG_COLUMN ? FLAG_COLUMN : 6;
     size_t used = strlen(left);
     cli_put(run, CLI_PLAIN, left);
@@ -59,10 +59,10 @@ static void print_flag(cli *run, const cli_flag *flag)
         used = 0;
     }
     cli_spaces(run, column - used);
-    cli_flow(run, CLI_PLAIN, column, flag->help);
+    cli_flow(run, CLI_PLAIN, column, flag->meaning);
 }
 
-void cli_print_help(cli *run, const cli_command *command)
+void cli_print_help(cli *run, const lf_command *command)
 {
     limit_width(run);
     const lf_list forms = cli_split_lines(run, command->usage);
@@ -79,10 +79,11 @@ void cli_print_help(cli *run, const cli_command *command)
 
     const lf_list groups = cli_flag_groups(run, command);
     for (size_t i = 0; i < groups.count; i++) {
-        const cli_flag_group *group = groups.items[i];
-        print_heading(run, group->title);
-        for (const cli_flag *flag = group->flags; flag->name; flag++)
-            print_flag(run, flag);
+        const lf_field *group = groups.items[i];
+        print_heading(run, group->meaning);
+        const lf_list flags = lf_list_fields(run->arena, group->fields);
+        for (size_t k = 0; k < flags.count; k++)
+            print_flag(run, flags.items[k]);
     }
 
     const lf_list examples = cli_split_lines(run, command->examples);

@@ -7,7 +7,7 @@
 #define CLI_EXIT_STATUSES "0 done, 1 the answer is no, 2 bad arguments or input, 3 no GPU or vendor library."
 
 void cli_print_overview(cli *run);
-void cli_print_help(cli *run, const cli_command *command);
+void cli_print_help(cli *run, const lf_command *command);
 
 /* The lines of a usage, about or examples text. */
 lf_list cli_split_lines(cli *run, const char *text);

@@ -14,29 +14,60 @@ enum {
     EXIT_NO_GPU = 3
 };
 
-#define COMMAND(name) extern const cli_command name##_command;
+#define COMMAND(name) extern const cli_view cli_##name##_view;
 #include "commands.inc"
 #undef COMMAND
 
-const cli_command *const cli_commands[] = {
-#define COMMAND(name) &name##_command,
+/* In the order of lf_commands. */
+static const cli_view *const views[] = {
+#define COMMAND(name) &cli_##name##_view,
 #include "commands.inc"
-    NULL,
 };
 
 static lf_status find_command(cli *run, const char *name)
 {
-    lf_spelling spelling = {.typed = name};
-    for (const cli_command *const *command = cli_commands; *command; command++) {
-        if (strcmp((*command)->name, name) == 0) {
-            run->command = *command;
-            return LF_OK;
-        }
-        lf_spelling_offer(&spelling, (*command)->name);
+    LF_TRY(lf_find_command(name, &run->command, &run->error));
+    for (size_t i = 0; i < LF_COUNT(views); i++)
+        run->view = lf_commands[i] == run->command ? views[i] : run->view;
+    return LF_OK;
+}
+
+static void show_message(void *context, const lf_message *message)
+{
+    (void)context;
+    cli_report(message->kind, message->text);
+}
+
+static void show_progress(void *context, const char *what, double fraction)
+{
+    (void)context;
+    if (what)
+        cli_progress(what, fraction);
+    else
+        cli_progress_end();
+}
+
+static lf_status query(cli *run)
+{
+    lf_setting *settings = lf_arena_alloc(run->arena, run->settings.count + 1, sizeof *settings);
+    lf_request request = {.size = sizeof request,
+                          .settings = settings,
+                          .operands = LF_ITEMS(char, run->operands),
+                          .operand_count = run->operands.count,
+                          .on_message = show_message,
+                          .on_progress = show_progress};
+    const lf_report *report;
+    if (!settings)
+        return lf_fail_memory(&run->error);
+    settings[request.setting_count++] = (lf_setting){"format", run->format};
+    for (size_t i = 0; i < run->settings.count; i++) {
+        const lf_setting *setting = run->settings.items[i];
+        if (strcmp(setting->name, "format") != 0 && strcmp(setting->name, "output") != 0)
+            settings[request.setting_count++] = *setting;
     }
-    if (spelling.best)
-        return cli_fail(run, "unknown command '%s'; did you mean %s?", name, spelling.best);
-    return cli_fail(run, "unknown command '%s'; see `launchfit --help`", name);
+    LF_TRY(lf_query(run->command->name, &request, &report, &run->error));
+    run->job = (lf_job *)lf_arena_own(run->arena, report);
+    return run->job ? LF_OK : lf_fail_memory(&run->error);
 }
 
 static lf_status run_command(cli *run, char *const *arguments)
@@ -47,10 +78,12 @@ static lf_status run_command(cli *run, char *const *arguments)
         cli_print_help(run, run->command);
         return LF_OK;
     }
-    if (cli_has(run, "sm-count") && !cli_has(run, "device"))
-        return cli_fail(run, "--sm-count changes the devices of -d, and there are none");
     LF_TRY(cli_choose_output(run));
-    return run->command->run(run);
+    LF_TRY(query(run));
+    LF_TRY(cli_protect_inputs(run, &run->job->paths));
+    if (run->view->finish)
+        LF_TRY(run->view->finish(run, run->job->state));
+    return run->written ? LF_OK : cli_print_report(run);
 }
 
 static lf_status dispatch(cli *run, char *const *arguments)
@@ -82,9 +115,10 @@ int main(int argc, char **argv)
     cli_survive_full_files();
     lf_status status = run.arena ? dispatch(&run, argv + (argc > 0)) : lf_fail_memory(&run.error);
     cli_progress_end();
-    if (status == LF_OK)
+    if (status == LF_OK && !run.written)
         status = cli_write_output(&run);
-    if (status == LF_OK && run.input_damaged)
+    const lf_report report = run.job ? run.job->report : (lf_report){0};
+    if (status == LF_OK && report.incomplete)
         status =
             lf_fail(&run.error, LF_ERROR_INPUT, "the input is damaged, so the output covers only what could be read");
     if (status != LF_OK)
@@ -92,6 +126,6 @@ int main(int argc, char **argv)
     lf_text_free(&run.out);
     lf_arena_free(run.arena);
     if (status == LF_OK)
-        return run.answer_is_no ? EXIT_NO : EXIT_DONE;
+        return report.answer_is_no ? EXIT_NO : EXIT_DONE;
     return status == LF_ERROR_NO_GPU ? EXIT_NO_GPU : EXIT_BAD_INPUT;
 }

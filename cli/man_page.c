@@ -28,27 +28,28 @@ static void add_command_lines(cli *run, const char *prefix, const char *text)
         add_block(run, i == 0 ? ".IP\n" : ".br\n", cli_string(run, "%s %s", prefix, (const char *)lines.items[i]));
 }
 
-static void add_flags(cli *run, const cli_flag_group *group)
+static void add_flags(cli *run, const lf_field *group)
 {
-    for (const cli_flag *flag = group->flags; flag->name; flag++) {
-        const char *letter = flag->letter ? cli_string(run, "-%c, ", flag->letter) : "";
+    const lf_list flags = lf_list_fields(run->arena, group->fields);
+    for (size_t i = 0; i < flags.count; i++) {
+        const lf_field *flag = flags.items[i];
         lf_text_add(&run->out, ".TP\n\\fB");
-        add_roff(run, cli_string(run, "%s--%s", letter, flag->name));
-        add_block(run, "\\fR ", flag->value ? flag->value : "");
-        add_block(run, "", flag->help);
+        add_roff(run, cli_flag_names(run, flag));
+        add_block(run, "\\fR ", lf_setting_value(flag) ? lf_setting_value(flag) : "");
+        add_block(run, "", flag->meaning);
     }
 }
 
-static bool is_listed(const lf_list *groups, const cli_flag_group *group)
+static bool is_listed(const lf_list *groups, const lf_field *group)
 {
     for (size_t i = 0; i < groups->count; i++)
-        if (groups->items[i] == group)
+        if (LF_ITEMS(lf_field, *groups)[i]->fields == group->fields)
             return true;
     return false;
 }
 
 /* Flags that several commands share are spelt out under the first. */
-static void add_command(cli *run, const cli_command *command, lf_list *described)
+static void add_command(cli *run, const lf_command *command, lf_list *described)
 {
     add_block(run, ".SS ", command->name);
     add_block(run, "", command->summary);
@@ -59,9 +60,9 @@ static void add_command(cli *run, const cli_command *command, lf_list *described
 
     const lf_list groups = cli_flag_groups(run, command);
     for (size_t i = 0; i < groups.count; i++) {
-        const cli_flag_group *group = groups.items[i];
+        const lf_field *group = groups.items[i];
         const bool again = is_listed(described, group);
-        add_block(run, ".PP\n", cli_string(run, "%s flags%s", group->title, again ? ", as above." : ":"));
+        add_block(run, ".PP\n", cli_string(run, "%s flags%s", group->meaning, again ? ", as above." : ":"));
         if (!again)
             add_flags(run, group);
         lf_list_push(run->arena, described, group);
@@ -76,7 +77,7 @@ void cli_print_man_page(cli *run)
     lf_text_add(&run->out, ".SH NAME\nlaunchfit \\- predict, choose and audit GPU kernel launches\n"
                            ".SH SYNOPSIS\n.B launchfit\n.I COMMAND\n.RI [ FLAGS ]\n.SH COMMANDS\n");
     lf_list described = {0};
-    for (const cli_command *const *command = cli_commands; *command; command++)
+    for (const lf_command *const *command = lf_commands; *command; command++)
         add_command(run, *command, &described);
     add_block(run, ".SH EXIT STATUS\n", CLI_EXIT_STATUSES);
     add_block(run, ".SH ENVIRONMENT\n.TP\n.B LAUNCHFIT_DEVICE_PATH\n", "Folders of device files, separated by colons.");

@@ -29,19 +29,18 @@ bool cli_would_replace(const char *output, const char *input)
     return !failed && read.st_dev == written.st_dev && read.st_ino == written.st_ino;
 }
 
-lf_status cli_protect_input(cli *run, const char *path)
+lf_status cli_protect_inputs(cli *run, const lf_list *paths)
 {
-    if (cli_would_replace(run->output_path, path))
-        return cli_fail(run, "-o would replace %s, which is an input", run->output_path);
+    for (size_t i = 0; run->output_path && i < paths->count; i++)
+        if (cli_would_replace(run->output_path, paths->items[i]))
+            return cli_fail(run, "-o would replace %s, which is an input", run->output_path);
     return LF_OK;
 }
 
 static lf_status check_output(cli *run)
 {
-    const lf_list paths = cli_paths(run);
-    for (size_t i = 0; i < paths.count; i++)
-        LF_TRY(cli_protect_input(run, paths.items[i]));
-    if (run->command->writes_folders && lf_is_folder(run->output_path))
+    LF_TRY(cli_protect_inputs(run, &run->paths));
+    if (run->view->writes_folders && lf_is_folder(run->output_path))
         return LF_OK;
     return lf_check_writable(run->output_path, &run->error);
 }
@@ -73,8 +72,11 @@ lf_status cli_choose_output(cli *run)
     if (lf_arena_failed(run->arena))
         return lf_fail_memory(&run->error);
     int chosen = 0;
-    LF_TRY(dot && !cli_has(run, "format") ? format_of_ending(run, &formats, dot + 1, &chosen)
-                                          : cli_choice(run, "format", run->command->formats, &chosen));
+    const lf_field choice = {.type = LF_FIELD_CHOICE, .choices = run->command->formats};
+    if (cli_has(run, "format"))
+        LF_TRY(lf_field_parse(run->arena, &choice, "--format", cli_value(run, "format"), &chosen, &run->error));
+    else if (dot)
+        LF_TRY(format_of_ending(run, &formats, dot + 1, &chosen));
     run->format = formats.items[chosen];
     run->output_path = path && strcmp(path, "-") != 0 ? path : NULL;
     cli_detect_terminal(run);
@@ -99,34 +101,54 @@ static bool holds_earlier_output(const char *path)
 }
 
 /* CSV has no escapes, so its names are as they came. That is right for a file, but a terminal would obey them. */
-static void make_lines_visible(lf_text *text)
+static void append_visibly(lf_text *out, const char *text, size_t length)
 {
-    lf_text visible = {.failed = text->failed};
-    for (const char *line = lf_text_string(text); *line;) {
-        const size_t length = strcspn(line, "\n");
-        cli_append_visibly(&visible, line, length);
-        lf_text_add(&visible, "\n");
-        line += length + (line[length] == '\n');
+    for (const char *end = text + length, *next; text < end; text = next + 1) {
+        next = memchr(text, '\n', (size_t)(end - text));
+        next = next ? next : end;
+        cli_append_visibly(out, text, (size_t)(next - text));
+        lf_text_append(out, "\n", next < end);
     }
-    lf_text_free(text);
-    *text = visible;
+}
+
+/* What is bound for standard output goes there at once. If that fails, so will the last write, which reports it. */
+static void take_output(void *context, const char *text, size_t length)
+{
+    cli *run = context;
+    if (run->output_path)
+        lf_text_append(&run->out, text, length);
+    else if (cli_format_is(run, "csv") && isatty(STDOUT_FILENO))
+        append_visibly(&run->out, text, length);
+    else
+        fwrite(text, 1, length, stdout);
+}
+
+lf_status cli_print_report(cli *run)
+{
+    if (cli_format_is(run, "text") || cli_format_is(run, "html") || cli_format_is(run, "markdown") ||
+        cli_format_is(run, "md")) {
+        run->view->print(run, run->job->state);
+        return LF_OK;
+    }
+    if (!run->output_path)
+        signal(SIGPIPE, SIG_IGN);
+    return lf_report_write(&run->job->report, run->format, take_output, run, &run->error);
 }
 
 lf_status cli_write_output(cli *run)
 {
     lf_text *out = &run->out;
-    if (cli_format_is(run, "csv") && !run->output_path && isatty(STDOUT_FILENO))
-        make_lines_visible(out);
+
     if (out->failed || lf_arena_failed(run->arena))
         return lf_fail_memory(&run->error);
-    if (run->output_is_poor && holds_earlier_output(run->output_path)) {
+    if (run->job && run->job->poor && holds_earlier_output(run->output_path)) {
         cli_warn("%s is left as it was", run->output_path);
         return LF_OK;
     }
     signal(SIGPIPE, SIG_IGN); /* a closed pipe is an error to report */
     if (run->output_path)
         return lf_write_file(run->output_path, lf_text_string(out), out->length, &run->error);
-    if (fwrite(lf_text_string(out), 1, out->length, stdout) != out->length || fflush(stdout) != 0)
+    if (fwrite(lf_text_string(out), 1, out->length, stdout) != out->length || fflush(stdout) != 0 || ferror(stdout))
         return lf_fail_io(&run->error, "standard output", "cannot write: %s", strerror(errno));
     return LF_OK;
 }

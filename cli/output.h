@@ -8,8 +8,10 @@
 lf_status cli_choose_output(cli *run);
 /* Whether writing to `output` would destroy `input`, which may be "-". Either may be NULL. */
 bool cli_would_replace(const char *output, const char *input);
-/* Refuses an -o that is this file. For inputs that only reading brings to light, such as those in a folder. */
-lf_status cli_protect_input(cli *run, const char *path);
+/* Refuses an -o that is one of these files. */
+lf_status cli_protect_inputs(cli *run, const lf_list *paths);
+/* In the run's format: to `out`, or if it could be long, straight to standard output. */
+lf_status cli_print_report(cli *run);
 
 /* From now on, passing the limit on a file's size is an error to report, and no signal. */
 void cli_survive_full_files(void);

@@ -4,17 +4,11 @@
 #include <string.h>
 
 #include "cli/table_cells.h"
-#include "support/csv.h"
 #include "support/format.h"
 
 enum {
     HTML_ROWS_SHOWN = 100
 };
-
-static bool is_csv(const cli_table *table)
-{
-    return cli_format_is(table->run, "csv");
-}
 
 static void add_heading(cli_table *table, const heading *value)
 {
@@ -42,7 +36,7 @@ void cli_table_add_column(cli_table *table, const char *title)
 /* `text` must last for the run. */
 static cell *add_cell(cli_table *table, cli_style style, const char *text)
 {
-    const cell value = {text ? text : is_csv(table) ? "" : "-", NULL, style};
+    const cell value = {text ? text : "-", NULL, style};
     return lf_list_add(table->run->arena, &table->cells, &value, sizeof value);
 }
 
@@ -80,33 +74,19 @@ void cli_cell_real(cli_table *table, double value, int decimals)
 {
     if (!(value >= 0))
         cli_cell(table, NULL);
-    else if (is_csv(table))
-        cli_cell_printf(table, value < 1e6 ? "%.6g" : "%.0f", value);
+
     else
         cli_cell_printf(table, "%.*f", decimals, value);
 }
 
 void cli_cell_fraction(cli_table *table, double fraction)
 {
-    if (fraction >= 0 && !is_csv(table))
-        add_cell(table, CLI_PLAIN, lf_format_percent(table->run->arena, fraction));
-    else
-        cli_cell_real(table, fraction, 0);
+    add_cell(table, CLI_PLAIN, fraction >= 0 ? lf_format_percent(table->run->arena, fraction) : NULL);
 }
 
 void cli_cell_shape(cli_table *table, lf_dim3 shape)
 {
     add_cell(table, CLI_PLAIN, lf_known(lf_volume(shape)) ? lf_format_shape(table->run->arena, shape) : NULL);
-}
-
-static void print_csv(const cli_table *table)
-{
-    for (size_t row = 0; row < row_count(table); row++) {
-        for (size_t column = 0; column < table->headings.count; column++) {
-            lf_csv_write_cell(&table->run->out, cell_at(table, row, column).text);
-            lf_text_add(&table->run->out, column + 1 < table->headings.count ? "," : "\n");
-        }
-    }
 }
 
 static void print_html_row(const cli_table *table, size_t row)
@@ -146,9 +126,7 @@ void cli_table_print(const cli_table *table)
 {
     if (table->headings.count == 0)
         return;
-    if (is_csv(table))
-        print_csv(table);
-    else if (cli_format_is(table->run, "html"))
+    if (cli_format_is(table->run, "html"))
         print_html(table);
     else
         cli_table_print_text(table);

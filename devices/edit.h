@@ -12,12 +12,12 @@ typedef struct lf_value_origin {
 
 typedef struct lf_provenance {
     const char *base;          /* the nearest built-in ancestor, or NULL */
-    lf_value_origin origins[]; /* in the order of lf_fields */
+    lf_value_origin origins[]; /* in the order of lf_device_fields */
 } lf_provenance;
 
 /* A device with nothing known, or NULL. */
 lf_device *lf_device_new(void);
-lf_value_origin *lf_device_origin(const lf_device *device, const lf_field *field);
+lf_value_origin *lf_device_origin(const lf_device *device, const lf_device_field *field);
 void lf_device_add_note(lf_device *device, const char *note);
 
 /* Takes the hint's SM count, if it has one, with a note where the device had another. */

@@ -8,18 +8,18 @@
 #include "support/number.h"
 #include "support/text.h"
 
-#define NEEDED LF_FIELD_REQUIRED
-#define NVIDIA LF_FIELD_VARIES_NVIDIA
-#define AMD LF_FIELD_VARIES_AMD
+#define NEEDED LF_KEY_REQUIRED
+#define NVIDIA LF_KEY_VARIES_NVIDIA
+#define AMD LF_KEY_VARIES_AMD
 #define MAX_SMEM (1 << 26)
 
 /* clang-format off */
-#define TEXT(key, member, flags, meaning) {key, LF_FIELD_TEXT, flags, offsetof(lf_device, member), 0, 0, meaning}
-#define FIELD(type, key, flags, least, most, meaning) {#key, LF_FIELD_##type, flags, offsetof(lf_device, key), least, most, meaning}
-#define FIGURE(type, key, least, most, meaning) {#key, LF_FIELD_##type, 0, offsetof(lf_device, performance.key), least, most, meaning}
+#define TEXT(key, member, flags, meaning) {key, LF_KEY_TEXT, flags, offsetof(lf_device, member), 0, 0, meaning}
+#define FIELD(type, key, flags, least, most, meaning) {#key, LF_KEY_##type, flags, offsetof(lf_device, key), least, most, meaning}
+#define FIGURE(type, key, least, most, meaning) {#key, LF_KEY_##type, 0, offsetof(lf_device, performance.key), least, most, meaning}
 /* clang-format on */
 
-const lf_field lf_fields[] = {
+const lf_device_field lf_device_fields[] = {
     TEXT("vendor", vendor_name, NEEDED, "nvidia or amd"),
     TEXT("arch", arch, NEEDED | NVIDIA | AMD, "the compiler's target"),
     TEXT("family", family, 0, "the generation's name"),
@@ -76,25 +76,25 @@ const lf_field lf_fields[] = {
 #include "devices/performance_fields.inc"
 };
 
-const size_t lf_field_count = LF_COUNT(lf_fields);
+const size_t lf_device_field_count = LF_COUNT(lf_device_fields);
 
 const char *const lf_heading_keys[] = {"format", "name", "extends", "aliases", "default_for", "sources", NULL};
 
-const lf_field *lf_field_find(const char *key)
+const lf_device_field *lf_device_field_find(const char *key)
 {
-    for (size_t i = 0; i < lf_field_count; i++)
-        if (strcmp(lf_fields[i].key, key) == 0)
-            return &lf_fields[i];
+    for (size_t i = 0; i < lf_device_field_count; i++)
+        if (strcmp(lf_device_fields[i].key, key) == 0)
+            return &lf_device_fields[i];
     return NULL;
 }
 
-lf_status lf_field_require(const char *key, const lf_field **field, lf_error *error)
+lf_status lf_device_field_require(const char *key, const lf_device_field **field, lf_error *error)
 {
-    if ((*field = lf_field_find(key)))
+    if ((*field = lf_device_field_find(key)))
         return LF_OK;
     lf_spelling spelling = {.typed = key};
-    for (size_t i = 0; i < lf_field_count; i++)
-        lf_spelling_offer(&spelling, lf_fields[i].key);
+    for (size_t i = 0; i < lf_device_field_count; i++)
+        lf_spelling_offer(&spelling, lf_device_fields[i].key);
     for (const char *const *heading = lf_heading_keys; *heading; heading++)
         lf_spelling_offer(&spelling, *heading);
     if (spelling.best && spelling.distance > 0)
@@ -102,12 +102,12 @@ lf_status lf_field_require(const char *key, const lf_field **field, lf_error *er
     return lf_fail(error, LF_ERROR_ARGUMENT, "unknown key '%s'; `launchfit devices show --all h100` lists them", key);
 }
 
-static const void *value_of(const lf_field *field, const lf_device *device)
+static const void *value_of(const lf_device_field *field, const lf_device *device)
 {
     return (const char *)device + field->offset;
 }
 
-static lf_status check_bounds(const lf_field *field, double value, lf_error *error)
+static lf_status check_bounds(const lf_device_field *field, double value, lf_error *error)
 {
     if (value >= field->least && value <= field->most)
         return LF_OK;
@@ -120,20 +120,20 @@ static lf_status check_bounds(const lf_field *field, double value, lf_error *err
     return LF_ERROR_ARGUMENT;
 }
 
-static lf_status misspelt(const lf_field *field, const char *text, lf_error *error)
+static lf_status misspelt(const lf_device_field *field, const char *text, lf_error *error)
 {
     static const char *const expected[] = {
-        [LF_FIELD_COUNT] = "a whole number",
-        [LF_FIELD_SIZE] = "a size such as 49152 or 48KiB",
-        [LF_FIELD_FLAG] = "true or false",
-        [LF_FIELD_REAL] = "a number",
-        [LF_FIELD_SIZES] = "a list of at most 16 sizes",
+        [LF_KEY_COUNT] = "a whole number",
+        [LF_KEY_SIZE] = "a size such as 49152 or 48KiB",
+        [LF_KEY_FLAG] = "true or false",
+        [LF_KEY_REAL] = "a number",
+        [LF_KEY_SIZES] = "a list of at most 16 sizes",
     };
     return lf_fail(error, LF_ERROR_ARGUMENT, "%s is '%s', and must be %s, not negative", field->key, text,
                    expected[field->type]);
 }
 
-static lf_status parse_sizes(const lf_field *field, const char *text, lf_size_list *list, lf_error *error)
+static lf_status parse_sizes(const lf_device_field *field, const char *text, lf_size_list *list, lf_error *error)
 {
     list->count = text ? 0 : LF_UNKNOWN;
     for (const char *item = text; item && *item;) {
@@ -149,64 +149,64 @@ static lf_status parse_sizes(const lf_field *field, const char *text, lf_size_li
     return LF_OK;
 }
 
-lf_status lf_field_parse(const lf_field *field, lf_device *device, const char *text, lf_error *error)
+lf_status lf_device_field_parse(const lf_device_field *field, lf_device *device, const char *text, lf_error *error)
 {
     void *value = (char *)device + field->offset;
-    if (field->type == LF_FIELD_TEXT) {
+    if (field->type == LF_KEY_TEXT) {
         *(const char **)value = lf_arena_string(lf_arena_of(device), text);
         return LF_OK;
     }
-    if (field->type == LF_FIELD_SIZES)
+    if (field->type == LF_KEY_SIZES)
         return parse_sizes(field, text, value, error);
-    if (field->type == LF_FIELD_REAL)
+    if (field->type == LF_KEY_REAL)
         *(double *)value = LF_UNKNOWN;
     else
         *(int64_t *)value = LF_UNKNOWN;
     if (!text)
         return LF_OK;
-    const bool parsed = field->type == LF_FIELD_REAL   ? lf_parse_real(text, value)
-                        : field->type == LF_FIELD_SIZE ? lf_parse_size(text, value)
-                        : field->type == LF_FIELD_FLAG ? lf_parse_switch(text, value)
-                                                       : lf_parse_count(text, value);
-    return parsed ? check_bounds(field, lf_field_number(field, device), error) : misspelt(field, text, error);
+    const bool parsed = field->type == LF_KEY_REAL   ? lf_parse_real(text, value)
+                        : field->type == LF_KEY_SIZE ? lf_parse_size(text, value)
+                        : field->type == LF_KEY_FLAG ? lf_parse_switch(text, value)
+                                                     : lf_parse_count(text, value);
+    return parsed ? check_bounds(field, lf_device_field_number(field, device), error) : misspelt(field, text, error);
 }
 
-double lf_field_number(const lf_field *field, const lf_device *device)
+double lf_device_field_number(const lf_device_field *field, const lf_device *device)
 {
-    if (field->type == LF_FIELD_TEXT || field->type == LF_FIELD_SIZES)
+    if (field->type == LF_KEY_TEXT || field->type == LF_KEY_SIZES)
         return LF_UNKNOWN;
     const void *value = value_of(field, device);
-    return field->type == LF_FIELD_REAL ? *(const double *)value : (double)*(const int64_t *)value;
+    return field->type == LF_KEY_REAL ? *(const double *)value : (double)*(const int64_t *)value;
 }
 
-const lf_size_list *lf_field_sizes(const lf_field *field, const lf_device *device)
+const lf_size_list *lf_device_field_sizes(const lf_device_field *field, const lf_device *device)
 {
     return value_of(field, device);
 }
 
-bool lf_field_known(const lf_field *field, const lf_device *device)
+bool lf_device_field_known(const lf_device_field *field, const lf_device *device)
 {
-    if (field->type == LF_FIELD_TEXT)
+    if (field->type == LF_KEY_TEXT)
         return *(const char *const *)value_of(field, device) != NULL;
-    if (field->type == LF_FIELD_SIZES)
-        return lf_field_sizes(field, device)->count > 0;
-    return lf_field_number(field, device) >= 0;
+    if (field->type == LF_KEY_SIZES)
+        return lf_device_field_sizes(field, device)->count > 0;
+    return lf_device_field_number(field, device) >= 0;
 }
 
-const char *lf_field_text(lf_arena *arena, const lf_field *field, const lf_device *device)
+const char *lf_device_field_text(lf_arena *arena, const lf_device_field *field, const lf_device *device)
 {
-    if (!lf_field_known(field, device))
+    if (!lf_device_field_known(field, device))
         return NULL;
-    const double number = lf_field_number(field, device);
+    const double number = lf_device_field_number(field, device);
     switch (field->type) {
-    case LF_FIELD_TEXT:
+    case LF_KEY_TEXT:
         return lf_arena_string(arena, *(const char *const *)value_of(field, device));
-    case LF_FIELD_SIZE:
+    case LF_KEY_SIZE:
         return lf_format_size(arena, (int64_t)number);
-    case LF_FIELD_FLAG:
+    case LF_KEY_FLAG:
         return number > 0 ? "true" : "false";
-    case LF_FIELD_SIZES: {
-        const lf_size_list *list = lf_field_sizes(field, device);
+    case LF_KEY_SIZES: {
+        const lf_size_list *list = lf_device_field_sizes(field, device);
         lf_list words = {0};
         for (int64_t i = 0; i < list->count; i++)
             lf_list_push(arena, &words, lf_format_size(arena, list->sizes[i]));

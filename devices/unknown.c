@@ -51,9 +51,9 @@ static const char *nearest_names(lf_arena *arena, const lf_catalog *catalog, con
 static const char *keys_to_supply(lf_arena *arena, unsigned vendor_flag)
 {
     lf_list keys = {0};
-    for (size_t i = 0; i < lf_field_count; i++)
-        if (lf_fields[i].flags & vendor_flag)
-            lf_list_push(arena, &keys, lf_fields[i].key);
+    for (size_t i = 0; i < lf_device_field_count; i++)
+        if (lf_device_fields[i].flags & vendor_flag)
+            lf_list_push(arena, &keys, lf_device_fields[i].key);
     return lf_list_join(arena, &keys, ", ", " and ");
 }
 
@@ -72,7 +72,7 @@ void lf_explain_unknown_device(const lf_catalog *catalog, const char *name, lf_e
                      "unknown architecture '%s'; the nearest names are %s. To add it, write a device file with "
                      "`extends: %s` that supplies %s, and put it on LAUNCHFIT_DEVICE_PATH (see docs/devices.md)",
                      name, nearest_names(arena, catalog, key.text), amd ? "amdgpu" : "cuda",
-                     keys_to_supply(arena, amd ? LF_FIELD_VARIES_AMD : LF_FIELD_VARIES_NVIDIA));
+                     keys_to_supply(arena, amd ? LF_KEY_VARIES_AMD : LF_KEY_VARIES_NVIDIA));
     } else {
         lf_error_set(error, LF_ERROR_NOT_FOUND, NULL, LF_UNKNOWN,
                      "unknown device '%s'; the nearest names are %s (`launchfit devices list` shows all)", name,

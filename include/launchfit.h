@@ -27,6 +27,7 @@
 #include "launchfit/inspect.h"
 #include "launchfit/launch.h"
 #include "launchfit/occupancy.h"
+#include "launchfit/query.h"
 #include "launchfit/search.h"
 #include "launchfit/survey.h"
 #include "launchfit/table.h"

@@ -62,14 +62,14 @@ lf_status lf_bench_kernel(lf_bench *bench, const char *name, lf_function *functi
 lf_trial lf_function_trial(const lf_function *function, const char *name);
 
 /* A build of `reside`, and the trial to be made with it. */
-typedef struct lf_subject {
+typedef struct lf_probed_kernel {
     lf_bench *bench;
     lf_function *function;
     lf_trial trial;
-} lf_subject;
+} lf_probed_kernel;
 
 /* The trial starts with the kernel's resources, and a launch of one warp. */
-lf_status lf_bench_reside(lf_bench *bench, lf_variant variant, const char *name, lf_subject *subject);
+lf_status lf_bench_reside(lf_bench *bench, lf_variant variant, const char *name, lf_probed_kernel *subject);
 
 lf_launch lf_flat_launch(int64_t grid, int64_t block);
 /* In grid and block. */

@@ -3,7 +3,7 @@
 #include "probes/probes.h"
 #include "support/error.h"
 
-static lf_status try_launch(const lf_subject *s)
+static lf_status try_launch(const lf_probed_kernel *s)
 {
     lf_trial trial = s->trial;
     if (!lf_bench_dares(s->bench, &trial))
@@ -15,7 +15,7 @@ static lf_status try_launch(const lf_subject *s)
 }
 
 /* `value` is a member of the subject's launch. */
-static lf_status try_both(const lf_subject *s, int64_t *value, int64_t allowed, int64_t forbidden)
+static lf_status try_both(const lf_probed_kernel *s, int64_t *value, int64_t allowed, int64_t forbidden)
 {
     *value = allowed;
     LF_TRY(try_launch(s));
@@ -26,7 +26,7 @@ static lf_status try_both(const lf_subject *s, int64_t *value, int64_t allowed, 
 static lf_status try_shapes(lf_bench *bench)
 {
     const lf_device *device = bench->device;
-    lf_subject s;
+    lf_probed_kernel s;
     lf_launch *launch = &s.trial.launch;
     LF_TRY(lf_bench_reside(bench, (lf_variant){0}, "block size", &s));
     LF_TRY(try_both(&s, &launch->block.x, device->max_threads_per_block, device->max_threads_per_block + 1));
@@ -50,7 +50,7 @@ static lf_status try_registers(lf_bench *bench)
 {
     if (bench->device->vendor != LF_VENDOR_NVIDIA)
         return LF_OK;
-    lf_subject s;
+    lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, lf_register_variant(bench->device, LF_MANY_REGS), "registers per block", &s));
     const lf_fit fit = lf_fit_kernel(bench->device, &s.trial.kernel);
     return try_both(&s, &s.trial.launch.block.x, lf_fit_max_threads(&fit), lf_fit_max_threads(&fit) + 1);
@@ -59,7 +59,7 @@ static lf_status try_registers(lf_bench *bench)
 static lf_status try_smem(lf_bench *bench)
 {
     const lf_device *device = bench->device;
-    lf_subject s;
+    lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, (lf_variant){0}, "shared memory", &s));
     LF_TRY(try_both(&s, &s.trial.launch.dynamic_smem, device->smem_per_block, device->smem_per_block + 1));
     if (!lf_known(device->smem_per_block_opt_in))
@@ -74,7 +74,7 @@ static lf_status try_cooperative(lf_bench *bench)
 {
     if (bench->entry->facts.attributes[LF_GPU_COOPERATIVE] <= 0 || bench->device->cooperative_launch <= 0)
         return LF_OK;
-    lf_subject s;
+    lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, (lf_variant){0}, "cooperative grid", &s));
     s.trial.launch.cooperative = true;
     s.trial.launch.block.x = 256;
@@ -88,7 +88,7 @@ static lf_status try_clusters(lf_bench *bench)
     if (!lf_bench_has_clusters(bench))
         return LF_OK;
     const int64_t size = bench->device->max_cluster_size;
-    lf_subject s;
+    lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, (lf_variant){0}, "cluster size", &s));
     s.trial.launch.grid.x = size * (size + 1);
     s.trial.launch.cluster = lf_shape_1d(size);

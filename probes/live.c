@@ -86,20 +86,20 @@ static void fit_carveouts(lf_device *device, const char *source)
         list->count--;
     list->count = lf_min(list->count + 1, LF_MAX_CARVEOUTS);
     list->sizes[list->count - 1] = device->smem_per_sm;
-    *lf_device_origin(device, lf_field_find("carveouts")) = (lf_value_origin){source, false, true};
+    *lf_device_origin(device, lf_device_field_find("carveouts")) = (lf_value_origin){source, false, true};
 
     if (device->max_static_smem_arch_specific > device->smem_per_block_opt_in) {
         device->max_static_smem_arch_specific = device->smem_per_block_opt_in;
-        *lf_device_origin(device, lf_field_find("max_static_smem_arch_specific")) =
+        *lf_device_origin(device, lf_device_field_find("max_static_smem_arch_specific")) =
             (lf_value_origin){source, false, true};
     }
 }
 
 /* Values bind each other, so none is checked against the rest until take_reported has set them all. */
-static lf_status set_unchecked(lf_device *device, const lf_field *field, const char *text, const char *source,
+static lf_status set_unchecked(lf_device *device, const lf_device_field *field, const char *text, const char *source,
                                lf_error *error)
 {
-    LF_TRY(lf_field_parse(field, device, text, error));
+    LF_TRY(lf_device_field_parse(field, device, text, error));
     *lf_device_origin(device, field) = (lf_value_origin){source, false, true};
     return LF_OK;
 }
@@ -111,10 +111,10 @@ static lf_status take_reported(lf_device *device, const lf_gpu_facts *facts, con
                                          facts->simulated ? "a simulated driver" : "the driver");
     for (size_t i = 0; i < reported->count; i++) {
         const lf_reported *figure = reported->items[i];
-        const lf_field *field = lf_field_find(figure->key);
-        const char *text = field->type != LF_FIELD_FLAG ? lf_arena_printf(arena, "%.15g", figure->value)
-                           : figure->value > 0          ? "true"
-                                                        : "false";
+        const lf_device_field *field = lf_device_field_find(figure->key);
+        const char *text = field->type != LF_KEY_FLAG ? lf_arena_printf(arena, "%.15g", figure->value)
+                           : figure->value > 0        ? "true"
+                                                      : "false";
         LF_TRY(set_unchecked(device, field, text, source, error));
     }
     fit_carveouts(device, source);
@@ -144,9 +144,9 @@ static lf_status borrow_architecture(const lf_catalog *catalog, const lf_gpu_fac
                                  facts->arch, older->arch));
     const char *capability = lf_arena_printf(scratch, "%d.%d", number / 10, number % 10);
     const char *source = lf_arena_string(lf_arena_of(*device), facts->driver);
-    lf_status status = set_unchecked(*device, lf_field_find("arch"), facts->arch, source, error);
+    lf_status status = set_unchecked(*device, lf_device_field_find("arch"), facts->arch, source, error);
     if (status == LF_OK)
-        status = set_unchecked(*device, lf_field_find("compute_capability"), capability, source, error);
+        status = set_unchecked(*device, lf_device_field_find("compute_capability"), capability, source, error);
     return lf_arena_finish(*device, status, error);
 }
 

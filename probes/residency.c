@@ -8,14 +8,14 @@ static const int64_t hold_us = 400;
 /* 8 KiB with the reserve, so that the count of blocks shows which carve-out is in effect. */
 static const int64_t carveout_block_smem = 7168;
 
-static int64_t model_blocks(const lf_subject *s, int64_t threads, int64_t dynamic_smem)
+static int64_t model_blocks(const lf_probed_kernel *s, int64_t threads, int64_t dynamic_smem)
 {
     const lf_fit fit = lf_fit_kernel(s->bench->device, &s->trial.kernel);
     return lf_fit_blocks(&fit, threads, dynamic_smem);
 }
 
 /* The most with which the model keeps so many blocks resident, given the opt-in; or LF_UNKNOWN. */
-static int64_t smem_edge(const lf_subject *s, int64_t threads, int64_t blocks)
+static int64_t smem_edge(const lf_probed_kernel *s, int64_t threads, int64_t blocks)
 {
     lf_kernel kernel = s->trial.kernel;
     kernel.opt_in = true;
@@ -24,7 +24,7 @@ static int64_t smem_edge(const lf_subject *s, int64_t threads, int64_t blocks)
 }
 
 /* Launches that cannot run are left to the probe of limits. */
-static lf_status count(const lf_subject *s, int64_t threads, int64_t dynamic_smem)
+static lf_status count(const lf_probed_kernel *s, int64_t threads, int64_t dynamic_smem)
 {
     lf_bench *bench = s->bench;
     lf_trial trial = s->trial;
@@ -51,7 +51,7 @@ static lf_status count(const lf_subject *s, int64_t threads, int64_t dynamic_sme
 
 static lf_status vary_block(lf_bench *bench)
 {
-    lf_subject s;
+    lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, (lf_variant){0}, "block size", &s));
     const int64_t warp = bench->device->warp_size;
     LF_TRY(count(&s, 1, 0));
@@ -66,7 +66,7 @@ static lf_status vary_block(lf_bench *bench)
 
 static lf_status vary_smem(lf_bench *bench, lf_variant variant, const char *name, bool thorough)
 {
-    lf_subject s;
+    lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, variant, name, &s));
     const int64_t threads = bench->device->warp_size;
     for (int64_t blocks = 1; blocks <= model_blocks(&s, threads, 0); blocks += thorough ? 1 : (blocks + 1) / 2) {
@@ -84,7 +84,7 @@ static lf_status vary_smem(lf_bench *bench, lf_variant variant, const char *name
 static lf_status vary_carveout(lf_bench *bench)
 {
     const lf_device *device = bench->device;
-    lf_subject s;
+    lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, (lf_variant){0}, "carve-out", &s));
     for (int64_t i = 0; i < device->carveouts.count; i++) {
         const int64_t last = device->carveouts.sizes[i] * 100 / device->smem_per_sm;
@@ -100,7 +100,7 @@ static lf_status vary_build(lf_bench *bench, lf_variant variant)
 {
     if (variant.static_smem > 0)
         return vary_smem(bench, variant, "static shared memory", false);
-    lf_subject s;
+    lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, variant, variant.regs > 0 ? "registers" : "named barriers", &s));
     /* Odd counts of warps show whether a block's warps can be spread unevenly over the register files. */
     static const int64_t warps[] = {2, 3, 4, 1, 5, 8, 16};
@@ -125,7 +125,7 @@ lf_status lf_probe_clusters(lf_bench *bench)
     const lf_device *device = bench->device;
     if (!lf_bench_has_clusters(bench))
         return LF_OK;
-    lf_subject s;
+    lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, (lf_variant){0}, "cluster size", &s));
     const int64_t largest = lf_max(device->max_cluster_size, device->max_nonportable_cluster_size);
     for (int64_t size = 2; size <= largest && lf_bench_goes_on(bench, (size_t)size - 2, (size_t)largest); size *= 2) {

@@ -10,7 +10,7 @@ typedef struct series {
     int64_t warps, dynamic_smem, regs;
 } series;
 
-static lf_status time_grid(const lf_subject *s, int64_t grid)
+static lf_status time_grid(const lf_probed_kernel *s, int64_t grid)
 {
     lf_trial trial = s->trial;
     trial.launch.grid = lf_shape_1d(grid);
@@ -22,7 +22,7 @@ static lf_status time_grid(const lf_subject *s, int64_t grid)
 
 static lf_status time_series(lf_bench *bench, const series *shape)
 {
-    lf_subject s;
+    lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, lf_register_variant(bench->device, shape->regs), shape->name, &s));
     s.trial.launch.block.x *= shape->warps;
     s.trial.launch.dynamic_smem = shape->dynamic_smem;

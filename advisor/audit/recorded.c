@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "advisor/checks.h"
+#include "advisor/audit/checks.h"
 #include "model/duration_math.h"
 #include "model/occupancy.h"
 #include "model/rules.h"
@@ -277,7 +277,7 @@ static const char *readable_name(lf_recording *r, const char *symbol)
     return name;
 }
 
-void lf_examine_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *kernel, lf_list *findings)
+void lf_check_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *kernel, lf_list *findings)
 {
     lf_arena *arena = r->profile->arena;
     lf_profile_row *row = &group->sum;
@@ -299,7 +299,7 @@ void lf_examine_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel 
     const lf_profile_row *judged = r->target ? move(r, device, row) : row;
     if (!judged)
         return;
-    const lf_subject subject = {
+    const lf_audited_launch subject = {
         .name = readable_name(r, row->name),
         .device = r->target ? r->target : device,
         .kernel = &judged->kernel,

@@ -2,8 +2,8 @@
 #ifndef ADVISOR_AUDIT_RECORDED_H
 #define ADVISOR_AUDIT_RECORDED_H
 
-#include "advisor/libraries.h"
-#include "advisor/subject.h"
+#include "advisor/audit/launch.h"
+#include "advisor/audit/libraries.h"
 
 /* One for each profile. */
 typedef struct lf_recording {
@@ -26,7 +26,7 @@ typedef struct lf_recording {
 int64_t lf_typical_launch_call(lf_recording *recording);
 
 /* Fills all of `kernel` but `input`, and appends the findings. */
-void lf_examine_group(lf_recording *recording, lf_profile_group *group, lf_audit_kernel *kernel, lf_list *findings);
+void lf_check_group(lf_recording *recording, lf_profile_group *group, lf_audit_kernel *kernel, lf_list *findings);
 
 /* After the last group: tells the user what was filled in. */
 void lf_note_recording(const lf_recording *recording);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "advisor/audit/files.h"
-#include "model/heuristics/kernel_names.h"
+#include "model/heuristics/signatures.h"
 
 /* Nsight Compute's text rounds each launch to three digits. Two runs of a program seldom come this close. */
 static const double ROUNDING = 1e-3;

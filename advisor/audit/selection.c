@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "advisor/libraries.h"
+#include "advisor/audit/libraries.h"
 #include "support/error.h"
 #include "support/map.h"
 #include "support/text.h"

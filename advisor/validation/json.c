@@ -26,7 +26,7 @@ static void write_check(lf_json *json, const lf_check *check)
     lf_json_end_object(json);
 }
 
-static void write_section(lf_json *json, const lf_section *section)
+static void write_section(lf_json *json, const lf_validation_section *section)
 {
     lf_json_object(json, NULL);
     lf_json_string(json, "name", section->name);
@@ -74,8 +74,8 @@ static void write_sweep(lf_json *json, const lf_workload_sweep *sweep)
     lf_json_shape(json, "work", sweep->work);
     write_shape(json, "best", sweep->best);
     lf_json_object(json, "picks");
-    for (lf_contender c = 0; c < LF_CONTENDER_COUNT; c++)
-        write_shape(json, lf_contender_name(c), sweep->picks[c]);
+    for (lf_block_chooser c = 0; c < LF_CHOOSER_COUNT; c++)
+        write_shape(json, lf_chooser_name(c), sweep->picks[c]);
     lf_json_end_object(json);
     lf_json_array(json, "shapes");
     for (size_t i = 0; i < sweep->shape_count; i++)
@@ -93,8 +93,8 @@ static void write_validation(lf_json *json, const lf_validation *v)
     lf_json_string(json, "device", lf_device_name(v->model));
     lf_json_strings(json, "notes", v->notes, v->note_count);
     lf_json_object(json, "speeds");
-    for (lf_contender c = 0; c < LF_CONTENDER_COUNT; c++)
-        lf_json_real(json, lf_contender_name(c), v->speeds[c]);
+    for (lf_block_chooser c = 0; c < LF_CHOOSER_COUNT; c++)
+        lf_json_real(json, lf_chooser_name(c), v->speeds[c]);
     lf_json_end_object(json);
     lf_json_array(json, "sections");
     for (size_t i = 0; i < v->section_count; i++)

@@ -98,7 +98,7 @@ static lf_verdict worse(lf_verdict a, lf_verdict b)
     return a > b ? a : b;
 }
 
-static void end_section(lf_judge *judge, lf_section section, lf_list *sections)
+static void end_section(lf_judge *judge, lf_validation_section section, lf_list *sections)
 {
     section.checks = LF_ITEMS(lf_check, judge->checks);
     section.check_count = judge->checks.count;
@@ -115,7 +115,7 @@ static void end_section(lf_judge *judge, lf_section section, lf_list *sections)
 static lf_status judge_probe(lf_judge *judge, lf_probe probe, lf_list *sections)
 {
     const lf_probe_log *log = &judge->record->probes[probe];
-    lf_section section = {.name = lf_probe_name(probe), .tolerance = judges[probe].tolerance};
+    lf_validation_section section = {.name = lf_probe_name(probe), .tolerance = judges[probe].tolerance};
     judge->trials = &log->trials;
     judge->disturbed = log->lost_share > busy_share;
     judge->result->busy |= judge->disturbed;
@@ -188,15 +188,16 @@ static lf_status judge_record(lf_judge *judge, const lf_catalog *catalog, const 
     };
     lf_judge_properties(judge, &reported);
     end_section(judge,
-                (lf_section){.name = "properties",
-                             .tolerance = "The driver must report the architecture's limits as the model has them. "
-                                          "Clocks, caches and counts of SMs may differ between boards."},
+                (lf_validation_section){.name = "properties",
+                                        .tolerance =
+                                            "The driver must report the architecture's limits as the model has them. "
+                                            "Clocks, caches and counts of SMs may differ between boards."},
                 &sections);
     for (lf_probe probe = 0; probe < LF_PROBE_COUNT; probe++)
         LF_TRY(judge_probe(judge, probe, &sections));
     note_conditions(judge);
     result->passed = result->verdict <= LF_VERDICT_TOLERATED;
-    result->sections = LF_ITEMS(lf_section, sections);
+    result->sections = LF_ITEMS(lf_validation_section, sections);
     result->section_count = sections.count;
     result->notes = LF_ITEMS(char, judge->notes);
     result->note_count = judge->notes.count;

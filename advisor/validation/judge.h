@@ -39,8 +39,8 @@ lf_status lf_judge_waves(lf_judge *judge);
 lf_status lf_judge_calibration(lf_judge *judge);
 lf_status lf_judge_workloads(lf_judge *judge);
 
-/* The launch that each contender picks for the workload of `sample`. The block is unknown where it has none. */
+/* The launch that each chooser picks for the workload of `sample`. The block is unknown where it has none. */
 lf_status lf_pick_launches(lf_arena *arena, const lf_device *device, const lf_trial *sample,
-                           lf_launch picks[LF_CONTENDER_COUNT], lf_error *error);
+                           lf_launch picks[LF_CHOOSER_COUNT], lf_error *error);
 
 #endif

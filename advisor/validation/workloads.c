@@ -1,4 +1,4 @@
-/* Judging the sweeps: results, predicted against measured time, and how fast each contender's pick was. */
+/* Judging the sweeps: results, predicted against measured time, and how fast each chooser's pick was. */
 #include "probes/workloads.h"
 
 #include <inttypes.h>
@@ -85,7 +85,7 @@ static void compare_shapes(lf_workload_sweep *sweep, const lf_list *shapes, cons
         const lf_timed_shape *shape = shapes->items[i];
         if (shape->correct && (!sweep->best || shape->timing->median_us < sweep->best->timing->median_us))
             sweep->best = shape;
-        for (size_t c = 0; c < LF_CONTENDER_COUNT; c++)
+        for (size_t c = 0; c < LF_CHOOSER_COUNT; c++)
             if (shape->correct && lf_same_launch(shape->launch, &picks[c]))
                 sweep->picks[c] = shape;
     }
@@ -119,26 +119,26 @@ static lf_status add_sweep(tally *t, size_t first, size_t end)
         return LF_OK;
     }
     lf_list shapes = {0};
-    lf_launch picks[LF_CONTENDER_COUNT];
+    lf_launch picks[LF_CHOOSER_COUNT];
     for (size_t i = first; i < end; i++)
         LF_TRY(add_shape(t, workload, LF_TRIAL(judge, i), &shapes));
     LF_TRY(lf_pick_launches(judge->arena, judge->model, sample, picks, judge->error));
 
     lf_workload_sweep sweep = {workload->name, sample->work, LF_ITEMS(lf_timed_shape, shapes), shapes.count, NULL, {0}};
     compare_shapes(&sweep, &shapes, picks);
-    if (!sweep.picks[LF_CONTENDER_LAUNCHFIT]) {
-        sweep.picks[LF_CONTENDER_LAUNCHFIT] = best_predicted(&sweep);
-        t->substitutes += sweep.best && lf_shape_volume(picks[LF_CONTENDER_LAUNCHFIT].block) > 0;
+    if (!sweep.picks[LF_CHOOSER_LAUNCHFIT]) {
+        sweep.picks[LF_CHOOSER_LAUNCHFIT] = best_predicted(&sweep);
+        t->substitutes += sweep.best && lf_shape_volume(picks[LF_CHOOSER_LAUNCHFIT].block) > 0;
     }
     lf_list_add(judge->arena, &t->sweeps, &sweep, sizeof sweep);
     return LF_OK;
 }
 
-static double mean_speed(const lf_list *sweeps, size_t contender)
+static double mean_speed(const lf_list *sweeps, size_t chooser)
 {
     double logarithms = 0, count = 0;
     for (size_t i = 0; i < sweeps->count; i++) {
-        const lf_timed_shape *pick = LF_ITEMS(lf_workload_sweep, *sweeps)[i]->picks[contender];
+        const lf_timed_shape *pick = LF_ITEMS(lf_workload_sweep, *sweeps)[i]->picks[chooser];
         if (pick) {
             logarithms += log(pick->speed);
             count++;
@@ -172,8 +172,8 @@ static void add_checks(const tally *t)
 
     check = lf_check_start(judge, NULL, "of the best");
     check.subject = "speed of our picks";
-    check.hardware = judge->result->speeds[LF_CONTENDER_LAUNCHFIT];
-    check.api = judge->result->speeds[LF_CONTENDER_OCCUPANCY_API];
+    check.hardware = judge->result->speeds[LF_CHOOSER_LAUNCHFIT];
+    check.api = judge->result->speeds[LF_CHOOSER_OCCUPANCY_API];
     check.verdict = check.hardware >= least_speed ? LF_VERDICT_AGREES : lf_unless_disturbed(judge);
     lf_check_add(judge, &check);
 }
@@ -208,7 +208,7 @@ lf_status lf_judge_workloads(lf_judge *judge)
     lf_list_sort(&t.sweeps, compare_sweeps);
     judge->result->sweeps = LF_ITEMS(lf_workload_sweep, t.sweeps);
     judge->result->sweep_count = t.sweeps.count;
-    for (size_t c = 0; c < LF_CONTENDER_COUNT; c++)
+    for (size_t c = 0; c < LF_CHOOSER_COUNT; c++)
         judge->result->speeds[c] = mean_speed(&t.sweeps, c);
     if (t.shapes > 0)
         add_checks(&t);

@@ -1,6 +1,6 @@
+#include "cli/views/inspect.h"
 #include "cli/args.h"
 #include "cli/build_input.h"
-#include "cli/views/survey.h"
 #include "support/number.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ static lf_status read_threshold(cli *run, double *fraction)
     return LF_OK;
 }
 
-static lf_status read_survey_options(cli *run, lf_survey_options *options)
+static lf_status read_usage_options(cli *run, lf_usage_options *options)
 {
     int order = LF_ORDER_FILE, limiter = LF_UNKNOWN;
     const lf_list names = cli_values(run, "kernel");
@@ -55,31 +55,31 @@ static void append_output(void *out, const char *text, size_t length)
 static lf_status run_inspect(cli *run)
 {
     lf_inspect_options reading;
-    lf_survey_options options = LF_SURVEY_OPTIONS_INIT;
+    lf_usage_options options = LF_USAGE_OPTIONS_INIT;
     const lf_catalog *catalog;
     const lf_inspection *inspection;
-    const lf_survey *survey;
+    const lf_resource_usage *usage;
     int64_t rows;
     LF_TRY(
         cli_expect_operands(run, 1, SIZE_MAX, "a binary, folder, build log or source file, or - for standard input"));
-    LF_TRY(read_survey_options(run, &options));
+    LF_TRY(read_usage_options(run, &options));
     LF_TRY(read_row_limit(run, &rows));
     LF_TRY(cli_catalog(run, &catalog));
     LF_TRY(cli_inspect_options(run, &reading));
     LF_TRY(cli_inspect(run, 0, run->operands.count, &reading, &inspection));
     options.devices = reading.devices;
     options.device_count = reading.device_count;
-    LF_TRY(lf_survey_kernels(catalog, inspection, &options, &survey, &run->error));
-    LF_TRY(cli_keep(run, survey));
+    LF_TRY(lf_find_resource_usage(catalog, inspection, &options, &usage, &run->error));
+    LF_TRY(cli_keep(run, usage));
 
     if (cli_format_is(run, "json"))
-        LF_TRY(lf_survey_write_json(survey, append_output, &run->out, &run->error));
+        LF_TRY(lf_write_baseline(usage, append_output, &run->out, &run->error));
     else if (cli_format_is(run, "csv"))
-        print_survey_csv(run, survey);
+        print_inspect_csv(run, usage);
     else if (cli_format_is(run, "html"))
-        print_survey_html(run, survey, rows);
+        print_inspect_html(run, usage, rows);
     else
-        print_survey_text(run, survey, rows);
+        print_inspect_text(run, usage, rows);
     run->input_damaged = run->output_is_poor = inspection->problem_count > 0;
     return LF_OK;
 }

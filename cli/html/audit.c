@@ -8,7 +8,7 @@
 #include "cli/html/pages.h"
 #include "cli/terminal.h"
 #include "cli/views/findings.h"
-#include "cli/views/kernel_names.h"
+#include "cli/views/short_names.h"
 #include "support/format.h"
 
 enum {

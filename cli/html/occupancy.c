@@ -2,11 +2,11 @@
 #include <inttypes.h>
 
 #include "cli/html/chart.h"
-#include "cli/html/pages.h"
 #include "cli/terminal.h"
+#include "cli/views/occupancy.h"
 #include "support/format.h"
 
-static double current_value(const occupancy_result *result, lf_axis axis)
+static double current_value(const lf_occupancy_result *result, lf_axis axis)
 {
     const lf_launch *launch = result->occupancy->launch;
     if (axis == LF_AXIS_SHARED_MEMORY)
@@ -14,7 +14,7 @@ static double current_value(const occupancy_result *result, lf_axis axis)
     return (double)(axis == LF_AXIS_BLOCK ? lf_volume(launch->block) : result->kernel.regs);
 }
 
-static const char *describe_step(cli *run, const occupancy_result *result, const lf_sweep_step *step)
+static const char *describe_step(cli *run, const lf_occupancy_result *result, const lf_sweep_step *step)
 {
     const lf_occupancy *o = result->occupancy;
     return cli_string(run, "%s, %" PRId64 " to %" PRId64 ": %" PRId64 " %s%s per %s, %s, limited by %s",
@@ -24,7 +24,7 @@ static const char *describe_step(cli *run, const occupancy_result *result, const
 }
 
 /* A cliff is the last value before a block is lost. The two beside the launch get their figure written out. */
-static void draw_sweep(chart *c, const occupancy_result *result, lf_axis axis, size_t series, bool with_labels)
+static void draw_sweep(chart *c, const lf_occupancy_result *result, lf_axis axis, size_t series, bool with_labels)
 {
     const lf_sweep *sweep = result->sweeps[axis];
     for (size_t i = 0; i < sweep->step_count; i++) {
@@ -42,7 +42,7 @@ static void draw_sweep(chart *c, const occupancy_result *result, lf_axis axis, s
     }
 }
 
-static void mark_launch(chart *c, const occupancy_result *result, lf_axis axis, size_t series)
+static void mark_launch(chart *c, const lf_occupancy_result *result, lf_axis axis, size_t series)
 {
     const lf_occupancy *o = result->occupancy;
     const double occupancy = o->launchable ? o->residency->occupancy : 0;
@@ -51,9 +51,9 @@ static void mark_launch(chart *c, const occupancy_result *result, lf_axis axis, 
                           o->launchable ? lf_format_percent(c->run->arena, occupancy) : "cannot launch"));
 }
 
-static void draw_axis(cli *run, const occupancy_result *results, size_t count, lf_axis axis)
+static void draw_axis(cli *run, const lf_occupancy_result *const *results, size_t count, lf_axis axis)
 {
-    const lf_terms *terms = results[0].occupancy->terms;
+    const lf_terms *terms = results[0]->occupancy->terms;
     const char *const titles[] = {"Block size", "Registers", "Shared memory"};
     const char *const labels[] = {
         cli_string(run, "%ss per %s", terms->thread, terms->block),
@@ -62,34 +62,34 @@ static void draw_axis(cli *run, const occupancy_result *results, size_t count, l
     };
     chart_axis x = chart_axis_of(labels[axis], CHART_BINARY);
     for (size_t i = 0; i < count; i++) {
-        const lf_sweep *sweep = results[i].sweeps[axis];
+        const lf_sweep *sweep = results[i]->sweeps[axis];
         chart_include(&x, (double)sweep->steps[sweep->step_count - 1]->to);
-        chart_include(&x, current_value(&results[i], axis));
+        chart_include(&x, current_value(results[i], axis));
     }
     chart c = chart_begin(run, titles[axis], x, chart_axis_of("occupancy", CHART_PERCENT));
     for (size_t i = 0; i < count; i++)
-        draw_sweep(&c, &results[i], axis, i, count == 1);
+        draw_sweep(&c, results[i], axis, i, count == 1);
     for (size_t i = 0; i < count; i++)
-        mark_launch(&c, &results[i], axis, i);
+        mark_launch(&c, results[i], axis, i);
     figure_end(run);
 }
 
-void print_occupancy_html(cli *run, const occupancy_result *results, size_t count)
+void print_occupancy_html(cli *run, const lf_occupancy_result *const *results, size_t count)
 {
     lf_list names = {0};
     for (size_t i = 0; i < count; i++)
-        lf_list_push(run->arena, &names, lf_device_name(results[i].device));
+        lf_list_push(run->arena, &names, lf_device_name(results[i]->device));
     html_begin(run, cli_string(run, "Occupancy on %s", lf_list_join(run->arena, &names, ", ", " and ")));
     if (count > 1)
         print_occupancy_summary(run, results, count);
     else
-        print_occupancy_details(run, &results[0]);
+        print_occupancy_details(run, results[0]);
 
     html_heading(run, "What would change it");
     chart_legend(run, &names);
     charts_begin(run);
     for (lf_axis axis = LF_AXIS_BLOCK; axis <= LF_AXIS_SHARED_MEMORY; axis++)
-        if (results[0].sweeps[axis])
+        if (results[0]->sweeps[axis])
             draw_axis(run, results, count, axis);
     charts_end(run);
     cli_paragraph(run, CLI_DIM, "The large dot is this launch. Small dots are cliffs: one more loses a block.");
@@ -97,6 +97,6 @@ void print_occupancy_html(cli *run, const occupancy_result *results, size_t coun
     if (count > 1)
         html_heading(run, "Each device");
     for (size_t i = 0; count > 1 && i < count; i++)
-        print_occupancy_details(run, &results[i]);
+        print_occupancy_details(run, results[i]);
     html_end(run);
 }

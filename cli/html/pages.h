@@ -6,8 +6,6 @@
 #include "cli/views/heuristic.h"
 #include "cli/views/occupancy.h"
 
-/* It draws the sweeps that the results have. */
-void print_occupancy_html(cli *run, const occupancy_result *results, size_t count);
 void print_advice_html(cli *run, const advice_report *report);
 /* `cases` is how many of each finding to show. */
 void print_audit_html(cli *run, const lf_audit *audit, size_t cases);

@@ -58,7 +58,7 @@ static void draw_durations(cli *run, const lf_validation *v, lf_list *names, boo
     figure_end(run);
 }
 
-static void draw_residency(cli *run, const lf_validation *v, const lf_section *section)
+static void draw_residency(cli *run, const lf_validation *v, const lf_validation_section *section)
 {
     chart_axis x = chart_axis_of(cli_string(run, "%s blocks per SM", observed(v)), CHART_BINARY);
     for (size_t i = 0; i < section->check_count; i++) {

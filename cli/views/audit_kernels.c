@@ -4,8 +4,8 @@
 
 #include "cli/table.h"
 #include "cli/views/audit.h"
-#include "cli/views/kernel_names.h"
 #include "cli/views/occupancy.h"
+#include "cli/views/short_names.h"
 #include "support/format.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include "cli/terminal.h"
 #include "cli/views/audit.h"
 #include "cli/views/findings.h"
-#include "cli/views/kernel_names.h"
+#include "cli/views/short_names.h"
 #include "support/format.h"
 
 #define N "%" PRId64

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/terminal.h"
-#include "cli/views/kernel_names.h"
+#include "cli/views/short_names.h"
 #include "support/format.h"
 
 /* Findings taken together: a group has those of one id, and its cases those of one message. */

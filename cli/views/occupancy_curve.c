@@ -12,7 +12,7 @@ static const char *draw_bar(cli *run, const lf_sweep_step *step)
     return cli_string(run, "%-*.*s %s", longest, (int)ceil(step->occupancy * longest), full, step->current ? "<" : "");
 }
 
-void print_sweep_text(cli *run, const occupancy_result *result, lf_axis axis)
+void print_sweep_text(cli *run, const lf_occupancy_result *result, lf_axis axis)
 {
     const lf_occupancy *o = result->occupancy;
     const lf_sweep *sweep = result->sweeps[axis];

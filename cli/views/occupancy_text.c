@@ -7,7 +7,7 @@
 
 #define N "%" PRId64
 
-static bool is_amd(const occupancy_result *result)
+static bool is_amd(const lf_occupancy_result *result)
 {
     return lf_device_vendor(result->device) == LF_VENDOR_AMD;
 }
@@ -53,7 +53,7 @@ static void print_violations(cli *run, const lf_occupancy *o)
     }
 }
 
-static void print_residency(cli *run, const occupancy_result *result)
+static void print_residency(cli *run, const lf_occupancy_result *result)
 {
     const lf_occupancy *o = result->occupancy;
     const lf_residency *r = o->residency;
@@ -79,7 +79,7 @@ static bool has_opt_in(const lf_device *device)
     return lf_device_number(device, "smem_per_block_opt_in") > lf_device_number(device, "smem_per_block");
 }
 
-static void print_headroom(cli *run, const occupancy_result *result, const lf_headroom *h)
+static void print_headroom(cli *run, const lf_occupancy_result *result, const lf_headroom *h)
 {
     const lf_occupancy *o = result->occupancy;
     const bool smem = strcmp(h->resource, "shared_memory") == 0;
@@ -96,7 +96,7 @@ static void print_headroom(cli *run, const occupancy_result *result, const lf_he
                  o->terms->block, h->gains_alone ? "" : ", together with the other saving");
 }
 
-static void print_waves(cli *run, const occupancy_result *result)
+static void print_waves(cli *run, const lf_occupancy_result *result)
 {
     const lf_occupancy *o = result->occupancy;
     const lf_waves *w = o->waves;
@@ -123,7 +123,7 @@ static void print_clusters(cli *run, const lf_cluster_capacity *c)
              range);
 }
 
-static void print_extremes(cli *run, const occupancy_result *result)
+static void print_extremes(cli *run, const lf_occupancy_result *result)
 {
     const lf_occupancy *o = result->occupancy;
     const char *cooperative =
@@ -138,7 +138,7 @@ static void print_extremes(cli *run, const occupancy_result *result)
                  lf_format_percent(run->arena, o->fullest_occupancy));
 }
 
-void print_occupancy_details(cli *run, const occupancy_result *result)
+void print_occupancy_details(cli *run, const lf_occupancy_result *result)
 {
     const lf_occupancy *o = result->occupancy;
     cli_gap(run);
@@ -173,12 +173,12 @@ void print_occupancy_details(cli *run, const occupancy_result *result)
         cli_item(run, "note", "%s", o->notes[i]);
 }
 
-static void print_verdict(cli *run, const occupancy_result *results, size_t count)
+static void print_verdict(cli *run, const lf_occupancy_result *const *results, size_t count)
 {
     lf_list failing = {0};
     for (size_t i = 0; i < count; i++)
-        if (!results[i].occupancy->launchable)
-            lf_list_push(run->arena, &failing, lf_device_name(results[i].device));
+        if (!results[i]->occupancy->launchable)
+            lf_list_push(run->arena, &failing, lf_device_name(results[i]->device));
     if (failing.count == 0)
         cli_paragraph(run, CLI_GOOD, "Launches on %s devices.",
                       count == 2 ? "both" : cli_string(run, "all %zu", count));
@@ -196,15 +196,15 @@ static const char *rule_words(cli *run, const lf_violation *violation)
     return words;
 }
 
-static void print_comparison(cli *run, const occupancy_result *results, size_t count)
+static void print_comparison(cli *run, const lf_occupancy_result *const *results, size_t count)
 {
-    const bool has_grid = lf_known(lf_volume(results[0].occupancy->launch->grid));
+    const bool has_grid = lf_known(lf_volume(results[0]->occupancy->launch->grid));
     cli_table table = cli_table_begin(
         run, cli_string(run, "~device|runs|>occupancy|resident|~limited by|>max block%s", has_grid ? "|>waves" : ""));
     for (size_t i = 0; i < count; i++) {
-        const lf_occupancy *o = results[i].occupancy;
+        const lf_occupancy *o = results[i]->occupancy;
         const lf_residency *r = o->residency;
-        cli_cell(&table, lf_device_name(results[i].device));
+        cli_cell(&table, lf_device_name(results[i]->device));
         cli_cell_styled(&table, o->launchable ? CLI_GOOD : CLI_BAD, o->launchable ? "yes" : "no");
         cli_cell_fraction(&table, o->launchable ? r->occupancy : LF_UNKNOWN);
         cli_cell(&table, o->launchable
@@ -218,20 +218,29 @@ static void print_comparison(cli *run, const occupancy_result *results, size_t c
     cli_table_print(&table);
 }
 
-void print_occupancy_summary(cli *run, const occupancy_result *results, size_t count)
+void print_occupancy_summary(cli *run, const lf_occupancy_result *const *results, size_t count)
 {
     print_verdict(run, results, count);
     print_comparison(run, results, count);
 }
 
-void print_occupancy_text(cli *run, const occupancy_result *results, size_t count)
+void print_occupancy_text(cli *run, const lf_occupancy_result *const *results, size_t count)
 {
     if (count > 1)
         print_occupancy_summary(run, results, count);
     for (size_t i = 0; i < count; i++) {
-        print_occupancy_details(run, &results[i]);
+        print_occupancy_details(run, results[i]);
         for (lf_axis axis = LF_AXIS_BLOCK; axis <= LF_AXIS_SHARED_MEMORY; axis++)
-            if (results[i].sweeps[axis])
-                print_sweep_text(run, &results[i], axis);
+            if (results[i]->sweeps[axis])
+                print_sweep_text(run, results[i], axis);
     }
 }
+
+static void print_report(cli *run, const void *report)
+{
+    const lf_list *results = &((const lf_occupancy_report *)report)->results;
+    (cli_format_is(run, "html") ? print_occupancy_html
+                                : print_occupancy_text)(run, LF_ITEMS(lf_occupancy_result, *results), results->count);
+}
+
+const cli_view cli_occupancy_view = {.print = print_report};

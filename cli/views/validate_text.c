@@ -84,7 +84,7 @@ static void print_checks(cli *run, const lf_check *const *checks, size_t count)
 }
 
 /* A row for each run of checks with one subject. */
-static void print_subjects(cli *run, const lf_section *section)
+static void print_subjects(cli *run, const lf_validation_section *section)
 {
     const bool has_api = used_columns(section->checks, section->check_count).api;
     cli_table table =
@@ -106,7 +106,7 @@ static void print_subjects(cli *run, const lf_section *section)
     cli_table_print(&table);
 }
 
-static void print_exceptions(cli *run, const lf_section *section)
+static void print_exceptions(cli *run, const lf_validation_section *section)
 {
     lf_list shown = {0};
     size_t count = 0;
@@ -149,7 +149,7 @@ static void print_sweeps(cli *run, const lf_validation *v)
         cli_table_begin(run, "workload|>size|>our pick|>predicted|>measured|>spread|>ours|>API|>256|>ND4J");
     for (size_t i = 0; i < v->sweep_count; i++) {
         const lf_workload_sweep *sweep = v->sweeps[i];
-        const lf_timed_shape *ours = sweep->picks[LF_CONTENDER_LAUNCHFIT];
+        const lf_timed_shape *ours = sweep->picks[LF_CHOOSER_LAUNCHFIT];
         cli_cell(&table, sweep->name);
         cli_cell_shape(&table, sweep->work);
         cli_cell(&table, ours ? cli_string(run, "%s x %s", lf_format_shape(run->arena, ours->launch->grid),
@@ -158,19 +158,19 @@ static void print_sweeps(cli *run, const lf_validation *v)
         cli_cell_real(&table, !ours ? LF_UNKNOWN : v->calibrated ? ours->calibrated_us : ours->predicted_us, 1);
         cli_cell_real(&table, ours ? ours->timing->median_us : LF_UNKNOWN, 1);
         spread_cell(&table, ours ? ours->timing : NULL);
-        for (size_t c = 0; c < LF_CONTENDER_COUNT; c++)
+        for (size_t c = 0; c < LF_CHOOSER_COUNT; c++)
             speed_cell(&table, sweep->picks[c] ? sweep->picks[c]->speed : LF_UNKNOWN);
     }
     cli_cell_styled(&table, CLI_BOLD, "geometric mean");
     for (int i = 0; i < 5; i++)
         cli_cell(&table, "");
-    for (size_t c = 0; c < LF_CONTENDER_COUNT; c++)
+    for (size_t c = 0; c < LF_CHOOSER_COUNT; c++)
         speed_cell(&table, v->speeds[c]);
     cli_gap(run);
     cli_table_print(&table);
 }
 
-static const char *count_verdicts(cli *run, const lf_section *section)
+static const char *count_verdicts(cli *run, const lf_validation_section *section)
 {
     static const char *const words[] = {"reported", "agree", "tolerated", "inconclusive", "disagree"};
     lf_list parts = {0};
@@ -185,7 +185,7 @@ static const char *count_verdicts(cli *run, const lf_section *section)
     return parts.count > 0 ? lf_list_join(run->arena, &parts, ", ", ", ") : "no checks";
 }
 
-static void print_section(cli *run, const lf_validation *v, const lf_section *section, bool all)
+static void print_section(cli *run, const lf_validation *v, const lf_validation_section *section, bool all)
 {
     const bool calibration = strcmp(section->name, "calibration") == 0;
     const bool workloads = strcmp(section->name, "workloads") == 0;

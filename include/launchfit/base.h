@@ -63,6 +63,17 @@ typedef struct lf_error {
     int64_t reserved[8];
 } lf_error;
 
+typedef struct lf_setting {
+    const char *name, *value;
+} lf_setting;
+
+/* The content of a file, which need not exist. */
+typedef struct lf_buffer {
+    const char *name;
+    const void *data;
+    size_t length;
+} lf_buffer;
+
 /* Frees an object or result that the library returned, with everything it points to. NULL is allowed. */
 LF_API void lf_free(const void *object);
 

@@ -49,13 +49,6 @@ typedef struct lf_device_list {
     size_t count;
 } lf_device_list;
 
-/* Everything that `launchfit -d` accepts, separated by commas. One dump can give several devices. */
-LF_API lf_status lf_devices_resolve(const lf_catalog *catalog, const char *names, const lf_device_list **list,
-                                    lf_error *error);
-/* Each distinct GPU in the output of deviceQuery or rocminfo, or in rocprofv3's agent_info.csv. */
-LF_API lf_status lf_devices_import(const lf_catalog *catalog, const char *path, const lf_device_list **list,
-                                   lf_error *error);
-
 LF_API const char *lf_device_name(const lf_device *device);
 LF_API const char *lf_device_arch(const lf_device *device);
 LF_API lf_vendor lf_device_vendor(const lf_device *device);

@@ -58,7 +58,7 @@ typedef struct lf_diff_options {
     int64_t dynamic_smem;
     const lf_diff_policy *policy;
     bool strict;              /* warnings fail too */
-    const char *const *names; /* as in lf_survey_options */
+    const char *const *names; /* as in lf_usage_options */
     size_t name_count;
 } lf_diff_options;
 

@@ -32,16 +32,11 @@ LF_API lf_status lf_heuristic_find(const char *name, const lf_heuristic **heuris
 /* Whether the rule has an input of that name. */
 LF_API bool lf_heuristic_takes(const lf_heuristic *heuristic, const char *name);
 
-/* A switch is on when it has a setting, whatever the value. */
-typedef struct lf_setting {
-    const char *name, *value;
-} lf_setting;
-
 typedef struct lf_heuristic_request {
     size_t size;
-    int64_t length;          /* elements of work */
-    const lf_kernel *kernel; /* or NULL */
-    const lf_setting *settings;
+    int64_t length;             /* elements of work */
+    const lf_kernel *kernel;    /* or NULL */
+    const lf_setting *settings; /* a switch is on when it has one, whatever the value */
     size_t setting_count;
 } lf_heuristic_request;
 

@@ -29,7 +29,7 @@ typedef enum lf_kernel_order {
     LF_ORDER_OCCUPANCY = 5 /* the lowest first */
 } lf_kernel_order;
 
-typedef struct lf_survey_options {
+typedef struct lf_usage_options {
     size_t size;
     const lf_device *const *devices; /* with none, each kernel is judged on the architecture that it is built for */
     size_t device_count;
@@ -43,16 +43,16 @@ typedef struct lf_survey_options {
     int64_t limiter;        /* an lf_limit */
     bool spilling;          /* only those that spill, or may */
     lf_kernel_order order;
-} lf_survey_options;
+} lf_usage_options;
 
-#define LF_SURVEY_OPTIONS_INIT                                                                                         \
+#define LF_USAGE_OPTIONS_INIT                                                                                          \
     {                                                                                                                  \
-        sizeof(lf_survey_options), NULL, 0, LF_DIM3_UNKNOWN, LF_UNKNOWN, NULL, 0, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN,  \
+        sizeof(lf_usage_options), NULL, 0, LF_DIM3_UNKNOWN, LF_UNKNOWN, NULL, 0, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN,   \
             false, LF_ORDER_FILE                                                                                       \
     }
 
 /* The kernels of one device, or of one architecture. */
-typedef struct lf_survey_part {
+typedef struct lf_device_usage {
     const lf_device *device;
     const char *arch; /* NULL, like `device`, for the kernels of a log that names no target */
     const lf_kernel_fit *const *fits;
@@ -63,37 +63,38 @@ typedef struct lf_survey_part {
     int64_t ptx_kernels, spilling, unlaunchable;
     int64_t by_limiter[8];   /* by lf_limit */
     int64_t by_occupancy[4]; /* up to 25%, 50%, 75% and 100% */
-} lf_survey_part;
+} lf_device_usage;
 
-typedef struct lf_surveyed_kernel {
+typedef struct lf_kernel_usage {
     const lf_built_kernel *kernel;
     const lf_kernel_fit *const *fits; /* one for each part that has it */
     size_t fit_count;
-} lf_surveyed_kernel;
+} lf_kernel_usage;
 
-typedef struct lf_survey {
+typedef struct lf_resource_usage {
     const lf_inspection *inspection;
-    const lf_survey_part *const *parts;
+    const lf_device_usage *const *parts;
     size_t part_count;
-    const lf_surveyed_kernel *const *kernels;
+    const lf_kernel_usage *const *kernels;
     size_t kernel_count;
     const lf_kernel_filter *const *filters; /* the inspection's, and its own */
     size_t filter_count;
     const char *const *notes; /* likewise */
     size_t note_count;
-} lf_survey;
+} lf_resource_usage;
 
 /* The inspection and the devices must outlive the survey. `catalog` is used only when no device is named. */
-LF_API lf_status lf_survey_kernels(const lf_catalog *catalog, const lf_inspection *inspection,
-                                   const lf_survey_options *options, const lf_survey **survey, lf_error *error);
+LF_API lf_status lf_find_resource_usage(const lf_catalog *catalog, const lf_inspection *inspection,
+                                        const lf_usage_options *options, const lf_resource_usage **survey,
+                                        lf_error *error);
 
 /*
  * The survey as JSON, which lf_inspect reads back as a baseline. It is passed to `write` in pieces, since that of a big
  * library takes 60 MB or more, as much as the survey itself. A piece lasts only for that call.
  */
-LF_API lf_status lf_survey_write_json(const lf_survey *survey,
-                                      void (*write)(void *context, const char *text, size_t length), void *context,
-                                      lf_error *error);
+LF_API lf_status lf_write_baseline(const lf_resource_usage *survey,
+                                   void (*write)(void *context, const char *text, size_t length), void *context,
+                                   lf_error *error);
 
 LF_END_DECLS
 

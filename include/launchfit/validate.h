@@ -76,7 +76,7 @@ typedef struct lf_check {
     const lf_timing *timing;
 } lf_check;
 
-typedef struct lf_section {
+typedef struct lf_validation_section {
     const char *name;      /* properties, residency, clusters, waves, calibration, workloads or limits */
     const char *tolerance; /* what counts as agreement, in words */
     const char *problem;   /* why the probe stopped early; or NULL */
@@ -84,7 +84,7 @@ typedef struct lf_section {
     int64_t counts[8]; /* of the checks, by lf_verdict */
     const lf_check *const *checks;
     size_t check_count;
-} lf_section;
+} lf_validation_section;
 
 typedef struct lf_bandwidth_point {
     int64_t warps_per_sm;
@@ -102,17 +102,17 @@ typedef struct lf_timed_shape {
     bool correct;         /* it computed the right result */
 } lf_timed_shape;
 
-typedef enum lf_contender {
-    LF_CONTENDER_LAUNCHFIT = 0,
-    LF_CONTENDER_OCCUPANCY_API = 1,
-    LF_CONTENDER_ALWAYS_256 = 2,
-    LF_CONTENDER_ND4J = 3
-} lf_contender;
+typedef enum lf_block_chooser {
+    LF_CHOOSER_LAUNCHFIT = 0,
+    LF_CHOOSER_OCCUPANCY_API = 1,
+    LF_CHOOSER_ALWAYS_256 = 2,
+    LF_CHOOSER_ND4J = 3
+} lf_block_chooser;
 
-#define LF_CONTENDER_COUNT 4
+#define LF_CHOOSER_COUNT 4
 
 /* "launchfit", "occupancy_api", "always_256" or "nd4j". */
-LF_API const char *lf_contender_name(lf_contender contender);
+LF_API const char *lf_chooser_name(lf_block_chooser chooser);
 
 /* One kernel at one size, over launch shapes. */
 typedef struct lf_workload_sweep {
@@ -121,7 +121,7 @@ typedef struct lf_workload_sweep {
     const lf_timed_shape *const *shapes;
     size_t shape_count;
     const lf_timed_shape *best;
-    const lf_timed_shape *picks[8]; /* by lf_contender; NULL where it has none */
+    const lf_timed_shape *picks[8]; /* by lf_block_chooser; NULL where it has none */
 } lf_workload_sweep;
 
 typedef struct lf_validation {
@@ -137,13 +137,13 @@ typedef struct lf_validation {
     const lf_device *model;
     const lf_device *calibrated; /* the model with the measured figures; NULL if none can be trusted */
 
-    const lf_section *const *sections;
+    const lf_validation_section *const *sections;
     size_t section_count;
     const lf_bandwidth_point *const *bandwidth;
     size_t bandwidth_count;
     const lf_workload_sweep *const *sweeps;
     size_t sweep_count;
-    double speeds[8];      /* by lf_contender: the geometric mean over the sweeps where it has a pick; or unknown */
+    double speeds[8];      /* by lf_block_chooser: the geometric mean over the sweeps where it has a pick; or unknown */
     const lf_table *table; /* every timed shape of the sweeps */
 
     const char *const *notes;

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 #include "launchfit/heuristic.h"
-#include "model/heuristics/kernel_names.h"
+#include "model/heuristics/signatures.h"
 #include "model/workload.h"
 #include "support/arena.h"
 #include "support/error.h"

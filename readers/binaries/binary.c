@@ -20,7 +20,7 @@ enum {
 
 typedef struct container {
     const char *magic;
-    uint64_t (*scan)(const lf_scan *scan, uint64_t offset);
+    uint64_t (*scan)(const lf_binary_scan *scan, uint64_t offset);
     uint16_t versions; /* if not 0, a version from 1 to this follows a magic that is too short to search for alone */
 } container;
 
@@ -41,7 +41,7 @@ static const container *container_at(lf_bytes bytes)
     return NULL;
 }
 
-lf_bytes lf_scan_peek(const lf_scan *scan, uint64_t offset, unsigned char *buffer, size_t size)
+lf_bytes lf_scan_peek(const lf_binary_scan *scan, uint64_t offset, unsigned char *buffer, size_t size)
 {
     size_t done = 0;
     if (offset > scan->end || size > scan->end - offset)
@@ -55,7 +55,7 @@ lf_bytes lf_scan_peek(const lf_scan *scan, uint64_t offset, unsigned char *buffe
     return (lf_bytes){buffer, done};
 }
 
-void lf_scan_add(const lf_scan *scan, lf_image image)
+void lf_scan_add(const lf_binary_scan *scan, lf_image image)
 {
     image.path = scan->path;
     if (image.packing == LF_PACKING_NONE)
@@ -68,7 +68,7 @@ void lf_scan_add(const lf_scan *scan, lf_image image)
 }
 
 /* Moves `offset` to the next container. `passed_data` is set if more than padding lies before it. */
-static const container *next_container(const lf_scan *scan, uint64_t *offset, bool *passed_data)
+static const container *next_container(const lf_binary_scan *scan, uint64_t *offset, bool *passed_data)
 {
     unsigned char buffer[WINDOW + LONGEST_MAGIC];
     /* It nearly always starts right here, so the first look is a short one. */
@@ -85,7 +85,7 @@ static const container *next_container(const lf_scan *scan, uint64_t *offset, bo
     }
 }
 
-void lf_scan_containers(const lf_scan *scan, bool amid_other_data)
+void lf_scan_containers(const lf_binary_scan *scan, bool amid_other_data)
 {
     bool lost = false;
     int failures = 0;
@@ -136,7 +136,7 @@ static int open_seekable(lf_source *source)
 static void read_file(lf_build *build, int descriptor, uint64_t size, const char *path)
 {
     lf_list images = {0};
-    const lf_scan scan = {build, &images, descriptor, path, 0, size};
+    const lf_binary_scan scan = {build, &images, descriptor, path, 0, size};
     unsigned char buffer[LONGEST_MAGIC];
     const lf_bytes head = lf_scan_peek(&scan, 0, buffer, sizeof buffer);
     if (lf_has_magic(head, THIN_ARCHIVE_MAGIC))

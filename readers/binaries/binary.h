@@ -40,26 +40,26 @@ struct lf_image {
 };
 
 /* A range of the file: all of it, a member of an archive or a section. */
-typedef struct lf_scan {
+typedef struct lf_binary_scan {
     lf_build *build;
     lf_list *images;
     int descriptor;
     const char *path;
     uint64_t start, end;
-} lf_scan;
+} lf_binary_scan;
 
 /* As many of `size` bytes as the range has at `offset`, which counts from the start of the file. */
-lf_bytes lf_scan_peek(const lf_scan *scan, uint64_t offset, unsigned char *buffer, size_t size);
-void lf_scan_add(const lf_scan *scan, lf_image image);
+lf_bytes lf_scan_peek(const lf_binary_scan *scan, uint64_t offset, unsigned char *buffer, size_t size);
+void lf_scan_add(const lf_binary_scan *scan, lf_image image);
 
 /* Each takes the container at `offset`, and returns its end, or 0 if that is not known or cannot be trusted. */
-uint64_t lf_scan_fatbin(const lf_scan *scan, uint64_t offset);
-uint64_t lf_scan_bundle(const lf_scan *scan, uint64_t offset);
-uint64_t lf_scan_packed_bundle(const lf_scan *scan, uint64_t offset);
+uint64_t lf_scan_fatbin(const lf_binary_scan *scan, uint64_t offset);
+uint64_t lf_scan_bundle(const lf_binary_scan *scan, uint64_t offset);
+uint64_t lf_scan_packed_bundle(const lf_binary_scan *scan, uint64_t offset);
 /* A run of those. With `amid_other_data`, what lies between them is no damage. */
-void lf_scan_containers(const lf_scan *scan, bool amid_other_data);
+void lf_scan_containers(const lf_binary_scan *scan, bool amid_other_data);
 /* The whole file as an ELF file or an archive of them. */
-void lf_scan_elf_file(const lf_scan *scan);
+void lf_scan_elf_file(const lf_binary_scan *scan);
 
 void lf_read_images(lf_build *build, int descriptor, const lf_list *images);
 lf_image_reader lf_read_cubin, lf_read_code_object, lf_read_ptx_image;

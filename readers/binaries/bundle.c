@@ -79,7 +79,7 @@ static const char *read_bundle(lf_build *build, const lf_image *image, lf_bytes 
     return module && rows.left > 0 ? "its table is cut off or corrupt" : NULL;
 }
 
-uint64_t lf_scan_bundle(const lf_scan *scan, uint64_t offset)
+uint64_t lf_scan_bundle(const lf_binary_scan *scan, uint64_t offset)
 {
     unsigned char buffer[MAX_TABLE_SIZE];
     table rows = open_table(lf_scan_peek(scan, offset, buffer, sizeof buffer));
@@ -99,7 +99,7 @@ uint64_t lf_scan_bundle(const lf_scan *scan, uint64_t offset)
     return rows.left == 0 && whole ? offset + size : 0;
 }
 
-uint64_t lf_scan_packed_bundle(const lf_scan *scan, uint64_t offset)
+uint64_t lf_scan_packed_bundle(const lf_binary_scan *scan, uint64_t offset)
 {
     unsigned char buffer[PACKED_HEADER_SIZE];
     const lf_bytes header = lf_scan_peek(scan, offset, buffer, sizeof buffer);
@@ -114,9 +114,10 @@ uint64_t lf_scan_packed_bundle(const lf_scan *scan, uint64_t offset)
     /* Version 1 has no total size, version 2 adds it, and version 3 widens both sizes. A hash of 8 bytes follows. */
     const size_t width = version == 3 ? 8 : 4;
     const uint64_t unpacked_at = version == 1 ? 8 : 8 + width, data = unpacked_at + width + 8;
-    const uint64_t unpacked = lf_field(header, unpacked_at, width), at_most = data + unpacked + unpacked / 64 + 1024;
+    const uint64_t unpacked = lf_device_field(header, unpacked_at, width),
+                   at_most = data + unpacked + unpacked / 64 + 1024;
     const uint64_t left = scan->end - offset;
-    const uint64_t total = version > 1 ? lf_field(header, 8, width) : left < at_most ? left : at_most;
+    const uint64_t total = version > 1 ? lf_device_field(header, 8, width) : left < at_most ? left : at_most;
     if (total < data || !lf_within(offset, total, scan->end)) {
         lf_build_problem(scan->build, scan->path, "the compressed bundle at byte %" PRIu64 " is cut off or corrupt",
                          offset);

@@ -80,7 +80,7 @@ static void index_descriptors(code_object *object)
 {
     for (size_t i = 1; i < object->file.symbol_count; i++) {
         GElf_Sym symbol;
-        lf_section section;
+        lf_elf_section section;
         const char *name = lf_device_elf_symbol(&object->file, i, &symbol);
         if (!name || !lf_ends_with(name, ".kd") || !lf_device_elf_section(&object->file, symbol.st_shndx, &section))
             continue;
@@ -91,7 +91,7 @@ static void index_descriptors(code_object *object)
 }
 
 /* The hardware allocates what the descriptor asks for, which LLVM raises above the need to cap a kernel's waves. */
-static void apply_descriptor(lf_record *record, isa set, int64_t vector_count, uint32_t rsrc1)
+static void apply_descriptor(lf_kernel_record *record, isa set, int64_t vector_count, uint32_t rsrc1)
 {
     lf_built_kernel *built = &record->built;
     lf_kernel *kernel = &record->kernel;
@@ -118,7 +118,7 @@ static const char *read_kernel(lf_build *build, code_object *object, const msgpa
     const unsigned char *descriptor = symbol ? lf_map_get(&object->descriptors, symbol, strlen(symbol)) : NULL;
     if (!descriptor)
         return "a kernel has no descriptor";
-    lf_record *record = lf_build_record(build, lf_arena_substring(object->scratch, symbol, strlen(symbol) - 3));
+    lf_kernel_record *record = lf_build_record(build, lf_arena_substring(object->scratch, symbol, strlen(symbol) - 3));
     if (!record)
         return NULL;
     lf_built_kernel *built = &record->built;
@@ -211,7 +211,7 @@ const char *lf_read_code_object(lf_build *build, const lf_image *image, lf_bytes
     if (!problem)
         index_descriptors(&object);
     for (size_t i = 1; !problem && i < object.file.section_count; i++) {
-        lf_section section;
+        lf_elf_section section;
         if (lf_device_elf_section(&object.file, i, &section) && section.header.sh_type == SHT_NOTE)
             problem = read_notes(build, &object, section.bytes);
     }

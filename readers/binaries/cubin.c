@@ -39,7 +39,7 @@ typedef struct attribute {
 typedef struct cubin {
     lf_device_elf file;
     int64_t sm_number;
-    lf_record **by_symbol, **by_code; /* the kernel of each symbol and of each section of code, or NULL */
+    lf_kernel_record **by_symbol, **by_code; /* the kernel of each symbol and of each section of code, or NULL */
 } cubin;
 
 /* Takes one from the front of `rest`. At the end of a sound section, nothing is left. */
@@ -60,7 +60,7 @@ static void name_target(const lf_device_elf *file, char *arch, size_t size)
     const uint32_t flags = file->header.e_flags;
     const bool new_abi = file->header.e_ident[EI_ABIVERSION] >= NEW_ABI_VERSION;
     bool specific = flags & (new_abi ? NEW_FLAG_ARCH_SPECIFIC : OLD_FLAG_ARCH_SPECIFIC);
-    lf_section section;
+    lf_elf_section section;
     attribute next;
     for (size_t i = 1; i < file->section_count && lf_device_elf_section(file, i, &section); i++)
         while (section.header.sh_type == SECTION_COMPAT && next_attribute(&section.bytes, &next))
@@ -74,7 +74,7 @@ static const char *find_kernels(lf_build *build, cubin *c)
         return "it has no symbol table";
     for (size_t i = 1; i < c->file.symbol_count; i++) {
         GElf_Sym symbol;
-        lf_section code;
+        lf_elf_section code;
         const char *name = lf_device_elf_symbol(&c->file, i, &symbol);
         if (!name)
             return "its symbol table is corrupt";
@@ -84,7 +84,7 @@ static const char *find_kernels(lf_build *build, cubin *c)
         if (symbol.st_shndx >= c->file.section_count || !lf_device_elf_section(&c->file, symbol.st_shndx, &code))
             return "a kernel's code is in no section";
         /* A second symbol for the same code is an alias. */
-        lf_record *record = c->by_code[symbol.st_shndx] ? NULL : lf_build_record(build, name);
+        lf_kernel_record *record = c->by_code[symbol.st_shndx] ? NULL : lf_build_record(build, name);
         if (!record)
             continue;
         c->by_symbol[i] = c->by_code[symbol.st_shndx] = record;
@@ -101,7 +101,7 @@ static const char *find_kernels(lf_build *build, cubin *c)
 static void apply_module_attribute(const cubin *c, const attribute *next)
 {
     const uint32_t index = lf_u32(next->data, 0), value = lf_u32(next->data, 4);
-    lf_record *record = next->data.size >= 8 && index < c->file.symbol_count ? c->by_symbol[index] : NULL;
+    lf_kernel_record *record = next->data.size >= 8 && index < c->file.symbol_count ? c->by_symbol[index] : NULL;
     if (!record)
         return;
     lf_built_kernel *built = &record->built;
@@ -124,7 +124,7 @@ static int64_t count_spills(lf_bytes annotations)
     return (int64_t)count;
 }
 
-static void apply_kernel_attribute(lf_record *record, const attribute *next)
+static void apply_kernel_attribute(lf_kernel_record *record, const attribute *next)
 {
     const lf_dim3 shape = {lf_u32(next->data, 0), lf_u32(next->data, 4), lf_u32(next->data, 8)};
     int64_t *spills = &record->built.spill_instructions;
@@ -142,10 +142,10 @@ static void apply_kernel_attribute(lf_record *record, const attribute *next)
         *spills = lf_or(*spills, 0) + count_spills(next->data);
 }
 
-static const char *apply_section(const cubin *c, lf_section *section)
+static const char *apply_section(const cubin *c, lf_elf_section *section)
 {
     const size_t code = section->header.sh_info;
-    lf_record *record = code < c->file.section_count ? c->by_code[code] : NULL;
+    lf_kernel_record *record = code < c->file.section_count ? c->by_code[code] : NULL;
     if (record && lf_after_prefix(section->name, ".nv.shared.")) {
         const int64_t size = section->header.sh_size > INT64_MAX ? INT64_MAX : (int64_t)section->header.sh_size;
         record->kernel.static_smem = record->built.unlinked ? size : lf_without_reserve(size, c->sm_number);
@@ -168,7 +168,7 @@ static const char *read_kernels(lf_build *build, const lf_image *image, cubin *c
 {
     const char *problem = find_kernels(build, c);
     for (size_t i = 1; !problem && i < c->file.section_count; i++) {
-        lf_section section;
+        lf_elf_section section;
         problem = lf_device_elf_section(&c->file, i, &section) ? apply_section(c, &section) : "a section has no name";
     }
     for (size_t i = 1; !problem && i < c->file.section_count; i++)
@@ -184,7 +184,7 @@ static const char *read_opened(lf_build *build, lf_image image, cubin *c)
     if (!lf_place_image(build, &image, LF_VENDOR_NVIDIA, arch))
         return NULL;
     c->sm_number = lf_sm_number(image.target->arch);
-    c->by_symbol = calloc(c->file.symbol_count + c->file.section_count, sizeof(lf_record *));
+    c->by_symbol = calloc(c->file.symbol_count + c->file.section_count, sizeof(lf_kernel_record *));
     if (!c->by_symbol)
         return "there is not enough memory for it";
     c->by_code = c->by_symbol + c->file.symbol_count;

@@ -59,7 +59,7 @@ const char *lf_device_elf_open(lf_device_elf *file, lf_bytes bytes, uint16_t mac
     return overlaps_itself(file) ? "its sections or names overlap" : NULL;
 }
 
-bool lf_device_elf_section(const lf_device_elf *file, size_t index, lf_section *section)
+bool lf_device_elf_section(const lf_device_elf *file, size_t index, lf_elf_section *section)
 {
     if (!gelf_getshdr(elf_getscn(file->elf, index), &section->header))
         return false;

@@ -15,15 +15,15 @@ typedef struct lf_device_elf {
     size_t symbol_count, symbol_names;
 } lf_device_elf;
 
-typedef struct lf_section {
+typedef struct lf_elf_section {
     const char *name;
     GElf_Shdr header;
     lf_bytes bytes; /* `data` is NULL if the file does not hold them */
-} lf_section;
+} lf_elf_section;
 
 /* Returns what is wrong, or NULL. Either way, elf_end(file->elf) closes it. */
 const char *lf_device_elf_open(lf_device_elf *file, lf_bytes bytes, uint16_t machine);
-bool lf_device_elf_section(const lf_device_elf *file, size_t index, lf_section *section);
+bool lf_device_elf_section(const lf_device_elf *file, size_t index, lf_elf_section *section);
 /* The symbol's name, or NULL if it cannot be read. */
 const char *lf_device_elf_symbol(const lf_device_elf *file, size_t index, GElf_Sym *symbol);
 

@@ -65,7 +65,8 @@ static lf_image entry_image(lf_bytes entry, uint64_t payload, const lf_module *m
  * Adds the module's targets or, with `add_images`, the images that are wanted, which depends on all the targets.
  * Returns the offset of the first entry that does not fit, or `end`.
  */
-static uint64_t walk_entries(const lf_scan *scan, lf_open_module *module, uint64_t at, uint64_t end, bool add_images)
+static uint64_t walk_entries(const lf_binary_scan *scan, lf_open_module *module, uint64_t at, uint64_t end,
+                             bool add_images)
 {
     while (at < end) {
         unsigned char buffer[ENTRY_SIZE];
@@ -81,7 +82,7 @@ static uint64_t walk_entries(const lf_scan *scan, lf_open_module *module, uint64
     return at;
 }
 
-uint64_t lf_scan_fatbin(const lf_scan *scan, uint64_t offset)
+uint64_t lf_scan_fatbin(const lf_binary_scan *scan, uint64_t offset)
 {
     unsigned char buffer[HEADER_SIZE];
     const lf_bytes header = lf_scan_peek(scan, offset, buffer, sizeof buffer);

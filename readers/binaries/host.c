@@ -10,10 +10,10 @@ enum {
     MEMBER_HEADER_SIZE = 60
 };
 
-static void scan_section(const lf_scan *file, const char *name, const GElf_Shdr *header)
+static void scan_section(const lf_binary_scan *file, const char *name, const GElf_Shdr *header)
 {
     const uint64_t size = file->end - file->start;
-    lf_scan section = *file;
+    lf_binary_scan section = *file;
     if (lf_within(header->sh_offset, header->sh_size, size))
         section.end = file->start + header->sh_offset + header->sh_size;
     else
@@ -23,7 +23,7 @@ static void scan_section(const lf_scan *file, const char *name, const GElf_Shdr 
 }
 
 /* Returns how many sections have the name, or LF_UNKNOWN if the table cannot be read. */
-static int64_t scan_sections(const lf_scan *scan, Elf *elf, const char *wanted)
+static int64_t scan_sections(const lf_binary_scan *scan, Elf *elf, const char *wanted)
 {
     size_t names = 0, count = 0;
     if (elf_getshdrnum(elf, &count) != 0 || count == 0 || elf_getshdrstrndx(elf, &names) != 0)
@@ -40,7 +40,7 @@ static int64_t scan_sections(const lf_scan *scan, Elf *elf, const char *wanted)
     return found;
 }
 
-static void scan_host(const lf_scan *scan, Elf *elf)
+static void scan_host(const lf_binary_scan *scan, Elf *elf)
 {
     GElf_Ehdr header;
     const bool readable = elf && gelf_getehdr(elf, &header);
@@ -59,7 +59,7 @@ static void scan_host(const lf_scan *scan, Elf *elf)
     scan_sections(scan, elf, ".hip_fatbin");
 }
 
-static void scan_object(const lf_scan *scan, Elf *elf)
+static void scan_object(const lf_binary_scan *scan, Elf *elf)
 {
     unsigned char buffer[sizeof(Elf64_Ehdr)];
     const lf_bytes head = lf_scan_peek(scan, scan->start, buffer, sizeof buffer);
@@ -78,7 +78,7 @@ static void scan_object(const lf_scan *scan, Elf *elf)
     }
 }
 
-static void scan_archive(const lf_scan *scan, Elf *archive)
+static void scan_archive(const lf_binary_scan *scan, Elf *archive)
 {
     uint64_t reached = ARCHIVE_MAGIC_SIZE;
     Elf_Cmd command = ELF_C_READ;
@@ -86,7 +86,7 @@ static void scan_archive(const lf_scan *scan, Elf *archive)
         const Elf_Arhdr *header = elf_getarhdr(elf);
         const int64_t start = elf_getbase(elf);
         if (header && header->ar_name && header->ar_size >= 0 && start >= (int64_t)reached + MEMBER_HEADER_SIZE) {
-            lf_scan member = *scan;
+            lf_binary_scan member = *scan;
             member.path = lf_arena_printf(scan->build->arena, "%s(%s)", scan->path, header->ar_name);
             member.start = (uint64_t)start;
             member.end = reached = (uint64_t)lf_min(start + header->ar_size, (int64_t)scan->end);
@@ -103,13 +103,13 @@ static void scan_archive(const lf_scan *scan, Elf *archive)
         lf_build_problem(scan->build, scan->path,
                          "the archive is cut off or corrupt at byte %" PRIu64 ", so the rest was searched for code",
                          reached);
-        lf_scan rest = *scan;
+        lf_binary_scan rest = *scan;
         rest.start = reached;
         lf_scan_containers(&rest, true);
     }
 }
 
-void lf_scan_elf_file(const lf_scan *scan)
+void lf_scan_elf_file(const lf_binary_scan *scan)
 {
     Elf *elf = elf_begin(scan->descriptor, ELF_C_READ, NULL);
     if (elf && elf_kind(elf) == ELF_K_AR)

@@ -84,7 +84,7 @@ static const char *read_image(worker *self, lf_build *found, const lf_image *ima
     const size_t size = (size_t)image->unpacked_size;
     if (!reserve(&self->unpacked, size) || (packed && !reserve(&self->packed, (size_t)image->size)))
         return "there is not enough memory for it";
-    const lf_scan file = {.descriptor = self->work->descriptor, .end = UINT64_MAX};
+    const lf_binary_scan file = {.descriptor = self->work->descriptor, .end = UINT64_MAX};
     const lf_bytes stored =
         lf_scan_peek(&file, image->offset, packed ? self->packed.data : self->unpacked.data, (size_t)image->size);
     if (stored.size != image->size)

@@ -33,7 +33,7 @@ static lf_status read_launch(lf_source *source, triton_launch *launch, lf_error 
     return cut_off ? lf_fail_at(error, lf_source_name(source), json.line, "the JSON is cut off") : LF_OK;
 }
 
-static void apply_launch(lf_record *record, const triton_launch *launch)
+static void apply_launch(lf_kernel_record *record, const triton_launch *launch)
 {
     lf_kernel *kernel = &record->kernel;
     record->built.dynamic_smem = launch->dynamic_smem;

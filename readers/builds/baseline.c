@@ -8,7 +8,7 @@
 
 /* A kernel with all its members in one place. */
 typedef struct saved {
-    lf_record record;
+    lf_kernel_record record;
     const char *arch, *vendor, *path;
     const char *built_for; /* the targets of its module, which decide whether a device loads this one */
 } saved;
@@ -123,7 +123,7 @@ typedef struct reader {
     lf_error *error;
     lf_json_reader json;
     lf_json_key field_keys[LF_COUNT(fields) + 1];
-    lf_record blank;
+    lf_kernel_record blank;
     lf_text scratch;
     lf_map by_symbol, by_targets; /* modules */
     bool versioned;
@@ -192,7 +192,7 @@ static lf_open_module *module_of(reader *r, const saved *kernel, lf_vendor vendo
 static void add_kernel(reader *r, const saved *kernel, lf_code_kind code)
 {
     lf_build *build = r->build;
-    lf_record *record = lf_build_record(build, kernel->record.built.symbol);
+    lf_kernel_record *record = lf_build_record(build, kernel->record.built.symbol);
     if (!record)
         return;
     /* The name is made again, so that it compares equal with one from a binary even if the demangler has changed. */
@@ -320,7 +320,7 @@ bool lf_is_baseline(const char *head, size_t length)
 
 lf_status lf_read_baseline(lf_build *build, lf_source *source, const char *path, lf_error *error)
 {
-    const lf_record *blank = lf_blank_record(build->arena);
+    const lf_kernel_record *blank = lf_blank_record(build->arena);
     if (!blank)
         return lf_fail_memory(error);
     reader r = {.build = build, .path = path, .error = error, .json = lf_json_start(source), .blank = *blank};

@@ -38,9 +38,9 @@ const lf_target *lf_build_target(lf_build *build, lf_open_module *module, const 
     return target;
 }
 
-lf_record *lf_blank_record(lf_arena *arena)
+lf_kernel_record *lf_blank_record(lf_arena *arena)
 {
-    lf_record *record = lf_arena_alloc(arena, 1, sizeof *record);
+    lf_kernel_record *record = lf_arena_alloc(arena, 1, sizeof *record);
     if (!record)
         return NULL;
     lf_built_kernel *built = &record->built;
@@ -53,9 +53,9 @@ lf_record *lf_blank_record(lf_arena *arena)
     return record;
 }
 
-lf_record *lf_build_record(lf_build *build, const char *symbol)
+lf_kernel_record *lf_build_record(lf_build *build, const char *symbol)
 {
-    lf_record *record = lf_blank_record(build->arena);
+    lf_kernel_record *record = lf_blank_record(build->arena);
     if (!record || !symbol)
         return record;
     lf_built_kernel *built = &record->built;
@@ -81,7 +81,7 @@ static bool plausible_shape(lf_dim3 shape)
     return volume != 0 && volume <= INT32_MAX;
 }
 
-static bool plausible(const lf_record *record)
+static bool plausible(const lf_kernel_record *record)
 {
     const lf_kernel *k = &record->kernel;
     const int64_t figures[] = {k->regs, k->agprs, k->sgprs, k->static_smem, record->built.dynamic_smem};
@@ -92,7 +92,7 @@ static bool plausible(const lf_record *record)
            plausible_shape(record->built.required_cluster);
 }
 
-void lf_build_add(lf_build *build, lf_record *record, const lf_module *module, const lf_target *target)
+void lf_build_add(lf_build *build, lf_kernel_record *record, const lf_module *module, const lf_target *target)
 {
     if (!record || !passes_filter(build, target))
         return;
@@ -111,8 +111,8 @@ void lf_build_add(lf_build *build, lf_record *record, const lf_module *module, c
                          built->symbol ? built->symbol : "without a name");
 }
 
-void lf_build_add_by_symbol(lf_build *build, lf_map *by_symbol, lf_record *record, const char *path, lf_vendor vendor,
-                            const lf_target *target)
+void lf_build_add_by_symbol(lf_build *build, lf_map *by_symbol, lf_kernel_record *record, const char *path,
+                            lf_vendor vendor, const lf_target *target)
 {
     const char *symbol = record->built.symbol;
     const struct {

@@ -18,7 +18,7 @@ typedef struct lf_build {
     const struct lf_ptx_visit *visit; /* if set, PTX goes to it and no kernel is read */
     /* If set, it takes CUDA and HIP source. */
     lf_status (*compile)(struct lf_build *build, lf_source *source, const char *path, lf_error *error);
-    lf_list kernels; /* of lf_record */
+    lf_list kernels; /* of lf_kernel_record */
     lf_list modules; /* of lf_open_module */
     lf_list filters; /* of lf_kernel_filter */
     lf_list problems, notes;
@@ -30,24 +30,24 @@ typedef struct lf_open_module {
     lf_list targets;
 } lf_open_module;
 
-typedef struct lf_record {
+typedef struct lf_kernel_record {
     lf_built_kernel built;
     lf_kernel kernel;
-} lf_record;
+} lf_kernel_record;
 
 /* These return NULL when memory has run out, and accept that NULL in turn. `path` must last as long as the build. */
 lf_open_module *lf_build_module(lf_build *build, const char *path, lf_vendor vendor);
 /* The module's target of that name, added if it is new. Also NULL, with a problem, past LF_MAX_TARGETS. */
 const lf_target *lf_build_target(lf_build *build, lf_open_module *module, const char *arch, lf_code_kind code);
 /* A kernel of which nothing is known yet. */
-lf_record *lf_blank_record(lf_arena *arena);
+lf_kernel_record *lf_blank_record(lf_arena *arena);
 /* The same with its names, if `symbol` is not NULL. It stays out of the build until it is added. */
-lf_record *lf_build_record(lf_build *build, const char *symbol);
+lf_kernel_record *lf_build_record(lf_build *build, const char *symbol);
 /* Fills in the registers of `kernel` where they are unset, and turns a figure that cannot be true into a problem. */
-void lf_build_add(lf_build *build, lf_record *record, const lf_module *module, const lf_target *target);
+void lf_build_add(lf_build *build, lf_kernel_record *record, const lf_module *module, const lf_target *target);
 /* For text, which does not say what was built together: the builds of each symbol in `by_symbol` are a module. */
-void lf_build_add_by_symbol(lf_build *build, lf_map *by_symbol, lf_record *record, const char *path, lf_vendor vendor,
-                            const lf_target *target);
+void lf_build_add_by_symbol(lf_build *build, lf_map *by_symbol, lf_kernel_record *record, const char *path,
+                            lf_vendor vendor, const lf_target *target);
 
 /* Whether the kernels of this target are to be read. The module must have all its targets. */
 bool lf_build_wants(const lf_build *build, const lf_module *module, const lf_target *target);

@@ -9,7 +9,7 @@ lf_status lf_read_log(lf_build *build, lf_source *source, const char *path, lf_e
 
 /* A kernel as a log tells of it. Its target may be settled only by the end. */
 typedef struct lf_logged {
-    lf_record *record;
+    lf_kernel_record *record;
     lf_vendor vendor;
     const char *arch; /* or NULL */
     int64_t line;

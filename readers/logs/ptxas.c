@@ -34,7 +34,7 @@ static bool ends_with_a_whole_part(const char *line)
     return false;
 }
 
-static void read_usage(const lf_log *log, lf_record *record, const char *line)
+static void read_usage(const lf_log *log, lf_kernel_record *record, const char *line)
 {
     const bool cut = log->unfinished && !ends_with_a_whole_part(line);
     record->built.regs = figure(line, " register");

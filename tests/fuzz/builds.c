@@ -46,7 +46,7 @@ static void append(void *context, const char *text, size_t length)
     lf_text_append(context, text, length);
 }
 
-/* A binary, log or baseline is surveyed, saved as a baseline, and compared with that. */
+/* A binary, log or baseline is listed, saved as a baseline, and compared with that. */
 bool fuzz_build(const fuzz_input *input)
 {
     const lf_device *device = input->size % 4 == 1 ? fuzz_some_device(input) : NULL;
@@ -54,14 +54,14 @@ bool fuzz_build(const fuzz_input *input)
     if (!inspection)
         return false;
     lf_error error = {0};
-    lf_survey_options options = LF_SURVEY_OPTIONS_INIT;
+    lf_usage_options options = LF_USAGE_OPTIONS_INIT;
     options.devices = &device;
     options.device_count = device != NULL;
-    const lf_survey *survey = NULL;
-    if (!fuzz_succeeded(lf_survey_kernels(input->catalog, inspection, &options, &survey, &error), &error))
+    const lf_resource_usage *usage = NULL;
+    if (!fuzz_succeeded(lf_find_resource_usage(input->catalog, inspection, &options, &usage, &error), &error))
         return false;
     lf_text json = {0};
-    EXPECT(lf_survey_write_json(lf_arena_own(input->arena, survey), append, &json, NULL) == LF_OK);
+    EXPECT(lf_write_baseline(lf_arena_own(input->arena, usage), append, &json, NULL) == LF_OK);
     const lf_inspection *baseline = inspect(input, json.data, json.length, NULL);
     lf_text_free(&json);
     if (baseline)

@@ -1,8 +1,8 @@
 /* Targets for what is read of source and of its build. Neither runs a compiler. */
 #include <string.h>
 
-#include "advisor/source/flags.h"
-#include "advisor/source/pruning.h"
+#include "advisor/builds/source/flags.h"
+#include "advisor/builds/source/pruning.h"
 #include "tests/fuzz/targets.h"
 
 static size_t count_lines(const char *text)

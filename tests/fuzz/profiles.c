@@ -1,7 +1,7 @@
 /* Targets for what records launches. */
 #include <string.h>
 
-#include "advisor/nd4j/nd4j.h"
+#include "advisor/audit/nd4j/nd4j.h"
 #include "launchfit/audit.h"
 #include "launchfit/table.h"
 #include "readers/profiles/profile.h"

@@ -1,7 +1,7 @@
 /* The target for PTX, the analysis of its kernels, and the names of their parameters in source. */
 #include <string.h>
 
-#include "advisor/code/code.h"
+#include "advisor/advice/code/code.h"
 #include "launchfit/advice.h"
 #include "launchfit/code.h"
 #include "readers/ptx/module.h"

@@ -1,17 +1,17 @@
-#include "advisor/better.h"
+#include "advisor/audit/better.h"
 #include "tests/support/testing.h"
 
 static const lf_better_launch *improve_launch(const lf_launch *launch, lf_workload work, int64_t duration_ns)
 {
     static const lf_kernel kernel = LF_KERNEL_INIT;
-    lf_subject subject = {.name = "k",
-                          .device = test_device("GH200"),
-                          .kernel = &kernel,
-                          .launch = launch,
-                          .work = work,
-                          .calls = 1,
-                          .total_ns = duration_ns,
-                          .mean_ns = (double)lf_or(duration_ns, 0)};
+    lf_audited_launch subject = {.name = "k",
+                                 .device = test_device("GH200"),
+                                 .kernel = &kernel,
+                                 .launch = launch,
+                                 .work = work,
+                                 .calls = 1,
+                                 .total_ns = duration_ns,
+                                 .mean_ns = (double)lf_or(duration_ns, 0)};
     REQUIRE_OK(lf_occupancy_check(subject.device, &kernel, launch, &subject.occupancy, &test_error));
     test_keep(subject.occupancy);
     return lf_find_better_launch(test_arena(), &subject);

@@ -245,11 +245,11 @@ static void append_piece(void *text, const char *piece, size_t length)
 
 static const char *baseline_of(const lf_inspection *inspection)
 {
-    const lf_survey *survey = NULL;
-    REQUIRE_OK(lf_survey_kernels(test_catalog(), inspection, NULL, &survey, &test_error));
-    test_keep(survey);
+    const lf_resource_usage *usage = NULL;
+    REQUIRE_OK(lf_find_resource_usage(test_catalog(), inspection, NULL, &usage, &test_error));
+    test_keep(usage);
     lf_text text = {0};
-    CHECK_INT(lf_survey_write_json(survey, append_piece, &text, &test_error), LF_OK);
+    CHECK_INT(lf_write_baseline(usage, append_piece, &text, &test_error), LF_OK);
     const char *json = lf_arena_string(test_arena(), lf_text_string(&text));
     lf_text_free(&text);
     return json;

@@ -10,8 +10,8 @@ static void every_built_in_device_loads_with_a_source_for_each_figure(void)
         const lf_device *device = test_device(name);
         CHECK_TEXT(lf_device_name(device), name);
         products += lf_known(device->sm_count);
-        for (const lf_field *field = lf_fields; field < lf_fields + lf_field_count; field++)
-            if (field->type != LF_FIELD_TEXT && lf_field_known(field, device) &&
+        for (const lf_device_field *field = lf_device_fields; field < lf_device_fields + lf_device_field_count; field++)
+            if (field->type != LF_KEY_TEXT && lf_device_field_known(field, device) &&
                 !lf_device_origin(device, field)->source)
                 CHECK_TEXT(lf_arena_printf(test_arena(), "%s: %s", name, field->key), "a figure with a source");
     }

@@ -1,6 +1,6 @@
 /* Advice from PTX on a machine with no compiler. tests/reference has the rest. */
 #include "tests/support/code_advice.h"
-#include "advisor/code/code.h"
+#include "advisor/advice/code/code.h"
 
 static lf_status try_advice(const char *ptx, lf_dim3 work, outcome *out)
 {

@@ -1,5 +1,5 @@
 /* The outline of C++, compilers' errors, and the flags of a compilation database. */
-#include "advisor/source/flags.h"
+#include "advisor/builds/source/flags.h"
 #include "readers/cxx/diagnostics.h"
 #include "readers/cxx/outline.h"
 #include "tests/support/testing.h"

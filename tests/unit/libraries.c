@@ -1,6 +1,6 @@
 /* Telling a kernel's library by name, and replaying its rule. */
-#include "advisor/libraries.h"
-#include "model/heuristics/kernel_names.h"
+#include "advisor/audit/libraries.h"
+#include "model/heuristics/signatures.h"
 #include "tests/support/testing.h"
 
 #define THRUST_REDUCE                                                                                                  \

@@ -120,10 +120,10 @@ static void every_pick_suits_its_kernel_at_every_size(void)
                 sample.kernel.regs = 24;
                 sample.api_block = 768;
                 sample.api_grid = 264;
-                lf_launch picks[LF_CONTENDER_COUNT];
+                lf_launch picks[LF_CHOOSER_COUNT];
                 REQUIRE_OK(lf_pick_launches(test_arena(), test_device(names[d]), &sample, picks, &test_error));
-                CHECK(workload->mapping == LF_BLOCK_PER_ROW || lf_volume(picks[LF_CONTENDER_LAUNCHFIT].block) > 0);
-                for (size_t c = 0; c < LF_CONTENDER_COUNT; c++)
+                CHECK(workload->mapping == LF_BLOCK_PER_ROW || lf_volume(picks[LF_CHOOSER_LAUNCHFIT].block) > 0);
+                for (size_t c = 0; c < LF_CHOOSER_COUNT; c++)
                     if (lf_volume(picks[c].block) > 0)
                         check_pick(workload, sample.work, &picks[c]);
             }

@@ -16,7 +16,7 @@ static bool is_same_launch(const lf_entry *row, const lf_entry *launch, uint64_t
 {
     if (columns & LF_HAS(ID))
         columns &= LF_HAS(ID) | LF_HAS(PROCESS);
-    for (lf_field field = 0; field < LF_FIELD_COUNT; field++)
+    for (lf_meaning field = 0; field < LF_MEANING_COUNT; field++)
         if (columns >> field & 1 && row->cells[field].title &&
             strcmp(lf_entry_cell(row, field), lf_entry_cell(launch, field)) != 0)
             return false;
@@ -30,7 +30,7 @@ static void read_metric(const lf_sheet *sheet, lf_ncu_launches *launches)
     const uint64_t columns = sheet->layout.fields & ~(LF_HAS(METRIC) | LF_HAS(UNIT) | LF_HAS(VALUE));
     if (sheet->rows == 1 || !is_same_launch(row, launch, columns)) {
         lf_ncu_begin_launch(launches);
-        for (lf_field field = 0; field < LF_FIELD_COUNT; field++)
+        for (lf_meaning field = 0; field < LF_MEANING_COUNT; field++)
             if (columns >> field & 1)
                 lf_entry_set(launch, row->cells[field].title, lf_entry_cell(row, field), "");
     }

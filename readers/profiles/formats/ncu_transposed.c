@@ -59,7 +59,7 @@ static void add_launch(lf_entry *entry, const metric_row *kept, int64_t column)
     lf_profile_row row;
     lf_entry_clear(entry);
     entry->line = LF_UNKNOWN;
-    for (const metric_row *metric = kept; metric < kept + LF_FIELD_COUNT; metric++)
+    for (const metric_row *metric = kept; metric < kept + LF_MEANING_COUNT; metric++)
         lf_entry_set(entry, metric->title, lf_csv_cell(&metric->cells, column), metric->unit);
     const bool blank = !entry->cells[LF_F_NAME].title && !entry->cells[LF_F_ID].title;
     if (!blank && lf_entry_to_row(entry, &row))
@@ -72,7 +72,7 @@ static lf_status read_columns(lf_source *source, lf_profile *profile, lf_error *
     const char delimiter = delimiter_of(head);
     lf_entry entry = lf_entry_open(&lf_ncu_dialect, source, profile, error);
     entry.decimal_mark = lf_find_decimal_mark(head, delimiter);
-    metric_row kept[LF_FIELD_COUNT] = {0}, row = {0};
+    metric_row kept[LF_MEANING_COUNT] = {0}, row = {0};
     for (const char *line; (line = lf_entry_line(&entry));) {
         lf_entry_clear(&entry);
         if (lf_csv_split(source, line, delimiter, true, &row.cells, NULL) == LF_OK)
@@ -82,7 +82,7 @@ static lf_status read_columns(lf_source *source, lf_profile *profile, lf_error *
     }
     for (size_t column = 1; column < kept[LF_F_NAME].cells.count; column++)
         add_launch(&entry, kept, (int64_t)column);
-    for (size_t i = 0; i < LF_FIELD_COUNT; i++)
+    for (size_t i = 0; i < LF_MEANING_COUNT; i++)
         lf_csv_row_free(&kept[i].cells);
     lf_csv_row_free(&row.cells);
     return lf_entry_finish(&entry);

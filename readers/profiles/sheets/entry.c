@@ -11,9 +11,9 @@ enum {
     MAX_FALSE_CLUES = 1000 /* lines that hold a clue and fail the test */
 };
 
-_Static_assert(LF_FIELD_COUNT <= 64, "a set of fields is a 64-bit mask");
+_Static_assert(LF_MEANING_COUNT <= 64, "a set of fields is a 64-bit mask");
 
-lf_dimension lf_field_dimension(lf_field field)
+lf_dimension lf_meaning_dimension(lf_meaning field)
 {
     if (field == LF_F_GRID || field == LF_F_BLOCK || field == LF_F_CLUSTER)
         return LF_EXTENTS;
@@ -54,7 +54,7 @@ const lf_title *lf_find_title(const lf_dialect *dialect, const char *text, size_
     if (percentage)
         snprintf(unit, LF_UNIT_SIZE, "%%");
     for (const lf_title *title = dialect->titles; title->text; title++)
-        if (same_letters(text, end, title->text) && (!percentage || lf_field_dimension(title->field) == LF_FRACTION))
+        if (same_letters(text, end, title->text) && (!percentage || lf_meaning_dimension(title->field) == LF_FRACTION))
             return title;
     return NULL;
 }
@@ -120,14 +120,14 @@ char *lf_entry_line(lf_entry *entry)
 
 lf_status lf_entry_finish(lf_entry *entry)
 {
-    for (size_t i = 0; i < LF_FIELD_COUNT; i++)
+    for (size_t i = 0; i < LF_MEANING_COUNT; i++)
         lf_text_free(&entry->cells[i].text);
     return entry->status;
 }
 
 void lf_entry_clear(lf_entry *entry)
 {
-    for (size_t i = 0; i < LF_FIELD_COUNT; i++)
+    for (size_t i = 0; i < LF_MEANING_COUNT; i++)
         entry->cells[i].title = NULL;
     entry->spoilt = false;
     entry->line = lf_source_line_number(entry->source);
@@ -158,12 +158,12 @@ void lf_entry_set(lf_entry *entry, const lf_title *title, const char *text, cons
         cell->text.length = strlen(lf_trim(cell->text.data));
 }
 
-const char *lf_entry_cell(const lf_entry *entry, lf_field field)
+const char *lf_entry_cell(const lf_entry *entry, lf_meaning field)
 {
     return entry->cells[field].title ? lf_text_string(&entry->cells[field].text) : "";
 }
 
-bool lf_entry_titled(const lf_entry *entry, lf_field field, const char *title)
+bool lf_entry_titled(const lf_entry *entry, lf_meaning field, const char *title)
 {
     return entry->cells[field].title && strcmp(entry->cells[field].title->text, title) == 0;
 }
@@ -219,10 +219,10 @@ static long double scale_of(const lf_dialect *dialect, lf_dimension dimension, c
     return lf_unit_scale(unit, dimension, dialect->kilo);
 }
 
-bool lf_entry_quantity(lf_entry *entry, lf_field field, lf_quantity *quantity)
+bool lf_entry_quantity(lf_entry *entry, lf_meaning field, lf_quantity *quantity)
 {
     const lf_cell *cell = &entry->cells[field];
-    const lf_dimension dimension = lf_field_dimension(field);
+    const lf_dimension dimension = lf_meaning_dimension(field);
     const bool whole = dimension == LF_WHOLE || dimension == LF_EXTENTS;
     if (!cell->title || entry->spoilt || !scan_cell(entry, cell, whole, quantity))
         return false;
@@ -243,7 +243,7 @@ bool lf_entry_quantity(lf_entry *entry, lf_field field, lf_quantity *quantity)
     return !entry->spoilt;
 }
 
-int64_t lf_entry_integer(lf_entry *entry, lf_field field)
+int64_t lf_entry_integer(lf_entry *entry, lf_meaning field)
 {
     lf_quantity quantity;
     return lf_entry_quantity(entry, field, &quantity) ? llroundl(quantity.value) : LF_UNKNOWN;
@@ -255,7 +255,7 @@ void lf_entry_add(lf_entry *entry, const lf_profile_row *row)
         entry->status = lf_profile_add(entry->profile, row, NULL, entry->error);
 }
 
-void lf_entry_shorten(lf_entry *entry, lf_field field, size_t length)
+void lf_entry_shorten(lf_entry *entry, lf_meaning field, size_t length)
 {
     lf_text *text = &entry->cells[field].text;
     if (length < text->length)

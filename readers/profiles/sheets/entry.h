@@ -14,7 +14,7 @@ enum {
 
 /* Each shape is followed by its three axes, which take precedence. */
 /* clang-format off */
-typedef enum lf_field {
+typedef enum lf_meaning {
     LF_F_NAME, LF_F_KIND, LF_F_ID, LF_F_PROCESS, LF_F_METRIC, LF_F_UNIT, LF_F_VALUE, 
     LF_F_DEVICE, /* a name, which may end in its number: "Tesla K40c (0)" */
     LF_F_ARCH,
@@ -27,8 +27,8 @@ typedef enum lf_field {
     LF_F_CALL_TIME, /* the host's, for one launch */
     LF_F_STATIC_SMEM, LF_F_DYNAMIC_SMEM, LF_F_COMBINED_SMEM, LF_F_CARVEOUT,
     LF_F_STATED_OCCUPANCY, LF_F_ACHIEVED_OCCUPANCY,
-    LF_FIELD_COUNT
-} lf_field;
+    LF_MEANING_COUNT
+} lf_meaning;
 /* clang-format on */
 
 /* A set of fields, as in LF_HAS(NAME) | LF_HAS(CALLS). */
@@ -36,7 +36,7 @@ typedef enum lf_field {
 
 typedef struct lf_title {
     const char *text; /* case and punctuation do not matter */
-    lf_field field;
+    lf_meaning field;
 } lf_title;
 
 typedef struct lf_dialect {
@@ -64,12 +64,12 @@ typedef struct lf_entry {
     lf_status status;
     char decimal_mark;
     int64_t line;
-    lf_cell cells[LF_FIELD_COUNT];
+    lf_cell cells[LF_MEANING_COUNT];
     bool spoilt;       /* a cell could not be read, and the row has been counted as skipped */
     lf_map device_ids; /* for devices that the file names without a number */
 } lf_entry;
 
-lf_dimension lf_field_dimension(lf_field field);
+lf_dimension lf_meaning_dimension(lf_meaning field);
 /* The title that `text` is, or NULL. A unit in brackets at its end is moved to `unit`. */
 const lf_title *lf_find_title(const lf_dialect *dialect, const char *text, size_t length, char unit[LF_UNIT_SIZE]);
 
@@ -91,10 +91,10 @@ void lf_entry_clear(lf_entry *entry);
 /* Ignores a NULL title, placeholders such as "-" and "n/a", and a field that is already given by as good a title. */
 void lf_entry_set(lf_entry *entry, const lf_title *title, const char *text, const char *unit);
 /* "" if blank. */
-const char *lf_entry_cell(const lf_entry *entry, lf_field field);
+const char *lf_entry_cell(const lf_entry *entry, lf_meaning field);
 /* Whether the cell is filled, and under this title of the dialect. */
-bool lf_entry_titled(const lf_entry *entry, lf_field field, const char *title);
-void lf_entry_shorten(lf_entry *entry, lf_field field, size_t length);
+bool lf_entry_titled(const lf_entry *entry, lf_meaning field, const char *title);
+void lf_entry_shorten(lf_entry *entry, lf_meaning field, size_t length);
 /* Counts the entry as skipped, once. */
 LF_PRINTF(2) void lf_entry_spoil(lf_entry *entry, const char *format, ...);
 
@@ -102,9 +102,9 @@ LF_PRINTF(2) void lf_entry_spoil(lf_entry *entry, const char *format, ...);
 void lf_entry_doubt_ending(lf_entry *entry);
 
 /* A count, or a time in nanoseconds. Unknown if blank, or if unreadable, which spoils the entry. */
-int64_t lf_entry_integer(lf_entry *entry, lf_field field);
+int64_t lf_entry_integer(lf_entry *entry, lf_meaning field);
 /* In nanoseconds, bytes or wholes. False if blank, or if unreadable, which spoils the entry. */
-bool lf_entry_quantity(lf_entry *entry, lf_field field, lf_quantity *quantity);
+bool lf_entry_quantity(lf_entry *entry, lf_meaning field, lf_quantity *quantity);
 
 /* False if the entry is spoilt. Tells the profile of any device that it names. The name lasts as the entry does. */
 bool lf_entry_to_row(lf_entry *entry, lf_profile_row *row);

@@ -8,7 +8,7 @@
 #include "readers/profiles/sheets/entry.h"
 #include "support/number.h"
 
-static lf_dim3 shape_of(lf_entry *entry, lf_field field)
+static lf_dim3 shape_of(lf_entry *entry, lf_meaning field)
 {
     lf_dim3 shape;
     if (entry->cells[field + 1].title)
@@ -50,7 +50,7 @@ static void take_shapes(lf_entry *entry, lf_profile_row *row)
 }
 
 /* A rounded size is taken to be a multiple of 1024 or 128 if it can be one: "1.02 Kbyte" is 1024. */
-static int64_t size_of(lf_entry *entry, lf_field field, int64_t *tolerance)
+static int64_t size_of(lf_entry *entry, lf_meaning field, int64_t *tolerance)
 {
     lf_quantity size;
     if (!lf_entry_quantity(entry, field, &size))
@@ -85,7 +85,7 @@ static void take_resources(lf_entry *entry, lf_profile_row *row)
         row->kernel.static_smem = 0;
 }
 
-static double fraction_of(lf_entry *entry, lf_field field)
+static double fraction_of(lf_entry *entry, lf_meaning field)
 {
     lf_quantity fraction;
     if (!lf_entry_quantity(entry, field, &fraction))

@@ -143,7 +143,7 @@ bool lf_read_rule(const char *line, lf_layout *layout)
     return true;
 }
 
-int64_t lf_layout_position(const lf_layout *layout, lf_field field)
+int64_t lf_layout_position(const lf_layout *layout, lf_meaning field)
 {
     for (size_t i = 0; i < layout->used_count; i++)
         if (layout->used[i].title->field == field)

@@ -43,6 +43,6 @@ bool lf_split_row(const lf_layout *layout, lf_source *source, const char *line, 
 void lf_cells_free(lf_cells *cells);
 
 /* The position of the first column for a field, or LF_UNKNOWN. */
-int64_t lf_layout_position(const lf_layout *layout, lf_field field);
+int64_t lf_layout_position(const lf_layout *layout, lf_meaning field);
 
 #endif

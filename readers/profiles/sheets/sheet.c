@@ -85,7 +85,7 @@ static bool take_spaced_units(lf_sheet *sheet)
             return false;
         *(char *)mempcpy(unit, word, length) = '\0';
         for (size_t i = next; i < layout.used_count; i++) {
-            if (lf_unit_scale(unit, lf_field_dimension(layout.used[i].title->field), 1) > 0) {
+            if (lf_unit_scale(unit, lf_meaning_dimension(layout.used[i].title->field), 1) > 0) {
                 memcpy(layout.used[i].unit, unit, length + 1);
                 next = i + 1;
                 any = true;

@@ -77,9 +77,9 @@ static lf_status read_names(reader *r)
     const char *const kernel_name[] = {d->kernel_name, NULL}, *const device_name[] = {"name", NULL};
     const char *const strings[] = {d->string_id, "value", NULL};
     for (size_t i = 0; i < LF_COUNT(KERNEL_TABLES); i++)
-        LF_TRY(lf_database_scan(r->database, &(lf_scan){KERNEL_TABLES[i], kernel_name, NULL, want_name}, r));
-    LF_TRY(lf_database_scan(r->database, &(lf_scan){d->devices, device_name, NULL, want_name}, r));
-    return lf_database_scan(r->database, &(lf_scan){d->strings, strings, NULL, keep_name}, r);
+        LF_TRY(lf_database_scan(r->database, &(lf_row_scan){KERNEL_TABLES[i], kernel_name, NULL, want_name}, r));
+    LF_TRY(lf_database_scan(r->database, &(lf_row_scan){d->devices, device_name, NULL, want_name}, r));
+    return lf_database_scan(r->database, &(lf_row_scan){d->strings, strings, NULL, keep_name}, r);
 }
 
 static lf_status add_device(void *context, lf_record *record)
@@ -115,8 +115,8 @@ static lf_status read_devices(reader *r)
     const dialect *d = r->dialect;
     const char *const devices[] = {"id", "name", d->sm_count, d->major, d->minor, NULL};
     const char *const numbering[] = {"pid", "cudaId", "gpuId", NULL};
-    LF_TRY(lf_database_scan(r->database, &(lf_scan){d->devices, devices, NULL, add_device}, r));
-    return lf_database_scan(r->database, &(lf_scan){"TARGET_INFO_CUDA_DEVICE", numbering, NULL, add_gpu_id}, r);
+    LF_TRY(lf_database_scan(r->database, &(lf_row_scan){d->devices, devices, NULL, add_device}, r));
+    return lf_database_scan(r->database, &(lf_row_scan){"TARGET_INFO_CUDA_DEVICE", numbering, NULL, add_gpu_id}, r);
 }
 
 /* nvprof has no such column, and writes a file for each process. */
@@ -238,9 +238,9 @@ static lf_status read_tables(reader *r)
     LF_TRY(read_names(r));
     LF_TRY(read_devices(r));
     for (size_t i = 0; i < LF_COUNT(CALL_TABLES); i++)
-        LF_TRY(lf_database_scan(r->database, &(lf_scan){CALL_TABLES[i], calls, NULL, add_call}, r));
+        LF_TRY(lf_database_scan(r->database, &(lf_row_scan){CALL_TABLES[i], calls, NULL, add_call}, r));
     for (size_t i = 0; i < LF_COUNT(KERNEL_TABLES); i++)
-        LF_TRY(lf_database_scan(r->database, &(lf_scan){KERNEL_TABLES[i], kernels, "start", add_kernel}, r));
+        LF_TRY(lf_database_scan(r->database, &(lf_row_scan){KERNEL_TABLES[i], kernels, "start", add_kernel}, r));
     lf_untimed_calls_fill(&r->untimed, r->database->profile);
     return LF_OK;
 }

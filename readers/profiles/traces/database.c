@@ -224,7 +224,7 @@ static lf_status run_built_query(lf_database *database, char *query, lf_status (
     return status;
 }
 
-lf_status lf_database_scan(lf_database *database, const lf_scan *scan, void *context)
+lf_status lf_database_scan(lf_database *database, const lf_row_scan *scan, void *context)
 {
     if (!lf_database_has(database, scan->table))
         return LF_OK;

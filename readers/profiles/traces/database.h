@@ -18,12 +18,12 @@ typedef struct lf_database {
 
 typedef struct sqlite3_stmt lf_record;
 
-typedef struct lf_scan {
+typedef struct lf_row_scan {
     const char *table;          /* one that the file lacks has no rows */
     const char *const *columns; /* ending in NULL; one that the table lacks holds NULLs */
     const char *order;          /* a column to sort by, or NULL */
     lf_status (*visit)(void *context, lf_record *record);
-} lf_scan;
+} lf_row_scan;
 
 /* Close it even after a failure. A file that is compressed, piped or cut off is first copied to a temporary one. */
 lf_status lf_database_open(lf_source *source, lf_profile *profile, lf_database *database, lf_error *error);
@@ -32,7 +32,7 @@ lf_status lf_database_close(lf_database *database, lf_status status);
 
 bool lf_database_has(const lf_database *database, const char *table);
 /* In a file that is cut off, it visits the rows that are left, unsorted. */
-lf_status lf_database_scan(lf_database *database, const lf_scan *scan, void *context);
+lf_status lf_database_scan(lf_database *database, const lf_row_scan *scan, void *context);
 
 /* LF_UNKNOWN for anything but a whole number that is not negative. */
 int64_t lf_record_count(lf_record *record, int column);

@@ -123,7 +123,7 @@ static lf_status read_run(lf_database *database, const char *suffix)
         "workgroup_size_z",
         NULL,
     };
-    lf_scan scans[] = {
+    lf_row_scan scans[] = {
         {"rocpd_info_agent", AGENTS, NULL, add_agent},
         {"rocpd_info_kernel_symbol", SYMBOLS, NULL, add_symbol},
         {DISPATCH_TABLE, DISPATCHES, "start", add_dispatch},

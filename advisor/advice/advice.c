@@ -1,0 +1,244 @@
+/* The advice for people: the choice, its rivals, and one choice for several devices. */
+#include "advisor/advice/reasons.h"
+#include "model/duration_math.h"
+#include "model/trait_notation.h"
+#include "support/error.h"
+
+/* Over nine picks in ten on the measured sweeps are within this of the best. Without traits the model sees less. */
+static const double tie_margin = 0.05, blind_tie_margin = 0.10;
+/* A cap must gain more than a tie, and take no more than this share of the registers, or spills eat it. */
+static const double worthwhile_speedup = 1.05, deepest_register_cut = 0.3;
+enum {
+    USUAL_THREADS = 256,
+    USUAL_WIDTH = 32
+};
+
+static const lf_choice *keep(lf_arena *arena, lf_choice choice)
+{
+    return lf_arena_copy(arena, &choice, sizeof choice);
+}
+
+/* A number of threads as people lay it on a matrix: rows of 32. */
+static lf_dim3 usual_shape(const lf_plan *plan, int64_t threads)
+{
+    if (plan->problem.work.y == 1 || threads % USUAL_WIDTH != 0)
+        return lf_shape_1d(threads);
+    return (lf_dim3){USUAL_WIDTH, threads / USUAL_WIDTH, 1};
+}
+
+static bool runs_unconstrained(const lf_plan *plan, lf_dim3 block, int64_t blocks)
+{
+    lf_plan loose = *plan;
+    loose.kernel.checked = NULL;
+    loose.kernel.required_block = (lf_dim3)LF_DIM3_UNKNOWN;
+    loose.problem = (lf_problem)LF_PROBLEM_INIT;
+    loose.problem.work = plan->problem.work;
+    loose.problem.dynamic_smem = plan->problem.dynamic_smem;
+    loose.problem.dynamic_smem_per_thread = plan->problem.dynamic_smem_per_thread;
+    lf_update_plan(&loose);
+    return lf_choice_of(&loose, block, blocks).found;
+}
+
+/* A rival is held to the constraints, or it would be compared on work that it leaves undone or gets wrong. */
+static lf_choice rival_choice(const lf_plan *plan, int64_t threads, int64_t blocks, bool *excluded)
+{
+    const lf_dim3 block = usual_shape(plan, threads);
+    lf_choice choice = LF_CHOICE_INIT;
+    /* Nobody gives a cooperative loop a thread for each item, so it gets a grid that is resident. */
+    if (lf_block_allowed(&plan->problem, block))
+        choice = plan->problem.cooperative && !lf_known(blocks) ? lf_best_grid(plan, block)
+                                                                : lf_choice_of(plan, block, blocks);
+    *excluded = !choice.found && runs_unconstrained(plan, block, blocks);
+    return choice;
+}
+
+static lf_choice vendor_choice(const lf_plan *plan, bool *excluded)
+{
+    lf_launch launch = lf_plan_launch(plan, (lf_dim3)LF_DIM3_UNKNOWN);
+    if (lf_vendor_block(plan->model.fit.device, &plan->kernel, &launch, NULL) != LF_OK || launch.block.x <= 0)
+        return (lf_choice)LF_CHOICE_INIT;
+    return rival_choice(plan, launch.block.x, lf_shape_volume(launch.grid), excluded);
+}
+
+/* The mildest cap that is worth a try, unless a deeper one gains as much again. */
+static const lf_register_cap *find_register_cap(lf_arena *arena, const lf_plan *plan, const lf_choice *uncapped)
+{
+    const int64_t regs = plan->kernel.regs;
+    const int64_t partitions = plan->model.fit.device->partitions_per_sm * plan->model.fit.cus;
+    lf_plan capped = *plan;
+    lf_register_cap cap = {.speedup = 1};
+    uint32_t resident_warps = plan->model.fit.vector_warps;
+    if (!lf_known(regs) || regs > plan->model.fit.device->max_registers_per_thread)
+        return NULL;
+    while ((double)--capped.kernel.regs >= lf_greater(1, (double)regs * (1 - deepest_register_cut))) {
+        lf_update_plan(&capped);
+        if (capped.model.fit.vector_warps == resident_warps)
+            continue;
+        resident_warps = capped.model.fit.vector_warps;
+        const lf_choice choice = lf_best_choice(&capped);
+        if (choice.found && uncapped->score / choice.score >= cap.speedup * worthwhile_speedup)
+            cap = (lf_register_cap){capped.kernel.regs, keep(arena, choice), uncapped->score / choice.score,
+                                    lf_min(resident_warps, plan->model.fit.warp_slots) / partitions};
+    }
+    return cap.choice ? lf_arena_copy(arena, &cap, sizeof cap) : NULL;
+}
+
+static const lf_rejection *keep_rejection(lf_arena *arena, const lf_rejection *rejection)
+{
+    const lf_rejection copy = {keep(arena, *rejection->choice), lf_arena_string(arena, rejection->reason)};
+    return lf_arena_copy(arena, &copy, sizeof copy);
+}
+
+static void add_trials(lf_arena *arena, const lf_plan *plan, lf_advice *advice)
+{
+    const lf_checked_launches *checked = plan->kernel.checked;
+    lf_list rejected = {0};
+    for (size_t i = 0; i < checked->rejected.count; i++)
+        lf_list_push(arena, &rejected, keep_rejection(arena, checked->rejected.items[i]));
+    advice->safety = checked->safety;
+    advice->rejected = LF_ITEMS(lf_rejection, rejected);
+    advice->rejected_count = rejected.count;
+    advice->with_host_change = checked->with_host_change ? keep_rejection(arena, checked->with_host_change) : NULL;
+    advice->present = checked->present ? keep(arena, lf_price_launch(plan, checked->present)) : NULL;
+    if (advice->present && advice->present->found && advice->choice->found)
+        advice->speedup = advice->present->score / advice->choice->score;
+}
+
+const char *lf_safety_name(lf_safety safety)
+{
+    static const char *const names[] = {NULL, "same_results", "only_launch", "depends_on_launch", "unchecked"};
+    return (size_t)safety < LF_COUNT(names) ? names[safety] : NULL;
+}
+
+static void give_advice(lf_arena *arena, const lf_plan *plan, const lf_list *candidates, lf_choice choice,
+                        lf_advice *advice)
+{
+    const lf_plan own = lf_plan_for(plan, lf_launch_of(plan, &choice));
+    lf_traits traits = own.traits;
+    lf_keep_accesses(arena, &traits);
+    const lf_choice *fastest = candidates->count ? candidates->items[0] : keep(arena, (lf_choice)LF_CHOICE_INIT);
+    *advice = (lf_advice){
+        .device = plan->model.fit.device,
+        .terms = lf_device_terms(plan->model.fit.device, &plan->kernel),
+        .traits = lf_arena_copy(arena, &traits, sizeof traits),
+        .choice = keep(arena, choice),
+        .candidates = LF_ITEMS(lf_choice, *candidates),
+        .candidate_count = candidates->count,
+        .speedup = LF_UNKNOWN,
+    };
+    advice->vendor = keep(arena, vendor_choice(plan, &advice->vendor_excluded));
+    advice->usual = keep(arena, rival_choice(plan, USUAL_THREADS, LF_UNKNOWN, &advice->usual_excluded));
+    if (lf_arena_failed(arena))
+        return;
+    if (plan->kernel.checked)
+        add_trials(arena, plan, advice);
+    lf_weigh_evidence(arena, &own, advice);
+    advice->tie_margin = advice->confidence == LF_CONFIDENCE_LOW ? blind_tie_margin : tie_margin;
+    while (advice->tie_count < candidates->count &&
+           advice->candidates[advice->tie_count]->score <= fastest->score * (1 + advice->tie_margin))
+        advice->tie_count++;
+    if (advice->choice->found) {
+        const lf_duration duration = lf_duration_of(plan, advice->choice);
+        advice->duration = lf_arena_copy(arena, &duration, sizeof duration);
+        advice->register_cap = find_register_cap(arena, plan, fastest);
+    }
+    if (!lf_arena_failed(arena))
+        lf_give_reasons(arena, plan, advice);
+}
+
+lf_status lf_advise(const lf_device *device, const lf_kernel *kernel, const lf_problem *problem,
+                    const lf_advice **advice, lf_error *error)
+{
+    *advice = NULL;
+    lf_plan plan;
+    LF_TRY(lf_make_plan(device, kernel, problem, &plan, error));
+    lf_advice *result = lf_arena_new_root(sizeof *result);
+    if (!result)
+        return lf_fail_memory(error);
+    const lf_list candidates = lf_list_candidates(lf_arena_of(result), &plan, false);
+    give_advice(lf_arena_of(result), &plan, &candidates, lf_best_choice(&plan), result);
+    LF_TRY(lf_arena_finish(result, LF_OK, error));
+    *advice = result;
+    return LF_OK;
+}
+
+typedef struct target {
+    lf_plan plan;
+    lf_list candidates;
+} target;
+
+/* The block's worst slowdown over the targets, or infinity. The mean breaks ties, through `weight`. */
+static double worst_slowdown(const target *targets, size_t count, lf_dim3 block, double *weight)
+{
+    double worst = 1, sum = 0;
+    *weight = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const lf_choice choice = lf_best_grid(&targets[i].plan, block);
+        if (!choice.found || targets[i].candidates.count == 0)
+            return INFINITY;
+        const double slowdown = choice.score / LF_ITEMS(lf_choice, targets[i].candidates)[0]->score;
+        worst = lf_greater(worst, slowdown);
+        sum += slowdown;
+    }
+    *weight = worst + 0.01 * sum / (double)count;
+    return worst;
+}
+
+static void choose_portable_block(const target *targets, size_t count, lf_portable_advice *result)
+{
+    double least = INFINITY;
+    result->block = (lf_dim3)LF_DIM3_UNKNOWN;
+    result->worst_slowdown = LF_UNKNOWN;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < targets[i].candidates.count; k++) {
+            const lf_choice *candidate = targets[i].candidates.items[k];
+            if (candidate->score > least * LF_ITEMS(lf_choice, targets[i].candidates)[0]->score)
+                break;
+            double weight;
+            const double worst = worst_slowdown(targets, count, candidate->block, &weight);
+            if (weight < least) {
+                least = weight;
+                result->block = candidate->block;
+                result->worst_slowdown = worst;
+            }
+        }
+    }
+}
+
+static lf_status give_portable_advice(const lf_device *const *devices, const lf_kernel *const *kernels, size_t count,
+                                      const lf_problem *problem, lf_portable_advice *result, lf_error *error)
+{
+    lf_arena *arena = lf_arena_of(result);
+    target *targets = lf_arena_alloc(arena, count, sizeof *targets);
+    if (!targets)
+        return lf_fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        LF_TRY(lf_make_plan(devices[i], kernels[i], problem, &targets[i].plan, error));
+        targets[i].candidates = lf_list_candidates(arena, &targets[i].plan, false);
+    }
+    choose_portable_block(targets, count, result);
+    lf_list results = {0};
+    for (size_t i = 0; i < count; i++) {
+        const lf_choice choice = lf_best_grid(&targets[i].plan, result->block);
+        lf_advice advice;
+        give_advice(arena, &targets[i].plan, &targets[i].candidates, choice, &advice);
+        lf_list_add(arena, &results, &advice, sizeof advice);
+    }
+    result->results = LF_ITEMS(lf_advice, results);
+    result->result_count = results.count;
+    return LF_OK;
+}
+
+lf_status lf_advise_portable(const lf_device *const *devices, const lf_kernel *const *kernels, size_t count,
+                             const lf_problem *problem, const lf_portable_advice **advice, lf_error *error)
+{
+    *advice = NULL;
+    if (count == 0)
+        return lf_fail(error, LF_ERROR_ARGUMENT, "advice needs a device");
+    lf_portable_advice *result = lf_arena_new_root(sizeof *result);
+    if (!result)
+        return lf_fail_memory(error);
+    LF_TRY(lf_arena_finish(result, give_portable_advice(devices, kernels, count, problem, result, error), error));
+    *advice = result;
+    return LF_OK;
+}

@@ -1,0 +1,111 @@
+/* The traits that the model gets: the code's or the caller's, with stand-ins for unknown counts. */
+#include "analysis/traits/counts.h"
+#include "advisor/advice/code/planner.h"
+#include "model/trait_notation.h"
+#include "support/error.h"
+
+enum {
+    ASSUMED_TRIPS = 64, /* of a loop whose length is unknown: enough for its accesses to outweigh the others */
+    ASSUMED_COLUMNS = 4096,
+    STEPS_FOR_SHAPES = 20000000 /* after which blocks with as many threads share one count */
+};
+
+static void assume_counts(lf_planner *p, const lf_access *accesses, int64_t count, double assumed)
+{
+    for (lf_access *access = (lf_access *)accesses; count-- > 0; access++) {
+        p->assumed |= access->count < 0;
+        access->count = access->count < 0 ? assumed : access->count;
+    }
+}
+
+static const lf_traits *fit_for_model(lf_planner *p, lf_traits traits, double assumed)
+{
+    lf_keep_accesses(p->arena, &traits);
+    if (!lf_arena_failed(p->arena)) {
+        assume_counts(p, traits.loads, traits.load_count, assumed);
+        assume_counts(p, traits.stores, traits.store_count, assumed);
+    }
+    return lf_arena_copy(p->arena, &traits, sizeof traits);
+}
+
+const lf_traits *lf_given_traits(lf_planner *p)
+{
+    return fit_for_model(p, p->given, ASSUMED_TRIPS);
+}
+
+/* Where the threads of a block share a row, what each does depends on how many they are. */
+static lf_dim3 sharing_extents(const lf_prepared *kernel, lf_dim3 block)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (kernel->divides[axis] != LF_PTX_NONE)
+            *lf_axis_of(&block, axis) = 1;
+    return block;
+}
+
+/* A block with these extents on the axes that share, and the usual ones on the others. */
+static lf_dim3 block_to_count(const lf_planner *p, lf_dim3 block)
+{
+    const lf_prepared *kernel = p->series->kernel;
+    const lf_dim3 sharing = sharing_extents(kernel, block);
+    lf_dim3 usual = lf_usual_block(kernel);
+    if (lf_known(p->kernel.required_block.x) || lf_shape_volume(sharing) > 1)
+        return block;
+    const lf_dim3 present = p->present ? p->present->block : usual;
+    for (int axis = 0; axis < 3; axis++)
+        *lf_axis_of(&usual, axis) = kernel->divides[axis] == LF_PTX_NONE ? 1 : lf_extent_along(usual, axis);
+    /* The present block is known to suit the code, and shows the strides if it has whole warps and every axis. */
+    const bool shows = lf_shape_volume(present) % LF_WARP_SIZE == 0 && (present.x > 1) == (usual.x > 1) &&
+                       (present.y > 1) == (usual.y > 1) && (present.z > 1) == (usual.z > 1);
+    return shows ? present : usual;
+}
+
+static lf_dim3 work_at(const lf_trial_series *series, lf_dim3 block)
+{
+    const lf_coverage *coverage = &series->coverage;
+    return lf_work_of(
+        series->kernel,
+        lf_known(coverage->threads.x) ? lf_items_of(series->kernel, coverage->threads, block) : coverage->items, block);
+}
+
+static lf_status analysis_at(lf_planner *p, lf_dim3 block, const lf_code_analysis **analysis)
+{
+    lf_trial_series *series = p->series;
+    const lf_dim3 key = sharing_extents(series->kernel, block);
+    int64_t steps;
+    const int64_t threads = lf_shape_volume(key);
+    *analysis = lf_map_get(&series->analyses, &key, sizeof key);
+    if (!*analysis && series->counting_steps > STEPS_FOR_SHAPES)
+        *analysis = lf_map_get(&series->analyses, &threads, sizeof threads);
+    if (*analysis)
+        return LF_OK;
+    block = block_to_count(p, block);
+    LF_TRY(lf_analyse_kernel(series->kernel, &series->arguments, work_at(series, block), block, analysis, &steps,
+                             p->error));
+    series->budget -= steps;
+    series->counting_steps += steps;
+    if (!lf_arena_own(p->arena, *analysis))
+        return lf_fail_memory(p->error);
+    lf_map_put(series->arena, &series->analyses, &key, sizeof key, *analysis);
+    lf_map_put(series->arena, &series->analyses, &threads, sizeof threads, *analysis);
+    return LF_OK;
+}
+
+/* The counted traits, but for those that the caller gave in place of the derived ones. */
+lf_status lf_count_candidate(lf_planner *p, lf_candidate *candidate)
+{
+    const lf_prepared *kernel = p->series->kernel;
+    lf_arena *scratch = p->series->arena;
+    LF_TRY(analysis_at(p, candidate->launch.block, &candidate->analysis));
+    lf_traits traits = *candidate->analysis->traits;
+    for (size_t i = 0; i < LF_TRAIT_COUNT; i++) {
+        const char *given = lf_format_trait(scratch, i, &p->given);
+        if (strcmp(given, lf_format_trait(scratch, i, p->build->analysis->traits)) != 0)
+            LF_TRY(lf_parse_trait(scratch, i, given, &traits, p->error));
+    }
+    /* At so many trips for each thread that shares a row, the smallest block would win. */
+    const int64_t sharing = lf_shape_volume(sharing_extents(kernel, candidate->launch.block));
+    const bool shares = kernel->flow.strides_block && kernel->divides[0] == LF_PTX_NONE;
+    candidate->launch.work = work_at(p->series, candidate->launch.block);
+    candidate->launch.traits = fit_for_model(p, traits, shares ? ASSUMED_COLUMNS / (double)sharing : ASSUMED_TRIPS);
+    return candidate->launch.traits ? LF_OK : lf_fail_memory(p->error);
+}

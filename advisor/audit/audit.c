@@ -1,0 +1,171 @@
+/* An audit: read each file, settle its device, replay what can be replayed, and check every launch. */
+#include "advisor/audit/better.h"
+#include "advisor/audit/checks.h"
+#include "advisor/audit/files.h"
+#include "advisor/audit/gpus.h"
+#include "advisor/audit/nd4j/nd4j.h"
+#include "advisor/audit/recorded.h"
+#include "advisor/audit/selection.h"
+#include "readers/profiles/amd_registers.h"
+#include "support/error.h"
+#include "support/growable.h"
+
+enum {
+    MOST_REGISTERS = 512 /* of a thread on any GPU */
+};
+
+/* A kernel, with what orders it among the others. */
+typedef struct ranked_kernel {
+    lf_audit_kernel kernel;
+    double cost;
+    size_t position;
+} ranked_kernel;
+
+typedef struct auditor {
+    lf_arena *arena;
+    const lf_catalog *catalog;
+    lf_audit_options options;
+    lf_error *error;
+    lf_device *target;
+    int64_t launch_count, total_ns;
+    size_t kernels_filtered_out, findings_filtered_out;
+    lf_list inputs, kernels, findings;
+    lf_replay_tally replay;
+} auditor;
+
+static void list_kernel(auditor *a, const lf_profile_group *group, lf_audit_kernel kernel)
+{
+    if (!lf_kernel_wanted(&a->options, kernel.name, kernel.library)) {
+        a->kernels_filtered_out++;
+        return;
+    }
+    const lf_audited_launch costs = {
+        .calls = kernel.calls, .total_ns = kernel.total_ns, .total_items = group->total_items};
+    kernel.input = a->inputs.count;
+    const ranked_kernel ranked = {kernel, lf_subject_cost(&costs), a->kernels.count};
+    lf_list_add(a->arena, &a->kernels, &ranked, sizeof ranked);
+}
+
+static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input, lf_list *findings)
+{
+    if (input->device_count == 0)
+        lf_correct_amd_registers(profile, LF_UNKNOWN, NULL);
+    for (size_t i = 0; i < input->device_count; i++)
+        lf_correct_amd_registers(profile, (int64_t)i, input->devices[i]);
+    input->total_ns = LF_UNKNOWN;
+    lf_recording recording = {
+        .profile = profile,
+        .input = input,
+        .target = a->target,
+        .builds = a->options.kernels,
+        .regs = a->options.regs,
+        .libraries = {.profile = profile, .tally = &a->replay},
+    };
+    input->launch_call_ns = lf_typical_launch_call(&recording);
+    for (size_t i = 0; i < profile->groups.count && !lf_arena_failed(a->arena); i++) {
+        lf_audit_kernel kernel = {0};
+        lf_check_group(&recording, profile->groups.items[i], &kernel, findings);
+        input->total_ns = lf_add_known(input->total_ns, kernel.total_ns);
+        list_kernel(a, profile->groups.items[i], kernel);
+    }
+    lf_note_recording(&recording);
+}
+
+/* Findings are weighed against the whole file before any filter, so that a filter changes no severity. */
+static void list_findings(auditor *a, const lf_audit_input *input, lf_list *findings)
+{
+    lf_temper_findings(a->arena, findings, input->total_ns);
+    for (size_t i = 0; i < findings->count; i++) {
+        const lf_finding *finding = findings->items[i];
+        if (lf_finding_wanted(&a->options, finding) && lf_kernel_wanted(&a->options, finding->kernel, finding->library))
+            lf_list_push(a->arena, &a->findings, finding);
+        else
+            a->findings_filtered_out++;
+    }
+}
+
+static lf_status audit_file(auditor *a, lf_profile_file *file)
+{
+    lf_profile *profile = &file->profile;
+    lf_list inferences = {0}, findings = {0};
+    lf_audit_input input = {.path = file->path};
+    LF_TRY(lf_nd4j_audit(a->catalog, profile, &inferences, &a->replay, &findings, a->error));
+    LF_TRY(lf_settle_gpus(a->catalog, a->options.device, profile, &input, a->error));
+    lf_nd4j_remark(profile, input.device, &findings);
+    check_groups(a, profile, &input, &findings);
+    list_findings(a, &input, &findings);
+
+    input.format = profile->format;
+    input.launch_count = profile->launch_count;
+    input.skipped_rows = profile->skipped_rows;
+    input.cut_off = profile->cut_off;
+    input.inferences = LF_ITEMS(lf_inference, inferences);
+    input.inference_count = inferences.count;
+    input.notes = LF_ITEMS(char, profile->notes);
+    input.note_count = profile->notes.count;
+    lf_list_add(a->arena, &a->inputs, &input, sizeof input);
+    a->launch_count = lf_saturating_add(a->launch_count, profile->launch_count);
+    a->total_ns = lf_add_known(a->total_ns, input.total_ns);
+    return LF_OK;
+}
+
+static int by_cost(const void *first, const void *second)
+{
+    const ranked_kernel *a = first, *b = second;
+    if (a->cost != b->cost)
+        return a->cost > b->cost ? -1 : 1;
+    return a->position < b->position ? -1 : 1;
+}
+
+static lf_status audit_files(auditor *a, const char *const *paths, size_t path_count, lf_audit *result)
+{
+    LF_TRY(lf_check_filters(a->arena, &a->options, a->error));
+    if (a->options.target)
+        LF_TRY(lf_keep_device(a->arena, a->options.target, &a->target, a->error));
+    lf_profile_files read = {.arena = a->arena, .options = &a->options, .error = a->error};
+    LF_TRY(lf_read_profile_files(&read, paths, path_count));
+    for (size_t i = 0; i < read.files.count; i++) {
+        lf_profile_file *file = read.files.items[i];
+        lf_arena_start_ration(a->arena);
+        LF_TRY(lf_arena_end_ration(a->arena, audit_file(a, file), file->path, a->error));
+    }
+    lf_list_sort(&a->kernels, by_cost);
+    lf_rank_findings(&a->findings);
+    const lf_replay replay = {a->replay.checked, a->replay.matched, a->replay.fields_checked,
+                              LF_ITEMS(lf_mismatch, a->replay.mismatches), a->replay.mismatches.count};
+    *result = (lf_audit){
+        .launch_count = a->launch_count,
+        .inputs = LF_ITEMS(lf_audit_input, a->inputs),
+        .input_count = a->inputs.count,
+        .paths = LF_ITEMS(char, read.paths),
+        .path_count = read.paths.count,
+        .notes = LF_ITEMS(char, read.notes),
+        .note_count = read.notes.count,
+        .kernels = LF_ITEMS(lf_audit_kernel, a->kernels),
+        .kernel_count = a->kernels.count,
+        .findings = LF_ITEMS(lf_finding, a->findings),
+        .finding_count = a->findings.count,
+        .replay = lf_arena_copy(a->arena, &replay, sizeof replay),
+        .target = a->target,
+        .total_ns = a->total_ns,
+        .kernels_filtered_out = a->kernels_filtered_out,
+        .findings_filtered_out = a->findings_filtered_out,
+    };
+    return LF_OK;
+}
+
+lf_status lf_audit_files(const lf_catalog *catalog, const char *const *paths, size_t path_count,
+                         const lf_audit_options *options, const lf_audit **audit, lf_error *error)
+{
+    auditor a = {.catalog = catalog, .options = LF_AUDIT_OPTIONS_INIT, .error = error, .total_ns = LF_UNKNOWN};
+    LF_TRY(lf_adopt_struct(&a.options, options, "lf_audit_options", error));
+    if (a.options.regs != LF_UNKNOWN)
+        LF_TRY(lf_check_range("the register count", a.options.regs, 1, MOST_REGISTERS, error));
+    lf_audit *result = lf_arena_new_root(sizeof *result);
+    if (!result)
+        return lf_fail_memory(error);
+    a.arena = lf_arena_of(result);
+    LF_TRY(lf_arena_finish(result, audit_files(&a, paths, path_count, result), error));
+    *audit = result;
+    return LF_OK;
+}

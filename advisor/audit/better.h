@@ -1,0 +1,14 @@
+/* The launch to use in place of one that has a fault, and what a launch costs. */
+#ifndef ADVISOR_AUDIT_BETTER_H
+#define ADVISOR_AUDIT_BETTER_H
+
+#include "advisor/audit/launch.h"
+#include "support/arena.h"
+
+/* NULL if there is none, or too little is known to name one. */
+const lf_better_launch *lf_find_better_launch(lf_arena *arena, const lf_audited_launch *subject);
+
+/* What all the calls cost, on one scale for the subjects of an audit: nanoseconds, measured or else estimated. */
+double lf_subject_cost(const lf_audited_launch *subject);
+
+#endif

@@ -1,0 +1,14 @@
+/* The general checks on a launch. They know nothing of who chose it or which file it came from. */
+#ifndef ADVISOR_AUDIT_CHECKS_H
+#define ADVISOR_AUDIT_CHECKS_H
+
+#include "advisor/audit/launch.h"
+#include "support/arena.h"
+
+/* Appends an lf_finding for each fault. */
+void lf_check_launch(lf_arena *arena, const lf_audited_launch *subject, lf_list *findings);
+
+/* The gravest first, and among those the weightiest. */
+void lf_rank_findings(lf_list *findings);
+
+#endif

@@ -1,0 +1,112 @@
+/* Grids that leave the device idle, throughout or at their end. */
+#include <math.h>
+
+#include "advisor/audit/checks/launch_check.h"
+#include "model/device.h"
+
+enum {
+    FEW_ON_ANY_GPU = 4,
+    SMS_OF_A_SMALL_GPU = 16
+};
+
+/* Of the warps that would saturate the SMs. */
+static const double THINLY_FILLED = 0.4;
+static const double TAIL_WORTH_A_WARNING = 0.15;
+
+static const char *const MORE_BLOCKS =
+    "more work in each launch, more and smaller blocks, or another stream to run beside it";
+
+/* Past half of an SM's slots, more warps seldom hide more latency. */
+static double warps_that_saturate(const lf_occupancy *o)
+{
+    return fmin((double)o->residency->warps_per_sm, (double)o->max_warps_per_sm / 2);
+}
+
+static double warps_per_block(const lf_launch_check *e)
+{
+    return (double)lf_ceil_div(e->threads, e->occupancy->warp_size);
+}
+
+static void check_without_sm_count(const lf_launch_check *e)
+{
+    if (e->blocks > FEW_ON_ANY_GPU)
+        return;
+    const lf_finding finding = {
+        .id = "too_few_blocks",
+        .severity = LF_SEVERITY_WARNING,
+        .message = SAY("%s" N " block%s, and so at most " N " SM%s at work on any GPU", lf_work_gets(e), e->blocks,
+                       lf_plural(e->blocks), e->blocks, lf_plural(e->blocks)),
+        .remedy = MORE_BLOCKS,
+    };
+    lf_report_idleness(e, finding, 1 - (double)e->blocks / SMS_OF_A_SMALL_GPU);
+}
+
+static void check_block_count(const lf_launch_check *e)
+{
+    const lf_occupancy *o = e->occupancy;
+    const lf_terms *terms = o->terms;
+    const double idle = (double)o->waves->idle_sms / (double)o->sm_count;
+    const double fill = (double)e->blocks * warps_per_block(e) / ((double)o->sm_count * warps_that_saturate(o));
+    lf_finding finding = {.id = "too_few_blocks", .remedy = MORE_BLOCKS};
+    if (idle >= WORTH_SAYING) {
+        finding.severity = lf_warning_if(idle >= WORTH_A_WARNING);
+        finding.message = SAY("%s" N " %s%s, leaving " N " of " N " %ss idle", lf_work_gets(e), e->blocks, terms->block,
+                              lf_plural(e->blocks), o->waves->idle_sms, o->sm_count, terms->sm);
+        lf_report_idleness(e, finding, idle);
+    } else if (fill <= THINLY_FILLED && e->evidence->design != LF_DESIGN_TUNED) {
+        finding.severity = LF_SEVERITY_WARNING;
+        finding.message =
+            SAY("%s" N " %ss, where " N " %ss hold " N ": the GPU is %s empty", lf_work_gets(e), e->blocks,
+                terms->block, o->sm_count, terms->sm, o->waves->capacity, PERCENT(1 - o->waves->waves));
+        lf_report_idleness(e, finding, (1 - fill) / 2);
+    }
+}
+
+/* A thin last wave has its SMs to itself, so it takes less time than a full one, down to what latency allows. */
+static double tail_loss(const lf_launch_check *e)
+{
+    const lf_occupancy *o = e->occupancy;
+    const lf_waves *w = o->waves;
+    const double busiest = (double)lf_ceil_div(w->tail_blocks, o->sm_count) * warps_per_block(e);
+    const double length = fmax(busiest, warps_that_saturate(o)) / (double)o->residency->warps_per_sm;
+    return 1 - w->waves / ((double)w->full_waves + length);
+}
+
+static void check_tail(const lf_launch_check *e)
+{
+    const lf_occupancy *o = e->occupancy;
+    const lf_waves *w = o->waves;
+    /* The size of a wave hangs on the registers, and a real kernel is not to be accused on a guess. */
+    if (1 - w->efficiency < WORTH_SAYING || (e->evidence->ran && !lf_known(e->subject->kernel->regs)))
+        return;
+    const double loss = tail_loss(e);
+    if (loss < WORTH_SAYING / 2)
+        return;
+    /* On AMD a wave is a warp. */
+    const char *wave = e->subject->device->vendor == LF_VENDOR_AMD ? "round" : "wave";
+    const char *block = o->terms->block;
+    const lf_finding finding = {
+        .id = "tail_wave",
+        .severity = lf_warning_if(1 - w->efficiency >= WORTH_A_WARNING && loss >= TAIL_WORTH_A_WARNING),
+        .message = SAY("%s" N " %ss of " N " %ss: " N " %s%s of " N " and " N " %s%s, so the last %s is %s full",
+                       lf_work_gets(e), e->blocks, block, e->threads, o->terms->thread, w->full_waves, wave,
+                       lf_plural(w->full_waves), w->capacity, w->tail_blocks, block, lf_plural(w->tail_blocks), wave,
+                       PERCENT((double)w->tail_blocks / (double)w->capacity)),
+        .remedy = e->evidence->library ? SAY("a problem size that fills whole %ss", wave)
+                                       : SAY("a grid-stride loop over " N " %ss, or a size that fills whole %ss",
+                                             w->capacity, block, wave),
+    };
+    lf_report_idleness(e, finding, loss);
+}
+
+void lf_check_grid(const lf_launch_check *e)
+{
+    if (e->blocks <= 0 || e->evidence->design == LF_DESIGN_PERSISTENT)
+        return;
+    if (!e->occupancy || !e->occupancy->waves)
+        check_without_sm_count(e);
+    else if (e->occupancy->waves->full_waves == 0)
+        check_block_count(e);
+    else
+        check_tail(e);
+}

@@ -1,0 +1,95 @@
+#include "advisor/audit/checks/launch_check.h"
+
+#include <string.h>
+
+#include "advisor/audit/better.h"
+
+static const double MOSTLY_BESIDE_OTHERS = 0.5;
+
+static lf_list assumptions(const lf_launch_check *e)
+{
+    const lf_kernel *kernel = e->subject->kernel;
+    const lf_terms *terms = e->occupancy->terms;
+    lf_list list = {0};
+    if (!lf_known(kernel->regs))
+        lf_list_printf(e->arena, &list, "there is no %s count, so %ss are taken to impose no limit", terms->reg,
+                       terms->reg);
+    if (!lf_known(kernel->static_smem) && !e->evidence->smem_combined)
+        lf_list_printf(e->arena, &list, "static %s is not known, and is taken as none", terms->shared_memory);
+    return list;
+}
+
+void lf_report_finding(const lf_launch_check *e, lf_finding finding, double loss)
+{
+    const lf_audited_launch *subject = e->subject;
+    finding.kernel = subject->name;
+    finding.launch = lf_arena_copy(e->arena, subject->launch, sizeof *subject->launch);
+    finding.library = e->evidence->library;
+    finding.calls = subject->calls;
+    finding.weight = loss * lf_subject_cost(subject);
+    finding.stake_ns = lf_known(subject->total_ns) ? finding.weight : LF_UNKNOWN;
+    lf_list_add(e->arena, e->findings, &finding, sizeof finding);
+}
+
+/* A library's kernel, or one that shares memory, has its block written into its code. */
+const lf_better_launch *lf_better_shape(const lf_launch_check *e)
+{
+    const bool shares = e->subject->kernel->static_smem > 0 || e->subject->launch->dynamic_smem > 0;
+    const bool fixed = e->evidence->ran && (e->evidence->library || shares);
+    return fixed ? NULL : lf_find_better_launch(e->arena, e->subject);
+}
+
+/* A better launch does not save registers, and with the work unknown it does not add threads either. */
+static bool better_says_it_all(const lf_launch_check *e, const char *id)
+{
+    return strcmp(id, "block_caps_occupancy") == 0 || (lf_known(e->subject->work.items) && !strstr(id, "near_miss"));
+}
+
+/* The part of a launch's cost that is not the fixed cost of any launch. */
+static double working_share(const lf_launch_check *e)
+{
+    if (e->subject->mean_ns > EMPTY_KERNEL_NS)
+        return 1 - EMPTY_KERNEL_NS / e->subject->mean_ns;
+    lf_audited_launch work_alone = *e->subject;
+    work_alone.calls = 0;
+    const double work = lf_subject_cost(&work_alone);
+    return work > 0 ? work / lf_subject_cost(e->subject) : 1;
+}
+
+void lf_report_idleness(const lf_launch_check *e, lf_finding finding, double loss)
+{
+    const int64_t total = e->subject->total_ns;
+    const double shared = total > 0 ? (double)lf_min(lf_or(e->evidence->overlapped_ns, 0), total) / (double)total : 0;
+    if (e->launch_bound)
+        finding.severity = LF_SEVERITY_INFO;
+    if (shared >= MOSTLY_BESIDE_OTHERS) {
+        finding.severity = LF_SEVERITY_INFO;
+        finding.message =
+            SAY("%s; but other streams' kernels run beside it for %.0f%% of its time, so little is wasted",
+                finding.message, 100 * shared);
+        finding.remedy = NULL;
+    } else if (e->evidence->design == LF_DESIGN_TUNED) {
+        finding.severity = LF_SEVERITY_INFO;
+        finding.remedy = "a tuned kernel's tiles are deliberate: only another problem size or batch changes this";
+    } else {
+        finding.better = lf_better_shape(e);
+        if (finding.better && better_says_it_all(e, finding.id))
+            finding.remedy = NULL;
+    }
+    if (e->occupancy) {
+        const lf_list assumed = assumptions(e);
+        finding.assumptions = LF_ITEMS(char, assumed);
+        finding.assumption_count = assumed.count;
+    }
+    lf_report_finding(e, finding, loss * working_share(e) * (1 - shared));
+}
+
+const char *lf_work_gets(const lf_launch_check *e)
+{
+    const lf_workload *work = &e->subject->work;
+    if (!lf_known(work->items))
+        return "";
+    if (work->row_length > 0)
+        return SAY(N " rows of " N " elements get ", work->items / work->row_length, work->row_length);
+    return SAY(N " elements get ", work->items);
+}

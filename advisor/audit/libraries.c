@@ -1,0 +1,124 @@
+#include "advisor/audit/libraries.h"
+
+#include <string.h>
+
+#include "advisor/audit/library_replay.h"
+
+typedef struct family {
+    const char *library;
+    lf_design design;
+    const char *kernels;
+} family;
+
+/* Kernels whose rule is closed or not modelled. The first match counts. */
+static const family FAMILIES[] = {
+    {"NCCL", LF_DESIGN_COMMUNICATION, "nccl[A-Z]* rccl[A-Z]* msccl*"},
+    {"PyTorch", LF_DESIGN_COMMUNICATION, "*multimem_all_* *one_shot_all_reduce_kernel *two_shot_all_reduce_kernel"},
+    {"vLLM", LF_DESIGN_COMMUNICATION, "*vllm::cross_device_reduce_*"},
+    {"SGLang", LF_DESIGN_COMMUNICATION, "sglang::cross_device_reduce_*"},
+    {"DeepEP", LF_DESIGN_COMMUNICATION, "deep_ep::*"},
+    {"NVSHMEM", LF_DESIGN_COMMUNICATION, "nvshmemi_*"},
+    {"Transformer Engine", LF_DESIGN_COMMUNICATION, "userbuffers_* kuserbuffers_*"},
+    {"TensorRT", LF_DESIGN_COMMUNICATION, "tensorrt_llm::*[Aa]ll[Rr]educe*"},
+    {"FlashInfer", LF_DESIGN_COMMUNICATION, "flashinfer::*[Aa]ll[Rr]educe*"},
+    {"PyTorch", LF_DESIGN_DELAY, "at::cuda::*spin_kernel"},
+    {"FlashInfer", LF_DESIGN_TUNED, "flashinfer::*WithPagedKVCacheKernel flashinfer::*WithRaggedKVCacheKernel"},
+    {"TensorRT", LF_DESIGN_TUNED, "trt_* *_execute_kernel_trt fmhaSm[0-9]*"},
+    {"TensorRT", LF_DESIGN_NONE, "nvinfer1::* cask_trt::* cuInt8::* tensorrt_llm::* generatedNativePointwise"},
+    {"cuDNN", LF_DESIGN_TUNED,
+     "*_scudnn_* *_[hs]884cudnn_* *_[hs]1688cudnn_* *_xmma_fprop_* *_xmma_[dw]grad_* *xmma_cudnn::* cutlass_cudnn* "
+     "cutlass__*cudnn* cudnn_generated_* *convolve_sgemm *[dw]grad*_engine *[dw]grad_alg[0-9]*"},
+    {"cuDNN", LF_DESIGN_NONE,
+     "cudnn* cask*_cudnn::* fft2d_[rc]2[rc]_* op_generic_tensor_kernel im2col4d_kernel nchwToNhwcKernel "
+     "nhwcToNchwKernel"},
+    {"cuBLAS", LF_DESIGN_TUNED,
+     "nvjet_* sm[0-9]*_xmma_gemm_* fermi?gemm* maxwell_*gemm* volta_*gemm* turing_*gemm* ampere_*gemm* "
+     "[sdcz]gemm_sm[0-9]* [sdcz]gemm_largek_* [sd]gemm_32x32x32_* magma_?gemm* gemmSN_* gemmk1_kernel"},
+    {"cuBLAS", LF_DESIGN_NONE,
+     "cublas* splitKreduce_kernel gemv2[NT]_kernel* gemvNSP_kernel *gemvx::kernel *_kernel<cublas"},
+    {"FlashAttention", LF_DESIGN_TUNED, "*flash_fwd_* *flash_bwd_* *device_kernel<flash::"},
+    {"PyTorch", LF_DESIGN_TUNED, "fmha_cutlass*"},
+    {"CUTLASS", LF_DESIGN_TUNED, "cutlass::* cutlass_* cutlass3x_*"},
+    {"cuFFT", LF_DESIGN_TUNED, "regular_fft* vector_fft* [sd]pRadix[0-9]* [sd]pVector[0-9]*"},
+    {"cuFFT", LF_DESIGN_NONE, "[sd]pRealComplex::*"},
+    {"Tensile", LF_DESIGN_TUNED, "Cijk_* Custom_Cijk_*"},
+    {"Composable Kernel", LF_DESIGN_TUNED, "ck::* ck_tile::*"},
+    {"MIOpen", LF_DESIGN_TUNED, "miopenSp3Asm* igemm_fwd_* igemm_bwd_* igemm_wrw_*"},
+    {"MIOpen", LF_DESIGN_NONE, "MIOpen* miopen* SubTensorOpWith*"},
+    {"rocBLAS", LF_DESIGN_NONE, "rocblas_*"},
+    {"rocPRIM", LF_DESIGN_NONE, "rocprim::*"},
+    {"ROCclr", LF_DESIGN_NONE, "__amd_rocclr_*"},
+    {"TorchInductor", LF_DESIGN_TUNED, "triton_tem_*"},
+    {"TorchInductor", LF_DESIGN_NONE, "triton_poi_* triton_red_* triton_per_* triton_for_* triton_"},
+    {"CUB", LF_DESIGN_NONE, "cub::* *::cub::*"},
+    {"Thrust", LF_DESIGN_NONE, "thrust::*"},
+    {"PyTorch", LF_DESIGN_NONE, "at::* native::* *elementwise_kernel_with_index"},
+    {"FBGEMM", LF_DESIGN_NONE, "fbgemm_gpu::* split_embedding_*codegen*"},
+    {"MXNet", LF_DESIGN_NONE, "mxnet::* mshadow::*"},
+    {"TensorFlow", LF_DESIGN_NONE, "tensorflow::*"},
+    {"Eigen", LF_DESIGN_NONE, "Eigen::*"},
+    {"Kokkos", LF_DESIGN_NONE, "Kokkos::*"},
+    {"CuPy", LF_DESIGN_NONE, "cupy_* cupyx_*"},
+    {"vLLM", LF_DESIGN_NONE, "vllm::*"},
+};
+
+static lf_origin origin_by_family(const lf_kernel_name *name)
+{
+    for (const family *f = FAMILIES; f < FAMILIES + LF_COUNT(FAMILIES); f++)
+        if (lf_kernel_name_matches(name, f->kernels))
+            return (lf_origin){.library = f->library, .design = f->design};
+    return (lf_origin){0};
+}
+
+static lf_origin origin_by_rule(const lf_library_rule *rule, lf_profile_row *row)
+{
+    const lf_origin origin = {
+        .library = rule->about.library,
+        .heuristic = rule->about.name,
+        .block_from_rule = rule->block.x > 0 && !lf_known(lf_volume(row->launch.block)),
+        .smem_fills_room = rule->smem_design != NULL,
+    };
+    if (origin.block_from_rule)
+        row->launch.block = rule->block;
+    return origin;
+}
+
+lf_origin lf_find_origin(lf_library_pass *pass, const lf_device *device, lf_profile_group *group)
+{
+    lf_profile_row *row = &group->sum;
+    if (row->library)
+        return (lf_origin){.library = row->library};
+    lf_arena *scratch = lf_arena_new();
+    if (!scratch) {
+        lf_arena_set_failed(pass->profile->arena);
+        return (lf_origin){0};
+    }
+    const lf_kernel_name name = lf_split_kernel_name(scratch, row->name);
+    const lf_library_rule *rule = lf_rule_of_kernel(&name);
+    const lf_origin origin = rule ? origin_by_rule(rule, row) : origin_by_family(&name);
+    if (rule)
+        lf_replay_group(pass, device, group, rule, &name);
+    row->library = origin.library;
+    if (lf_arena_failed(scratch))
+        lf_arena_set_failed(pass->profile->arena);
+    lf_arena_free(scratch);
+    return origin;
+}
+
+static void add_name(lf_arena *arena, lf_list *names, const char *name)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return;
+    lf_list_push(arena, names, name);
+}
+
+lf_list lf_library_names(lf_arena *arena)
+{
+    lf_list names = {0};
+    for (size_t i = 0; lf_heuristic_at(i); i++)
+        add_name(arena, &names, lf_heuristic_at(i)->library);
+    for (size_t i = 0; i < LF_COUNT(FAMILIES); i++)
+        add_name(arena, &names, FAMILIES[i].library);
+    return names;
+}

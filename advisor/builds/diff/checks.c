@@ -1,0 +1,242 @@
+#include "advisor/builds/diff/checks.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "model/fit.h"
+#include "support/format.h"
+
+static const lf_diff_check checks[LF_CHECK_COUNT] = {
+    [LF_CHECK_LAUNCH] = {"launch", LF_SEVERITY_ERROR, "A launch no longer works"},
+    [LF_CHECK_NO_CODE] = {"no_code", LF_SEVERITY_ERROR, "A kernel is no longer built for the device"},
+    [LF_CHECK_PTX_ONLY] = {"ptx_only", LF_SEVERITY_ERROR, "Only PTX is left for the device"},
+    [LF_CHECK_BLOCKS] = {"blocks", LF_SEVERITY_ERROR, "An SM holds fewer blocks of a kernel"},
+    [LF_CHECK_SPILLS] = {"spills", LF_SEVERITY_ERROR, "A kernel has begun to spill registers"},
+    [LF_CHECK_MORE_SPILLS] = {"more_spills", LF_SEVERITY_WARNING, "A kernel spills more, or a new one spills"},
+    [LF_CHECK_STACK] = {"stack", LF_SEVERITY_WARNING,
+                        "A kernel has begun to use a stack, or more of one that may be spills"},
+    [LF_CHECK_MAX_BLOCK] = {"max_block", LF_SEVERITY_WARNING,
+                            "The largest block fell, and the block in use is not known"},
+    [LF_CHECK_UNJUDGED] = {"unjudged", LF_SEVERITY_WARNING,
+                           "A figure is missing, or the launch worked in neither build"},
+    [LF_CHECK_IMPROVED] = {"improved", LF_SEVERITY_INFO, "A kernel gained blocks, or no longer spills"},
+    [LF_CHECK_ADDED] = {"added", LF_SEVERITY_INFO, "A kernel is new"},
+    [LF_CHECK_REMOVED] = {"removed", LF_SEVERITY_INFO, "A kernel is gone"},
+};
+
+const lf_diff_check *lf_diff_check_at(size_t index)
+{
+    return index < LF_CHECK_COUNT ? &checks[index] : NULL;
+}
+
+void lf_add_change(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes, lf_check_id check,
+                   const char *format, ...)
+{
+    lf_kernel_change change = *subject;
+    va_list values;
+    va_start(values, format);
+    change.message = lf_arena_vprintf(arena, format, values);
+    va_end(values);
+    change.check = &checks[check];
+    lf_list_add(arena, changes, &change, sizeof change);
+}
+
+typedef struct judge {
+    lf_arena *arena;
+    const lf_kernel_change *subject;
+    lf_list *changes;
+    const lf_kernel_fit *before, *after;
+    const lf_terms *terms;
+} judge;
+
+#define REPORT(j, check, ...) lf_add_change((j)->arena, (j)->subject, (j)->changes, check, __VA_ARGS__)
+
+static void add_difference(const judge *j, lf_list *parts, const char *what, int64_t before, int64_t after)
+{
+    if (lf_known(before) && lf_known(after) && before != after)
+        lf_list_printf(j->arena, parts, "%s %" PRId64 " -> %" PRId64, what, before, after);
+}
+
+/* "; registers 56 -> 104", or nothing. */
+static const char *causes(const judge *j)
+{
+    const lf_built_kernel *a = j->before->kernel, *b = j->after->kernel;
+    lf_list parts = {0};
+    add_difference(j, &parts, lf_arena_printf(j->arena, "%ss", j->terms->reg), a->regs, b->regs);
+    add_difference(j, &parts, "AGPRs", a->agprs, b->agprs);
+    add_difference(j, &parts, "SGPRs", a->sgprs, b->sgprs);
+    if (a->padded || b->padded)
+        add_difference(j, &parts, "VGPRs with padding", lf_vector_registers(j->after->device, a->kernel),
+                       lf_vector_registers(j->after->device, b->kernel));
+    add_difference(j, &parts, j->terms->shared_memory, a->kernel->static_smem, b->kernel->static_smem);
+    add_difference(j, &parts, lf_arena_printf(j->arena, "dynamic %s", j->terms->shared_memory), j->before->dynamic_smem,
+                   j->after->dynamic_smem);
+    add_difference(j, &parts, "barriers", a->kernel->barriers, b->kernel->barriers);
+    add_difference(j, &parts, "launch bounds", a->kernel->launch_bounds, b->kernel->launch_bounds);
+    add_difference(j, &parts, "wave size", a->kernel->wave_size, b->kernel->wave_size);
+    if (lf_known(a->kernel->wave_size) && lf_known(b->kernel->wave_size) && a->kernel->cu_mode != b->kernel->cu_mode)
+        lf_list_push(j->arena, &parts, b->kernel->cu_mode ? "mode WGP -> CU" : "mode CU -> WGP");
+    if (a->target->arch && b->target->arch && strcmp(a->target->arch, b->target->arch) != 0)
+        lf_list_printf(j->arena, &parts, "target %s -> %s", a->target->arch, b->target->arch);
+    return parts.count > 0 ? lf_arena_printf(j->arena, "; %s", lf_list_join(j->arena, &parts, ", ", ", ")) : "";
+}
+
+/* "; up to 64 registers would keep 4": how far the old build could have grown in what is now in the way. */
+static const char *allowance(const judge *j)
+{
+    const bool registers = j->after->limiter == LF_LIMIT_REGISTERS;
+    const char *resource = lf_limit_name(j->after->limiter), *words = "";
+    lf_kernel kernel = *j->before->kernel->kernel;
+    lf_launch launch = LF_LAUNCH_INIT;
+    kernel.opt_in = true;
+    launch.block = j->before->block;
+    launch.dynamic_smem = lf_or(j->before->dynamic_smem, 0);
+    const lf_occupancy *old = NULL;
+    if (lf_occupancy_check(j->before->device, &kernel, &launch, &old, NULL) != LF_OK)
+        return words;
+    const int64_t used = registers ? lf_vector_registers(j->after->device, j->after->kernel->kernel) : INT64_MAX;
+    for (size_t i = 0; i < old->headroom_count; i++)
+        if (strcmp(old->headroom[i]->resource, resource) == 0 && old->headroom[i]->keeps_up_to < used)
+            words =
+                lf_arena_printf(j->arena, "; up to %" PRId64 " %ss would keep %" PRId64, old->headroom[i]->keeps_up_to,
+                                registers ? j->terms->reg : "byte", j->before->blocks_per_sm);
+    lf_free(old);
+    return words;
+}
+
+static bool block_is_guessed(const judge *j)
+{
+    return strcmp(j->subject->block_source, "fullest") == 0;
+}
+
+static const char *residency_words(const judge *j)
+{
+    const lf_kernel_fit *a = j->before, *b = j->after;
+    const char *occupancy = lf_arena_printf(j->arena, "occupancy %s -> %s", lf_format_percent(j->arena, a->occupancy),
+                                            lf_format_percent(j->arena, b->occupancy));
+    const char *old_block = lf_format_shape(j->arena, a->block), *new_block = lf_format_shape(j->arena, b->block);
+    if (!lf_shape_equal(a->block, b->block))
+        return lf_arena_printf(j->arena, "%s%s (%" PRId64 " x %s -> %" PRId64 " x %s %ss per %s)%s",
+                               block_is_guessed(j) ? "best " : "", occupancy, a->blocks_per_sm, old_block,
+                               b->blocks_per_sm, new_block, j->terms->thread, j->terms->sm, causes(j));
+    return lf_arena_printf(j->arena, "%" PRId64 " -> %" PRId64 " %ss per %s at %s %ss (%s)%s", a->blocks_per_sm,
+                           b->blocks_per_sm, j->terms->block, j->terms->sm, new_block, j->terms->thread, occupancy,
+                           causes(j));
+}
+
+/* By occupancy rather than blocks, which says the same at one block size and still makes sense when that changes. */
+static void check_residency(const judge *j)
+{
+    const lf_kernel_fit *a = j->before, *b = j->after;
+    if (b->violation && a->violation)
+        REPORT(j, LF_CHECK_UNJUDGED, "launches in neither build: %s", b->violation->message);
+    else if (b->violation)
+        REPORT(j, LF_CHECK_LAUNCH, "no longer launches: %s%s", b->violation->message, causes(j));
+    else if (b->occupancy < a->occupancy)
+        REPORT(j, LF_CHECK_BLOCKS, "%s%s", residency_words(j), lf_shape_equal(a->block, b->block) ? allowance(j) : "");
+    else if (block_is_guessed(j) && b->max_block < a->max_block)
+        REPORT(j, LF_CHECK_MAX_BLOCK, "largest %s %" PRId64 " -> %" PRId64 " %ss%s", j->terms->block, a->max_block,
+               b->max_block, j->terms->thread, causes(j));
+    else if (b->occupancy > a->occupancy)
+        REPORT(j, LF_CHECK_IMPROVED, "%s", residency_words(j));
+}
+
+enum {
+    SPILL_MEASURES = 3
+};
+
+static const char *const spill_units[SPILL_MEASURES] = {"bytes of spill stores", "spill instructions", "spilled VGPRs"};
+
+static int64_t spill_measure(const lf_built_kernel *kernel, size_t measure)
+{
+    const int64_t values[SPILL_MEASURES] = {kernel->spill_stores, kernel->spill_instructions, kernel->spilled_vgprs};
+    return values[measure];
+}
+
+static const char *spill_words(const judge *j, const lf_built_kernel *kernel)
+{
+    for (size_t i = 0; i < SPILL_MEASURES; i++)
+        if (spill_measure(kernel, i) > 0)
+            return lf_arena_printf(j->arena, "%" PRId64 " %s", spill_measure(kernel, i), spill_units[i]);
+    return "spill loads";
+}
+
+static const char *stack_words(const judge *j, const lf_built_kernel *kernel)
+{
+    return kernel->dynamic_stack ? "an unbounded stack"
+                                 : lf_arena_printf(j->arena, "%" PRId64 " bytes of stack", kernel->stack);
+}
+
+static bool check_spill_growth(const judge *j, const lf_built_kernel *a, const lf_built_kernel *b)
+{
+    for (size_t i = 0; i < SPILL_MEASURES; i++) {
+        if (!lf_known(spill_measure(a, i)) || !lf_known(spill_measure(b, i)))
+            continue;
+        if (spill_measure(b, i) > spill_measure(a, i))
+            REPORT(j, LF_CHECK_MORE_SPILLS, "%" PRId64 " -> %s%s", spill_measure(a, i), spill_words(j, b), causes(j));
+        return true;
+    }
+    return false;
+}
+
+/* Older cubins and cuobjdump's text show a stack but not what it is for. */
+static void check_spills(const judge *j)
+{
+    const lf_built_kernel *a = j->before->kernel, *b = j->after->kernel;
+    const int64_t spilled = lf_built_kernel_spills(a), spills = lf_built_kernel_spills(b);
+    const bool stack_grew = lf_known(a->stack) && !a->dynamic_stack && (b->stack > a->stack || b->dynamic_stack);
+    if (spilled == 0 && spills == 1)
+        REPORT(j, LF_CHECK_SPILLS, "now spills: %s%s", spill_words(j, b), causes(j));
+    else if (a->stack == 0 && b->stack > 0 && !lf_known(spills))
+        REPORT(j, LF_CHECK_SPILLS, "now has %s, for spills or local arrays%s", stack_words(j, b), causes(j));
+    else if (spilled == 1 && spills == 0)
+        REPORT(j, LF_CHECK_IMPROVED, "no longer spills%s", causes(j));
+    else if (spilled == 1 && spills == 1 && check_spill_growth(j, a, b))
+        return;
+    else if (stack_grew && (a->stack == 0 || b->dynamic_stack || spills != 0))
+        REPORT(j, LF_CHECK_STACK, "%s -> %s", stack_words(j, a), stack_words(j, b));
+}
+
+/* For a kernel without old figures. */
+static void check_added(const judge *j)
+{
+    const lf_kernel_fit *fit = j->after;
+    const char *news = j->before ? "has machine code now" : "is new";
+    /* A block for all kernels at once says nothing of one that nobody has looked at yet. */
+    if (fit->violation)
+        REPORT(j, strcmp(j->subject->block_source, "option") == 0 ? LF_CHECK_UNJUDGED : LF_CHECK_LAUNCH,
+               "%s, and does not launch: %s", news, fit->violation->message);
+    else if (lf_built_kernel_spills(fit->kernel) == 1)
+        REPORT(j, LF_CHECK_MORE_SPILLS, "%s, and has %s", news, spill_words(j, fit->kernel));
+    else if (fit->occupancy > 0)
+        REPORT(j, LF_CHECK_ADDED, "%s, with occupancy %s at %s %ss", news, lf_format_percent(j->arena, fit->occupancy),
+               lf_format_shape(j->arena, fit->block), j->terms->thread);
+    else
+        REPORT(j, LF_CHECK_ADDED, "%s", news);
+}
+
+bool lf_is_comparable(const lf_built_kernel *kernel)
+{
+    return lf_known(kernel->regs) && lf_known(kernel->kernel->static_smem);
+}
+
+void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes)
+{
+    const judge j = {arena,           subject,        changes,
+                     subject->before, subject->after, lf_device_terms(subject->device, subject->kernel->kernel)};
+    const bool was_ptx = j.before && j.before->kernel->target->code == LF_CODE_PTX;
+    const bool is_ptx = j.after->kernel->target->code == LF_CODE_PTX;
+    if (!j.before || (was_ptx && !is_ptx)) {
+        check_added(&j);
+    } else if (is_ptx) {
+        if (!was_ptx)
+            REPORT(&j, LF_CHECK_PTX_ONLY, "has only PTX now (%s), so the driver decides its resources",
+                   j.after->kernel->target->arch ? j.after->kernel->target->arch : "of no known target");
+    } else if (!lf_is_comparable(j.before->kernel) || !lf_is_comparable(j.after->kernel)) {
+        REPORT(&j, LF_CHECK_UNJUDGED, "its registers or %s are missing from the %s build", j.terms->shared_memory,
+               lf_is_comparable(j.after->kernel) ? "old" : "new");
+    } else {
+        check_residency(&j);
+        check_spills(&j);
+    }
+}

@@ -1,0 +1,33 @@
+/* What can be said of one kernel's two builds on one device. */
+#ifndef ADVISOR_BUILDS_DIFF_CHECKS_H
+#define ADVISOR_BUILDS_DIFF_CHECKS_H
+
+#include "launchfit/diff.h"
+#include "support/arena.h"
+
+typedef enum lf_check_id {
+    LF_CHECK_LAUNCH,
+    LF_CHECK_NO_CODE,
+    LF_CHECK_PTX_ONLY,
+    LF_CHECK_BLOCKS,
+    LF_CHECK_SPILLS,
+    LF_CHECK_MORE_SPILLS,
+    LF_CHECK_STACK,
+    LF_CHECK_MAX_BLOCK,
+    LF_CHECK_UNJUDGED,
+    LF_CHECK_IMPROVED,
+    LF_CHECK_ADDED,
+    LF_CHECK_REMOVED,
+    LF_CHECK_COUNT
+} lf_check_id;
+
+/* It has the figures that its occupancy depends on. */
+bool lf_is_comparable(const lf_built_kernel *kernel);
+
+/* These append copies of `subject`, an lf_kernel_change that lacks only its check and message. */
+void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes);
+LF_PRINTF(5)
+void lf_add_change(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes, lf_check_id check,
+                   const char *format, ...);
+
+#endif

@@ -1,0 +1,204 @@
+#include "advisor/builds/diff/policy.h"
+
+#include <string.h>
+
+#include "advisor/builds/kernel_fit.h"
+#include "support/error.h"
+#include "support/map.h"
+#include "support/number.h"
+#include "support/yaml_tree.h"
+
+typedef struct loader {
+    lf_arena *arena;
+    const lf_catalog *catalog;
+    const char *path;
+    lf_error *error;
+    lf_map *devices; /* by name, since each takes kilobytes */
+} loader;
+
+#define FAIL(l, node, ...) lf_fail_at((l)->error, (l)->path, (node)->line, __VA_ARGS__)
+
+/* A misspelt key would otherwise turn a narrow waiver into a wide one. */
+static lf_status check_keys(const loader *l, const lf_yaml *map, const char *const *keys)
+{
+    lf_list known = {0};
+    for (const char *const *key = keys; *key; key++)
+        lf_list_push(l->arena, &known, *key);
+    const char *choices = lf_list_join(l->arena, &known, ", ", " and ");
+    if (map->kind != LF_YAML_MAP)
+        return FAIL(l, map, "expected a map, whose keys can be %s", choices);
+    for (size_t i = 0; i < map->children.count; i++) {
+        const lf_yaml *member = map->children.items[i];
+        const char *const *key = keys;
+        while (*key && strcmp(*key, member->key) != 0)
+            key++;
+        if (!*key)
+            return FAIL(l, member, "unknown key '%s'; the keys here are %s", member->key, choices);
+    }
+    return LF_OK;
+}
+
+static lf_status read_block(const loader *l, const lf_yaml *map, lf_dim3 *block)
+{
+    const lf_yaml *node = lf_yaml_member(map, "block");
+    lf_list axes = {0};
+    *block = (lf_dim3)LF_DIM3_UNKNOWN;
+    LF_TRY(lf_yaml_strings(l->arena, l->path, node, &axes, l->error));
+    const char *text = lf_list_join(l->arena, &axes, "x", "x");
+    if (node && (!lf_parse_shape(text, block) || lf_check_assumed_launch(*block, 0, NULL) != LF_OK))
+        return FAIL(l, node, "block is '%s', and must be a shape such as 256 or 32x8", text);
+    return LF_OK;
+}
+
+static lf_status read_number(const loader *l, const lf_yaml *map, const char *key,
+                             bool (*parse)(const char *, int64_t *), int64_t *value)
+{
+    const lf_yaml *node = lf_yaml_member(map, key);
+    *value = LF_UNKNOWN;
+    if (node && (!parse(node->text, value) || *value > INT32_MAX))
+        return FAIL(l, node, "%s is '%s', and must be %s", key, node->text,
+                    parse == lf_parse_size ? "a size such as 48K" : "a whole number");
+    return LF_OK;
+}
+
+static lf_status read_text(const loader *l, const lf_yaml *map, const char *key, const char **text)
+{
+    const lf_yaml *node = lf_yaml_member(map, key);
+    if (!node || *lf_skip_spaces(node->text) == '\0')
+        return FAIL(l, node ? node : map, "this entry needs a '%s'", key);
+    *text = lf_trim((char *)node->text);
+    return LF_OK;
+}
+
+/* An empty list would read as "all", which is the opposite of what it says. */
+static lf_status read_list(const loader *l, const lf_yaml *node, lf_list *texts)
+{
+    LF_TRY(lf_yaml_strings(l->arena, l->path, node, texts, l->error));
+    return node && texts->count == 0 ? FAIL(l, node, "%s is empty; leave it out to mean all", node->key) : LF_OK;
+}
+
+static lf_status read_devices(const loader *l, const lf_yaml *node, lf_list *devices)
+{
+    lf_list names = {0};
+    LF_TRY(read_list(l, node, &names));
+    for (size_t i = 0; node && i < names.count; i++) {
+        const char *name = names.items[i];
+        lf_device *device = lf_map_get(l->devices, name, strlen(name));
+        if (device) {
+            lf_list_push(l->arena, devices, device);
+            continue;
+        }
+        const lf_status status = lf_catalog_find(l->catalog, name, &device, l->error);
+        if (status != LF_OK) {
+            lf_error_locate(l->error, l->path, node->line);
+            return status;
+        }
+        if (!lf_arena_own(l->arena, device))
+            return lf_fail_memory(l->error);
+        lf_list_push(l->arena, devices, device);
+        lf_map_put(l->arena, l->devices, name, strlen(name), device);
+    }
+    return LF_OK;
+}
+
+static lf_status read_checks(const loader *l, const lf_yaml *node, lf_list *checks)
+{
+    lf_list ids = {0};
+    LF_TRY(read_list(l, node, &ids));
+    for (size_t i = 0; node && i < ids.count; i++) {
+        lf_list others = {0};
+        const lf_diff_check *check;
+        for (size_t c = 0; (check = lf_diff_check_at(c)) && strcmp(check->id, ids.items[i]) != 0; c++)
+            if (check->severity != LF_SEVERITY_INFO)
+                lf_list_push(l->arena, &others, check->id);
+        if (!check)
+            return FAIL(l, node, "unknown check '%s'; the checks are %s", (const char *)ids.items[i],
+                        lf_list_join(l->arena, &others, ", ", " and "));
+        lf_list_push(l->arena, checks, check);
+    }
+    return LF_OK;
+}
+
+static lf_status read_rule(const loader *l, const lf_yaml *map, bool waiver, lf_policy_rule *rule)
+{
+    static const char *const launch_keys[] = {"kernel", "devices", "block", "dynamic_smem", NULL};
+    static const char *const waiver_keys[] = {"kernel", "devices", "checks", "min_blocks", "reason", NULL};
+    const char *name = NULL;
+    LF_TRY(check_keys(l, map, waiver ? waiver_keys : launch_keys));
+    LF_TRY(read_text(l, map, "kernel", &name));
+    *rule = (lf_policy_rule){.line = map->line, .kernel = lf_want_name(l->arena, name)};
+    LF_TRY(read_devices(l, lf_yaml_member(map, "devices"), &rule->devices));
+    LF_TRY(read_checks(l, lf_yaml_member(map, "checks"), &rule->checks));
+    LF_TRY(read_block(l, map, &rule->block));
+    LF_TRY(read_number(l, map, "dynamic_smem", lf_parse_size, &rule->dynamic_smem));
+    LF_TRY(read_number(l, map, "min_blocks", lf_parse_count, &rule->min_blocks));
+    if (!waiver && !lf_known(rule->block.x) && !lf_known(rule->dynamic_smem))
+        return FAIL(l, map, "this entry needs a 'block' or a 'dynamic_smem'");
+    return waiver ? read_text(l, map, "reason", &rule->reason) : LF_OK;
+}
+
+static lf_status read_rules(const loader *l, const lf_yaml *list, bool waivers, lf_list *rules)
+{
+    if (list && list->kind != LF_YAML_LIST && list->kind != LF_YAML_NULL)
+        return FAIL(l, list, "%s must be a list, whose entries start like `- kernel: NAME`", list->key);
+    for (size_t i = 0; list && i < list->children.count; i++) {
+        lf_policy_rule rule;
+        LF_TRY(read_rule(l, list->children.items[i], waivers, &rule));
+        lf_list_add(l->arena, rules, &rule, sizeof rule);
+    }
+    return LF_OK;
+}
+
+static lf_status read_policy(const loader *l, lf_source *source, lf_diff_policy *policy)
+{
+    static const char *const keys[] = {"format", "block", "kernels", "waivers", NULL};
+    const lf_yaml *root = NULL;
+    int64_t format;
+    LF_TRY(lf_yaml_read(l->arena, source, &root, l->error));
+    const lf_yaml *version = root->kind == LF_YAML_MAP ? lf_yaml_member(root, "format") : NULL;
+    if (!version)
+        return FAIL(l, root, "a policy starts with `format: %d`", LF_POLICY_FORMAT);
+    if (!lf_parse_count(version->text, &format) || format != LF_POLICY_FORMAT)
+        return FAIL(l, version, "this is format '%s', and this release reads %d", version->text, LF_POLICY_FORMAT);
+    LF_TRY(check_keys(l, root, keys));
+    LF_TRY(read_block(l, root, &policy->block));
+    LF_TRY(read_rules(l, lf_yaml_member(root, "kernels"), false, &policy->rules));
+    return read_rules(l, lf_yaml_member(root, "waivers"), true, &policy->rules);
+}
+
+lf_status lf_diff_policy_load(const lf_catalog *catalog, const char *path, const lf_diff_policy **policy,
+                              lf_error *error)
+{
+    *policy = NULL;
+    lf_diff_policy *result = lf_arena_new_root(sizeof *result);
+    if (!result)
+        return lf_fail_memory(error);
+    const loader l = {lf_arena_of(result), catalog, path, error, &(lf_map){0}};
+    result->path = lf_arena_string(l.arena, path);
+    lf_source *source = NULL;
+    lf_status status = lf_source_open(path, &source, error);
+    status = status == LF_OK ? read_policy(&l, source, result) : status;
+    lf_source_close(source);
+    LF_TRY(lf_arena_finish(result, status, error));
+    *policy = result;
+    return LF_OK;
+}
+
+/* By architecture, since all of its products load the same code and hold the same blocks per SM. */
+bool lf_rule_covers(const lf_policy_rule *rule, const lf_built_kernel *kernel, const lf_device *device)
+{
+    bool named = rule->devices.count == 0;
+    for (size_t i = 0; i < rule->devices.count; i++)
+        named |= strcmp(lf_device_arch(rule->devices.items[i]), lf_device_arch(device)) == 0;
+    return named && lf_name_likeness(&rule->kernel, kernel) != LF_LIKE_NOTHING;
+}
+
+bool lf_rule_waives(const lf_policy_rule *rule, const lf_kernel_change *change)
+{
+    bool named = rule->checks.count == 0;
+    for (size_t i = 0; i < rule->checks.count; i++)
+        named |= rule->checks.items[i] == change->check;
+    const bool within =
+        !lf_known(rule->min_blocks) || (change->after && change->after->blocks_per_sm >= rule->min_blocks);
+    return rule->reason && named && within && lf_rule_covers(rule, change->kernel, change->device);
+}

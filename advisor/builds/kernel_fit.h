@@ -1,0 +1,23 @@
+/* Judging a built kernel on a device. */
+#ifndef ADVISOR_BUILDS_KERNEL_FIT_H
+#define ADVISOR_BUILDS_KERNEL_FIT_H
+
+#include "launchfit/survey.h"
+#include "support/arena.h"
+
+/* Its resources, and what the build fixes of its launch. */
+void lf_launch_of_build(const lf_built_kernel *built, lf_kernel *kernel, lf_launch *launch);
+
+/* `device` may be NULL, and `block` and `dynamic_smem` unknown. The kernel's own values beat both. */
+lf_kernel_fit lf_fit_built_kernel(lf_arena *arena, const lf_built_kernel *kernel, const lf_device *device,
+                                  lf_dim3 block, int64_t dynamic_smem);
+
+/* Refuses a block or shared memory that is a slip rather than a launch. Either may be unknown. */
+lf_status lf_check_assumed_launch(lf_dim3 block, int64_t dynamic_smem, lf_error *error);
+
+/* "sm_90" for "sm_90a", "gfx90a" for "gfx90a:xnack-". */
+size_t lf_base_arch_length(const char *arch);
+/* The catalogue's device for a target, owned by `arena`; NULL if it has none. */
+const lf_device *lf_device_of_target(lf_arena *arena, const lf_catalog *catalog, const char *arch);
+
+#endif

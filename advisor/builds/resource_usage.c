@@ -1,0 +1,276 @@
+#include "launchfit/survey.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "advisor/builds/filters.h"
+#include "advisor/builds/inspection.h"
+#include "advisor/builds/kernel_fit.h"
+#include "advisor/builds/name_matching.h"
+#include "model/targets.h"
+#include "support/error.h"
+#include "support/growable.h"
+#include "support/map.h"
+
+typedef struct open_part {
+    lf_device_usage part;
+    lf_list fits; /* of ranked_fit */
+} open_part;
+
+typedef struct ranked_fit {
+    lf_kernel_fit fit;
+    double key; /* the lowest comes first */
+    const char *name;
+    size_t position;
+} ranked_fit;
+
+typedef struct usage_builder {
+    lf_arena *arena;
+    const lf_catalog *catalog;
+    const lf_inspection *inspection;
+    lf_usage_options options;
+    lf_list parts, kernels, filters, notes;
+    lf_map parts_by_arch;
+    bool filtered_out; /* any kernel was */
+} usage_builder;
+
+static bool passes_filters(const lf_usage_options *options, const lf_kernel_fit *fit)
+{
+    const lf_built_kernel *kernel = fit->kernel;
+    const bool judged = lf_known(fit->blocks_per_sm);
+    if (options->spilling && (lf_built_kernel_spills(kernel) == 0 || kernel->target->code != LF_CODE_MACHINE))
+        return false;
+    if (options->below_occupancy >= 0 && !(judged && fit->occupancy < options->below_occupancy))
+        return false;
+    if (lf_known(options->limiter) && !(judged && fit->limiter == (lf_limit)options->limiter))
+        return false;
+    return !lf_known(options->min_regs) || kernel->regs >= options->min_regs;
+}
+
+static double sort_key(lf_kernel_order order, const lf_kernel_fit *fit)
+{
+    const lf_built_kernel *kernel = fit->kernel;
+    switch (order) {
+    case LF_ORDER_REGISTERS:
+        return -(double)(kernel->regs + lf_or(kernel->agprs, 0));
+    case LF_ORDER_SHARED_MEMORY:
+        return -(double)(kernel->kernel->static_smem + lf_or(kernel->dynamic_smem, 0));
+    case LF_ORDER_STACK:
+        return kernel->dynamic_stack ? -HUGE_VAL : -(double)kernel->stack;
+    case LF_ORDER_OCCUPANCY:
+        return fit->occupancy >= 0 ? fit->occupancy : HUGE_VAL;
+    default:
+        return 0;
+    }
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    const ranked_fit *first = a, *second = b;
+    if (first->key != second->key)
+        return first->key < second->key ? -1 : 1;
+    const int names = strcmp(first->name, second->name);
+    return names != 0 ? names : (first->position > second->position) - (first->position < second->position);
+}
+
+static int by_first_fit(const void *a, const void *b)
+{
+    return by_rank(((const lf_kernel_usage *)a)->fits[0], ((const lf_kernel_usage *)b)->fits[0]);
+}
+
+static int by_arch(const void *a, const void *b)
+{
+    const char *first = ((const open_part *)a)->part.arch, *second = ((const open_part *)b)->part.arch;
+    return strverscmp(first ? first : "", second ? second : "");
+}
+
+static void tally(lf_device_usage *part, const lf_kernel_fit *fit)
+{
+    part->ptx_kernels += fit->kernel->target->code == LF_CODE_PTX;
+    part->spilling += lf_built_kernel_spills(fit->kernel) == 1;
+    part->unlaunchable += fit->violation != NULL;
+    if (fit->occupancy > 0) {
+        part->by_limiter[fit->limiter]++;
+        part->by_occupancy[lf_min((int64_t)ceil(fit->occupancy * 4), 4) - 1]++;
+    }
+}
+
+/* NULL if the kernel is filtered out. */
+static const lf_kernel_fit *add_fit(usage_builder *s, open_part *open, size_t position)
+{
+    const lf_built_kernel *kernel = s->inspection->kernels[position];
+    ranked_fit ranked = {.position = position};
+    ranked.fit = lf_fit_built_kernel(s->arena, kernel, open->part.device, s->options.block, s->options.dynamic_smem);
+    if (!passes_filters(&s->options, &ranked.fit)) {
+        s->filtered_out = true;
+        return NULL;
+    }
+    ranked.key = sort_key(s->options.order, &ranked.fit);
+    ranked.name = s->options.order == LF_ORDER_NAME && kernel->name ? kernel->name : "";
+    tally(&open->part, &ranked.fit);
+    return lf_list_add(s->arena, &open->fits, &ranked, sizeof ranked);
+}
+
+static open_part *add_part(usage_builder *s, const lf_device *device, const char *arch)
+{
+    const open_part open = {
+        .part = {.device = device, .arch = arch, .ptx_modules = LF_UNKNOWN, .unusable_modules = LF_UNKNOWN}};
+    return lf_list_add(s->arena, &s->parts, &open, sizeof open);
+}
+
+static open_part *part_of_target(usage_builder *s, const char *arch)
+{
+    const size_t length = arch ? lf_base_arch_length(arch) : 0;
+    open_part *open = lf_map_get(&s->parts_by_arch, arch ? arch : "", length);
+    if (open)
+        return open;
+    open =
+        arch ? add_part(s, lf_device_of_target(s->arena, s->catalog, arch), lf_arena_substring(s->arena, arch, length))
+             : add_part(s, NULL, NULL);
+    lf_map_put(s->arena, &s->parts_by_arch, arch ? arch : "", length, open);
+    return open;
+}
+
+static void add_kernel(usage_builder *s, size_t position)
+{
+    const lf_built_kernel *kernel = s->inspection->kernels[position];
+    const bool named = s->options.device_count > 0;
+    const size_t candidates = named ? s->parts.count : 1;
+    const lf_kernel_fit **fits = lf_arena_alloc(s->arena, candidates, sizeof(lf_kernel_fit *));
+    lf_kernel_usage listed = {kernel, fits, 0};
+    for (size_t i = 0; fits && i < candidates; i++) {
+        open_part *open = named ? s->parts.items[i] : part_of_target(s, kernel->target->arch);
+        if (open && (!named || lf_device_loads(open->part.device, kernel)) &&
+            (fits[listed.fit_count] = add_fit(s, open, position)))
+            listed.fit_count++;
+    }
+    if (listed.fit_count > 0)
+        lf_list_add(s->arena, &s->kernels, &listed, sizeof listed);
+}
+
+/* Source that is compiled for both vendors makes a module for each, side by side. */
+static bool has_twin_for(const lf_inspection *inspection, size_t index, const lf_device *device)
+{
+    const lf_module *module = inspection->modules[index];
+    for (size_t i = index > 0 ? index - 1 : 0; i <= index + 1 && i < inspection->module_count; i++) {
+        const lf_module *other = inspection->modules[i];
+        if (other->vendor != module->vendor && other->path == module->path && lf_module_target(other, device))
+            return true;
+    }
+    return false;
+}
+
+static void add_device(usage_builder *s, const lf_device *device)
+{
+    open_part *open = add_part(s, device, lf_device_arch(device));
+    if (!open)
+        return;
+    int64_t compiled = 0, unusable = 0;
+    for (size_t i = 0; i < s->inspection->module_count; i++) {
+        const lf_target *target = lf_module_target(s->inspection->modules[i], device);
+        unusable += !target && !has_twin_for(s->inspection, i, device);
+        compiled += target && target->code != LF_CODE_MACHINE;
+    }
+    open->part.ptx_modules = compiled;
+    open->part.unusable_modules = unusable;
+    const lf_kernel_filter *filter = lf_filter_against_device(s->inspection, device);
+    if (filter)
+        lf_list_printf(s->arena, &s->notes, "kernels may be missing on %s: the input holds only the code for %s",
+                       lf_device_name(device), lf_filter_words(s->arena, filter));
+    else if ((size_t)unusable == s->inspection->module_count)
+        lf_list_printf(s->arena, &s->notes, "nothing runs on %s: the code is built for %s", lf_device_name(device),
+                       lf_inspection_targets(s->arena, s->inspection));
+    else if (compiled > 0)
+        lf_list_printf(s->arena, &s->notes,
+                       "%" PRId64 " module%s only PTX or other intermediate code for %s, which its driver compiles "
+                       "when loading; the resources are not known before that",
+                       compiled, compiled == 1 ? " has" : "s have", lf_device_name(device));
+}
+
+static void add_notes(usage_builder *s)
+{
+    bool unlinked = false, padded = false, no_dynamic_smem = false;
+    for (size_t i = 0; i < s->kernels.count; i++) {
+        const lf_kernel_usage *listed = s->kernels.items[i];
+        unlinked |= listed->kernel->unlinked;
+        padded |= listed->kernel->padded;
+        no_dynamic_smem |= lf_known(listed->fits[0]->blocks_per_sm) && !lf_known(listed->fits[0]->dynamic_smem);
+    }
+    if (s->options.device_count == 0 && s->inspection->kernel_count == 0 && s->inspection->module_count > 0)
+        lf_list_printf(s->arena, &s->notes, "no kernel was read; the code is built for %s",
+                       lf_inspection_targets(s->arena, s->inspection));
+    if (s->kernels.count == 0 && s->filtered_out)
+        lf_list_push(s->arena, &s->notes, "there are kernels, but none passes the filters");
+    if (unlinked)
+        lf_list_push(s->arena, &s->notes,
+                     "some code is not linked yet, so its registers and stack leave out the functions that it calls");
+    if (padded)
+        lf_list_push(s->arena, &s->notes,
+                     "a padded kernel is given more registers than it uses, to cap its waves; occupancy counts those");
+    if (no_dynamic_smem)
+        lf_list_push(s->arena, &s->notes, "dynamic shared memory is chosen at launch, and is taken as 0");
+}
+
+static void survey_all(usage_builder *s)
+{
+    for (size_t i = 0; i < s->inspection->note_count; i++)
+        lf_list_push(s->arena, &s->notes, s->inspection->notes[i]);
+    for (size_t i = 0; i < s->inspection->filter_count; i++)
+        lf_list_push(s->arena, &s->filters, s->inspection->filters[i]);
+    lf_add_usage_filters(s->arena, &s->filters, &s->options);
+    for (size_t i = 0; i < s->options.device_count; i++)
+        add_device(s, s->options.devices[i]);
+    const lf_list names = lf_want_names(s->arena, s->options.names, s->options.name_count);
+    for (size_t i = 0; i < s->inspection->kernel_count; i++)
+        if (lf_passes_names(&names, s->inspection->kernels[i]))
+            add_kernel(s, i);
+        else
+            s->filtered_out = true;
+    add_notes(s);
+}
+
+static void put_in_order(usage_builder *s)
+{
+    const bool sorted = s->options.order != LF_ORDER_FILE;
+    if (sorted)
+        lf_list_sort(&s->kernels, by_first_fit);
+    if (s->options.device_count == 0)
+        lf_list_sort(&s->parts, by_arch);
+    for (size_t i = 0; i < s->parts.count; i++) {
+        open_part *open = s->parts.items[i];
+        if (sorted)
+            lf_list_sort(&open->fits, by_rank);
+        open->part.fits = LF_ITEMS(lf_kernel_fit, open->fits);
+        open->part.fit_count = open->fits.count;
+    }
+}
+
+lf_status lf_find_resource_usage(const lf_catalog *catalog, const lf_inspection *inspection,
+                                 const lf_usage_options *options, const lf_resource_usage **usage, lf_error *error)
+{
+    *usage = NULL;
+    usage_builder s = {.catalog = catalog, .inspection = inspection, .options = LF_USAGE_OPTIONS_INIT};
+    LF_TRY(lf_adopt_struct(&s.options, options, "lf_usage_options", error));
+    LF_TRY(lf_check_assumed_launch(s.options.block, s.options.dynamic_smem, error));
+    LF_TRY(lf_check_range("the limiter", lf_or(s.options.limiter, 0), 0, LF_LIMIT_COUNT - 1, error));
+    lf_resource_usage *result = lf_arena_new_root(sizeof *result);
+    if (!result)
+        return lf_fail_memory(error);
+    s.arena = lf_arena_of(result);
+    survey_all(&s);
+    put_in_order(&s);
+    *result = (lf_resource_usage){.inspection = inspection,
+                                  .parts = LF_ITEMS(lf_device_usage, s.parts),
+                                  .part_count = s.parts.count,
+                                  .kernels = LF_ITEMS(lf_kernel_usage, s.kernels),
+                                  .kernel_count = s.kernels.count,
+                                  .filters = LF_ITEMS(lf_kernel_filter, s.filters),
+                                  .filter_count = s.filters.count,
+                                  .notes = LF_ITEMS(char, s.notes),
+                                  .note_count = s.notes.count};
+    LF_TRY(lf_arena_finish(result, LF_OK, error));
+    *usage = result;
+    return LF_OK;
+}

@@ -1,0 +1,224 @@
+#include "commands/occupancy.h"
+
+#include "commands/shared/builds.h"
+#include "commands/shared/devices.h"
+#include "launchfit/duration.h"
+
+#define AXES "block|regs|smem"
+
+static const lf_field own_settings[] = {
+    {LF_FIELD(lf_occupancy_report, work), .value = "SHAPE", .meaning = "threads needed, in place of --grid"},
+    {"sweep", LF_CHOICE(lf_occupancy_report, axis, AXES),
+     .meaning = "draw occupancy over the whole range of one quantity"},
+    {0},
+};
+
+static const lf_field settings[] = {
+    LF_DEVICE_SETTINGS,
+    LF_KERNEL_SETTINGS(lf_occupancy_report, kernel),
+    LF_SMEM_SETTINGS(lf_occupancy_report, launch),
+    {LF_PART(lf_occupancy_report, launch, lf_launch_settings), .meaning = "Launch"},
+    {LF_GROUP(own_settings), .meaning = "Occupancy"},
+    LF_SOURCE_SETTINGS,
+    {0},
+};
+
+static lf_status cover_work(const lf_job *job, lf_dim3 work, const lf_kernel *kernel, lf_launch *launch)
+{
+    if (!lf_known(lf_volume(work)))
+        return LF_OK;
+    const lf_dim3 block = lf_is_given(job, "block") ? launch->block : kernel->required_block;
+    if (lf_is_given(job, "grid") || lf_volume(block) <= 0)
+        return lf_refuse(job, "--work takes the place of --grid, and needs --block; `launchfit advise` chooses one");
+    launch->grid = lf_covering_grid(work, block);
+    return LF_OK;
+}
+
+static lf_status judge(lf_job *job, const lf_occupancy_report *report, const lf_inspection *file,
+                       lf_occupancy_result *result)
+{
+    lf_launch launch;
+    LF_TRY(lf_describe_launch(job, file, result->device, &result->kernel, &launch));
+    LF_TRY(cover_work(job, report->work, &result->kernel, &launch));
+    LF_TRY(lf_occupancy_check(result->device, &result->kernel, &launch, &result->occupancy, job->error));
+    LF_TRY(lf_keep(job, result->occupancy));
+    job->report.answer_is_no |= !result->occupancy->launchable;
+    const bool draw_all = lf_format_is(job, "html") && lf_volume(result->occupancy->launch->block) > 0;
+    for (int axis = 0; axis < LF_AXIS_COUNT; axis++) {
+        if (!draw_all && axis != report->axis)
+            continue;
+        LF_TRY(lf_occupancy_sweep(result->device, &result->kernel, &launch, (lf_axis)axis, &result->sweeps[axis],
+                                  job->error));
+        LF_TRY(lf_keep(job, result->sweeps[axis]));
+    }
+    return LF_OK;
+}
+
+static lf_status run(lf_job *job, void *state)
+{
+    lf_occupancy_report *report = state;
+    lf_device_list devices;
+    const lf_inspection *file;
+    LF_TRY(lf_expect_operands(job, 0, 1, "a file"));
+    LF_TRY(lf_chosen_devices(job, &devices));
+    LF_TRY(lf_open_kernel_file(job, 0, &file));
+    for (size_t i = 0; i < devices.count; i++) {
+        lf_occupancy_result *result = lf_list_add(job->arena, &report->results,
+                                                  &(lf_occupancy_result){.device = devices.devices[i]}, sizeof *result);
+        LF_TRY(result ? judge(job, report, file, result) : lf_fail_memory(job->error));
+    }
+    return LF_OK;
+}
+
+static const lf_field launch_fields[] = {
+    {LF_FIELD(lf_launch, block)}, {LF_FIELD(lf_launch, grid)}, {LF_FIELD(lf_launch, dynamic_smem)}, {0}};
+
+static const lf_field violation_fields[] = {
+    {LF_FIELD(lf_violation, rule)},
+    {LF_FIELD(lf_violation, message)},
+    {LF_FIELD(lf_violation, fix), .flags = LF_SENTENCES},
+    {"error", LF_MEMBER(lf_violation, vendor_error)},
+    {LF_FIELD(lf_violation, value)},
+    {LF_FIELD(lf_violation, limit)},
+    {0},
+};
+
+static const lf_field limit_fields[] = {
+    {"warps", LF_MEMBER(lf_residency, limits[LF_LIMIT_WARPS])},
+    {"registers", LF_MEMBER(lf_residency, limits[LF_LIMIT_REGISTERS])},
+    {"shared_memory", LF_MEMBER(lf_residency, limits[LF_LIMIT_SHARED_MEMORY])},
+    {"blocks", LF_MEMBER(lf_residency, limits[LF_LIMIT_BLOCKS])},
+    {"barriers", LF_MEMBER(lf_residency, limits[LF_LIMIT_BARRIERS])},
+    {0},
+};
+
+static const lf_field residency_fields[] = {
+    {LF_FIELD(lf_residency, blocks_per_sm)},
+    {LF_FIELD(lf_residency, warps_per_sm)},
+    {LF_FIELD(lf_residency, occupancy)},
+    {"limits", LF_GROUP(limit_fields)},
+    {"limiters", LF_SET(lf_residency, limiters, LF_LIMITS)},
+    {0},
+};
+
+static const lf_field smem_fields[] = {
+    {LF_FIELD(lf_residency, allocated_smem)}, {LF_FIELD(lf_residency, smem_per_sm)}, {0}};
+
+static const lf_field headroom_fields[] = {
+    {LF_FIELD(lf_headroom, resource)}, {LF_FIELD(lf_headroom, used)},        {LF_FIELD(lf_headroom, keeps_up_to)},
+    {LF_FIELD(lf_headroom, gains_at)}, {LF_FIELD(lf_headroom, gains_alone)}, {0},
+};
+
+static const lf_field wave_fields[] = {
+    {LF_FIELD(lf_waves, waves)},
+    {LF_FIELD(lf_waves, full_waves)},
+    {LF_FIELD(lf_waves, tail_blocks)},
+    {LF_FIELD(lf_waves, idle_sms)},
+    {0},
+};
+
+static const lf_field cluster_fields[] = {
+    {LF_FIELD(lf_cluster_capacity, clusters)},
+    {LF_FIELD(lf_cluster_capacity, fewest)},
+    {LF_FIELD(lf_cluster_capacity, most)},
+    {0},
+};
+
+static const lf_field opinion_fields[] = {
+    {LF_FIELD(lf_second_opinion, who)},    {LF_FIELD(lf_second_opinion, unit)},
+    {LF_FIELD(lf_second_opinion, value)},  {LF_FIELD(lf_second_opinion, hardware)},
+    {LF_FIELD(lf_second_opinion, reason)}, {0},
+};
+
+static lf_value waves_per_simd(const lf_cursor *at)
+{
+    const lf_occupancy *occupancy = at->record;
+    return lf_real_value((double)occupancy->residency->warps_per_sm / (double)occupancy->partitions_per_sm);
+}
+
+static const lf_field occupancy_fields[] = {
+    {LF_FIELD(lf_occupancy, sm_count)},
+    {LF_RECORD(lf_occupancy, launch, launch_fields)},
+    {LF_FIELD(lf_occupancy, launchable)},
+    {"violations", LF_RECORDS(lf_occupancy, violations, violation_count, violation_fields)},
+    {LF_RECORD(lf_occupancy, residency, residency_fields)},
+    {LF_FIELD(lf_occupancy, scalar_register_limit)},
+    {LF_FIELD(lf_occupancy, sustained_blocks_per_sm)},
+    {LF_FIELD(lf_occupancy, max_warps_per_sm)},
+    {"waves_per_simd", .get = waves_per_simd},
+    {LF_RECORD(lf_occupancy, residency, smem_fields)},
+    {"headroom", LF_RECORDS(lf_occupancy, headroom, headroom_count, headroom_fields)},
+    {LF_RECORD(lf_occupancy, waves, wave_fields)},
+    {"cluster_estimate", LF_RECORD(lf_occupancy, clusters, cluster_fields)},
+    {LF_FIELD(lf_occupancy, max_block)},
+    {LF_FIELD(lf_occupancy, max_dynamic_smem)},
+    {LF_FIELD(lf_occupancy, max_cooperative_blocks)},
+    {LF_FIELD(lf_occupancy, fullest_block)},
+    {LF_FIELD(lf_occupancy, fullest_occupancy)},
+    {LF_FIELD(lf_occupancy, compiler_waves_per_simd)},
+    {LF_FIELD(lf_occupancy, runtime_blocks_per_sm)},
+    {"second_opinions", LF_RECORDS(lf_occupancy, second_opinions, second_opinion_count, opinion_fields)},
+    {"notes", LF_TEXTS(lf_occupancy, notes, note_count)},
+    {0},
+};
+
+static const lf_field step_fields[] = {
+    {LF_FIELD(lf_sweep_step, from)},          {LF_FIELD(lf_sweep_step, to)},
+    {LF_FIELD(lf_sweep_step, blocks_per_sm)}, {LF_FIELD(lf_sweep_step, warps_per_sm)},
+    {LF_FIELD(lf_sweep_step, occupancy)},     {"limiters", LF_SET(lf_sweep_step, limiters, LF_LIMITS)},
+    {LF_FIELD(lf_sweep_step, current)},       {0},
+};
+
+static const lf_field sweep_fields[] = {{"sweep", LF_RECORDS(lf_sweep, steps, step_count, step_fields)}, {0}};
+static const lf_field axis_fields[] = {{"sweep_axis", LF_CHOICE(lf_occupancy_report, axis, AXES), .flags = LF_OPTIONAL},
+                                       {0}};
+
+static lf_value asked_sweep(const lf_cursor *at)
+{
+    const lf_occupancy_result *result = at->record;
+    const lf_occupancy_report *report = lf_outermost(at).record;
+    return lf_record_value(lf_known(report->axis) ? result->sweeps[report->axis] : NULL);
+}
+
+static const lf_field result_fields[] = {
+    {LF_RECORD(lf_occupancy_result, device, lf_device_title_fields)},
+    {LF_RECORD(lf_occupancy_result, occupancy, occupancy_fields)},
+    {.get = lf_outermost, .fields = axis_fields},
+    {.get = asked_sweep, .fields = sweep_fields, .flags = LF_OPTIONAL},
+    {0},
+};
+
+static const lf_field fields[] = {{"results", LF_RECORD_LIST(lf_occupancy_report, results, result_fields)}, {0}};
+
+static lf_status write_report(const lf_job *job, const char *format, lf_output *output, lf_error *error)
+{
+    static const lf_csv_layout launches = {
+        "results", "device arch block launchable blocks_per_sm warps_per_sm occupancy limit_warps=limits.warps "
+                   "limit_registers=limits.registers limit_shared_memory=limits.shared_memory "
+                   "limit_blocks=limits.blocks limit_barriers=limits.barriers limiters waves max_block "
+                   "max_dynamic_smem max_cooperative_blocks violations=violations.rule fixes=violations.fix"};
+    static const lf_csv_layout steps = {"results.sweep",
+                                        "device axis=sweep_axis from to blocks_per_sm warps_per_sm occupancy limiters"};
+    const lf_occupancy_report *report = job->state;
+    return lf_write_records(job, format, fields, lf_known(report->axis) ? steps : launches, output, error);
+}
+
+const lf_command lf_occupancy_command = {
+    .name = "occupancy",
+    .summary = "Does this launch work on these GPUs, how full are they, and what would change that?",
+    .usage = "[FILE] -d DEVICES [FLAGS]",
+    .about = "A launch that cannot run gets each rule that it breaks, the error that the runtime would give, and the "
+             "nearest fix; the exit status is then 1. Omitted shared memory and AGPRs are 0, and other omitted "
+             "resources impose no limit.\n"
+             "FILE supplies the kernel, as CUDA or HIP source, a binary or a build log; --kernel chooses one if it has "
+             "several.",
+    .formats = "text|json|csv|html",
+    .examples = "occupancy -d h100,rtx4090,sm_62 --regs 162 --block 512\n"
+                "occupancy -d h100,mi300x,rx7900xtx --regs 96 --block 256 --dyn-smem 32K --grid 1000\n"
+                "occupancy libfoo.so --kernel scale -d a100 --block 256\n"
+                "occupancy -d a100 --regs 72 --block 256 --sweep regs",
+    .size = sizeof(lf_occupancy_report),
+    .settings = settings,
+    .run = run,
+    .write = write_report,
+};

@@ -1,0 +1,26 @@
+/* Reading binaries, build logs and source as a request asks. */
+#ifndef COMMANDS_SHARED_BUILDS_H
+#define COMMANDS_SHARED_BUILDS_H
+
+#include "commands/command.h"
+#include "launchfit/inspect.h"
+
+extern const lf_field lf_build_settings[], lf_source_settings[];
+#define LF_BUILD_SETTINGS(Record, member)                                                                              \
+    {                                                                                                                  \
+        LF_PART(Record, member, lf_build_settings), .meaning = "Reading"                                               \
+    }
+#define LF_SOURCE_SETTINGS                                                                                             \
+    {                                                                                                                  \
+        LF_GROUP(lf_source_settings), .meaning = "Compiling source"                                                    \
+    }
+
+/* NULL when memory ran out, which marks the arena. */
+const lf_compile_options *lf_source_options(const lf_job *job);
+/* From both groups of settings, and -d if it is given. */
+lf_status lf_build_options(lf_job *job, lf_inspect_options *options);
+/* Each part that is damaged becomes a message. */
+lf_status lf_read_builds(lf_job *job, const char *const *paths, size_t count, const lf_inspect_options *options,
+                         const lf_inspection **inspection);
+
+#endif

@@ -1,0 +1,23 @@
+/* The devices that a request names. */
+#ifndef COMMANDS_SHARED_DEVICES_H
+#define COMMANDS_SHARED_DEVICES_H
+
+#include "commands/command.h"
+
+extern const lf_field lf_device_settings[];
+#define LF_DEVICE_SETTINGS                                                                                             \
+    {                                                                                                                  \
+        LF_GROUP(lf_device_settings), .meaning = "Devices"                                                             \
+    }
+
+/* Those of every -d, which is an error if there is none. They last as long as the report. */
+lf_status lf_chosen_devices(lf_job *job, lf_device_list *devices);
+/* Those of a value such as -d takes. One dump can give several. */
+lf_status lf_resolve_devices(lf_job *job, const char *names, lf_device_list *devices);
+/* Each distinct GPU in the output of deviceQuery or rocminfo, or in rocprofv3's agent_info.csv. */
+lf_status lf_import_devices(lf_job *job, const char *path, lf_device_list *devices);
+
+/* Of an lf_device: `device` alone, or with `arch` and `device_note`. */
+extern const lf_field lf_device_name_field[], lf_device_title_fields[];
+
+#endif

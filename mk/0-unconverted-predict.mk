@@ -1,0 +1,1 @@
+UNCONVERTED += cli/commands/predict.c
