@@ -15,8 +15,7 @@ endif
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iinclude -I$(BUILD)/gen
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
-MSGPACK_LIBS := $(shell pkg-config --libs msgpack-c 2>/dev/null || echo -lmsgpackc)
-LIBS := -Wl,--as-needed -lyaml -lyajl -lsqlite3 -lelf $(MSGPACK_LIBS) -liberty -lzstd -llz4 -lz -ldl -lm
+LIBS := -Wl,--as-needed -lyaml -lsqlite3 -lelf -lmpack -liberty -larchive -lzstd -llz4 -lz -ldl -lm
 
 find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

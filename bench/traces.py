@@ -1,4 +1,4 @@
-"""Audits a large PyTorch trace, beside Python's json.load and YAJL merely reading it.
+"""Audits a large PyTorch trace, beside Python's json.load merely reading it.
 
 The trace is synthetic, and laid out as Kineto writes one: every operator with its inputs, then each kernel with its
 launch call and flow events, so that what belongs together lies far apart.
@@ -133,10 +133,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         trace = Path(folder) / "trace.json"
         audit = {"launchfit audit": [options.program, "audit", str(trace)]}
-        peers = {
-            "json.load": [sys.executable, "-c", "import json, os, sys; json.load(sys.stdin); os._exit(0)"],
-            "YAJL json_verify": ["json_verify", "-q", "-u"],
-        }
+        peers = {"json.load": [sys.executable, "-c", "import json, os, sys; json.load(sys.stdin); os._exit(0)"]}
         prepare(options.program, trace, options.megabytes)
         costs = compare(audit | peers, trace, options.rounds)
         ours, python = costs["launchfit audit"], costs["json.load"]

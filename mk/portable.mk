@@ -1,13 +1,24 @@
 # make portable    build/launchfit-portable: one file for a node that can install nothing
+# It needs micromamba, or a SYSROOT of your own, and the Debian packages liblzma-dev, libbz2-dev and nettle-dev.
 #
 # The C library alone stays dynamic, since the vendors' drivers can be loaded only through the system's own loader.
+# Linking against an old one makes any call that it lacks an error here, and not on the node.
 
 PORTABLE_GLIBC ?= 2.17
-STATIC_LIBS = $(patsubst -lyajl,-lyajl_s,$(filter-out -Wl% -ldl -lm,$(LIBS)))
+GLIBC_PREFIX := $(or $(LAUNCHFIT_TOOLS),$(abspath $(BUILD))/tools)/glibc-$(PORTABLE_GLIBC)
+MACHINE := $(shell uname -m)
+SYSROOT ?= $(GLIBC_PREFIX)/$(MACHINE)-conda-linux-gnu/sysroot
+STATIC_LIBS = $(filter-out -Wl% -ldl -lm,$(LIBS)) -llzma -lbz2 -lnettle
 
 .PHONY: portable
 portable: $(BUILD)/launchfit-portable
 
-$(BUILD)/launchfit-portable: $(CLI_OBJECTS) $(LIBRARY) $(call objects,$(wildcard mk/portable/*.c)) mk/portable/link
+$(SYSROOT):
+	micromamba create --yes --quiet --prefix $(GLIBC_PREFIX) -c conda-forge \
+	    sysroot_linux-$(MACHINE:x86_64=64)=$(PORTABLE_GLIBC)
+
+# -B puts the sysroot's start-up files and libraries before the compiler's own. Debian's libmpack.a cannot go in a PIE.
+$(BUILD)/launchfit-portable: $(CLI_OBJECTS) $(LIBRARY) mk/portable/old_glibc.c | $(SYSROOT)
 	@echo "  link $@"
-	@CC='$(CC)' sh mk/portable/link $(PORTABLE_GLIBC) $@ $(filter %.o %.a,$^) $(STATIC_LIBS)
+	@$(LINK) $(WARNINGS) -s -no-pie --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -o $@ $^ \
+	    -Wl,-Bstatic $(STATIC_LIBS) -Wl,-Bdynamic -ldl -lm

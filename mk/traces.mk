@@ -1,5 +1,5 @@
-# make bench-traces   a 200 MB PyTorch trace, beside json.load and YAJL (TRACE_FLAGS=--tenfold adds one of 2 GB)
-# It needs the Debian packages time and yajl-tools.
+# make bench-traces   a 200 MB PyTorch trace, beside json.load (TRACE_FLAGS=--tenfold adds one of 2 GB)
+# It needs the Debian package time.
 
 .PHONY: bench-traces
 BENCHMARKS += bench-traces

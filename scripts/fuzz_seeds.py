@@ -1,11 +1,16 @@
 """Where each fuzz target starts: its seeds, cut down to a size at which it runs quickly, and its dictionary."""
 
+import bz2
 import gzip
+import io
 import json
+import lzma
 import re
 import shutil
 import sqlite3
+import tarfile
 import tempfile
+import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -30,9 +35,17 @@ def head(path: Path, size: int) -> Iterator[bytes]:
 
 def encodings(path: Path, size: int) -> Iterator[bytes]:
     text = path.read_text(errors="replace")[: size // 4]
-    for encoding in ("utf-8-sig", "utf-16", "utf-16-be"):
+    for encoding in ("utf-8-sig", "utf-16", "utf-32"):
         yield text.encode(encoding)
         yield gzip.compress(text.encode(encoding), mtime=0)
+    yield lzma.compress(text.encode(), preset=0)
+    yield bz2.compress(text.encode())
+    zipped, tarred = io.BytesIO(), io.BytesIO()
+    with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(path.name, text)
+    with tarfile.open(fileobj=tarred, mode="w:gz") as archive:
+        archive.add(path, path.name)
+    yield from (zipped.getvalue(), tarred.getvalue())
 
 
 def varied_lines(path: Path, size: int) -> Iterator[bytes]:
@@ -123,7 +136,9 @@ def corpus(*folders: str) -> str:
 
 SHEETS = "readers/profiles/sheets/*.c readers/profiles/formats"
 STARTS = {
-    "source": Start(1024, "examples/*.csv", "support/source.c support/stream.c support/csv.c", encodings),
+    "source": Start(
+        1024, "examples/*.csv", "support/source.c support/stream.c support/archive.c support/csv.c", encodings
+    ),
     "notation": Start(256, "", "model/trait_notation.c support/number.c"),
     "command": Start(256, "", "cli/tune/command_line.c cli/tune/printed_time.c tests/fuzz/command.c"),
     "names": Start(

@@ -30,7 +30,7 @@ static bool extend_window(lf_json_reader *json)
     if (kept > LF_JSON_MAX_TOKEN)
         stop(json, "a string or number is longer than 16 MiB");
     size_t length;
-    const char *chunk = json->stopped ? NULL : lf_source_chunk(json->source, &length);
+    const char *chunk = json->stopped || !json->source ? NULL : lf_source_chunk(json->source, &length);
     if (!chunk)
         return false;
     lf_text *window = &json->window;
@@ -207,6 +207,18 @@ lf_json_reader lf_json_start(lf_source *source)
     return (lf_json_reader){.source = source, .at = PADDING, .end = PADDING, .line = 1};
 }
 
+lf_json_reader lf_json_start_text(const char *text)
+{
+    lf_json_reader json = lf_json_start(NULL);
+    lf_text_add(&json.window, text);
+    lf_text_append(&json.window, PADDING, sizeof PADDING);
+    if (!json.window.failed) {
+        json.at = json.window.data;
+        json.end = json.at + strlen(text);
+    }
+    return json;
+}
+
 lf_status lf_json_finish(lf_json_reader *json, lf_status status, bool *cut_off, lf_error *error)
 {
     peek(json);
@@ -219,7 +231,8 @@ lf_status lf_json_finish(lf_json_reader *json, lf_status status, bool *cut_off, 
     if (out_of_memory)
         return lf_fail_memory(error);
     if (json->problem)
-        return lf_fail_at(error, lf_source_name(json->source), json->line, "bad JSON: %s", json->problem);
+        return lf_fail_at(error, json->source ? lf_source_name(json->source) : NULL, json->line, "bad JSON: %s",
+                          json->problem);
     *cut_off |= json->stopped;
     return LF_OK;
 }

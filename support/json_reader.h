@@ -1,7 +1,8 @@
 /*
  * JSON of any size, pulled from a source a value at a time. The caller says what it wants, and the rest is stepped over
- * with a check of its brackets and quotes only. YAJL takes about as long to list a trace's tokens as this takes for the
- * whole audit (see bench/traces.py), and it stops at the NaN and raw control characters that profilers write.
+ * with a check of its brackets and quotes only. No C library in Debian 12 that is still maintained can do this:
+ * Jansson, json-c and cJSON build a whole value in memory, and jsmn needs the whole text. Profilers also write NaN and
+ * raw control characters, which a validating parser refuses.
  *
  * Each value must be consumed by exactly one call. One of another type than was asked for is skipped. After a syntax
  * error or the end of the input every loop ends, so a reader asks once, with lf_json_finish.
@@ -19,7 +20,7 @@ enum {
 };
 
 typedef struct lf_json_reader {
-    lf_source *source;
+    lf_source *source; /* NULL if the window holds all */
     lf_text window;
     const char *at, *end;
     int64_t line;
@@ -39,6 +40,8 @@ typedef struct lf_json_key {
 /* clang-format on */
 
 lf_json_reader lf_json_start(lf_source *source);
+/* For a string that is already in memory. */
+lf_json_reader lf_json_start_text(const char *text);
 /* Frees the reader, and returns `status` unless that is LF_OK and the JSON is bad. An early end only sets `cut_off`. */
 lf_status lf_json_finish(lf_json_reader *json, lf_status status, bool *cut_off, lf_error *error);
 

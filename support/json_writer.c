@@ -2,89 +2,88 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
-#include <yajl/yajl_gen.h>
 
-/* The first byte from DEL up, or `end`. Nearly all text has none, so it goes eight at a time. */
-static const char *skip_ascii(const char *at, const char *end)
+static bool is_plain(char c)
 {
-    for (uint64_t word; end - at >= 8; at += 8) {
-        memcpy(&word, at, sizeof word);
-        if ((word | (word + 0x0101010101010101U)) & 0x8080808080808080U)
-            break;
+    return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
+}
+
+/* Beyond what JSON requires, this escapes the characters that a terminal would obey. Returns the bytes used. */
+static size_t write_character(lf_text *out, const char *at)
+{
+    static const char MEANINGS[] = "\"\\\b\f\n\r\t", LETTERS[] = "\"\\bfnrt";
+    const char *meaning = strchr(MEANINGS, *at);
+    uint32_t c;
+    const size_t bytes = lf_utf8_decode(at, &c);
+    if (bytes == 0)
+        lf_text_add(out, "\xef\xbf\xbd");
+    else if (meaning)
+        lf_text_append(out, (char[]){'\\', LETTERS[meaning - MEANINGS]}, 2);
+    else if (lf_is_unsafe_character(c))
+        lf_text_printf(out, c < ' ' ? "\\u%04" PRIX32 : "\\u%04" PRIx32, c);
+    else
+        lf_text_append(out, at, bytes);
+    return bytes > 0 ? bytes : 1;
+}
+
+static void write_string(lf_text *out, const char *string)
+{
+    lf_text_append(out, "\"", 1);
+    while (*string) {
+        size_t plain = 0;
+        while (is_plain(string[plain]))
+            plain++;
+        lf_text_append(out, string, plain);
+        string += plain;
+        if (*string)
+            string += write_character(out, string);
     }
-    while (at < end && (unsigned char)*at < 0x7f)
-        at++;
-    return at;
+    lf_text_append(out, "\"", 1);
 }
 
-/* YAJL escapes what JSON requires, which leaves characters that a terminal would obey. It never splits one. */
-static void append_output(void *out, const char *data, size_t length)
+static void new_line(lf_json *json)
 {
-    const char *end = data + length;
-    for (const char *at = data; (at = skip_ascii(at, end)) < end; at++) {
-        uint32_t c;
-        const size_t bytes = lf_utf8_decode(at, &c);
-        if (bytes > 0 && lf_is_unsafe_character(c)) {
-            lf_text_append(out, data, (size_t)(at - data));
-            lf_text_printf(out, "\\u%04" PRIx32, c);
-            data = at + bytes;
-        }
+    lf_text_append(json->out, "\n", 1);
+    for (int i = 0; i < json->depth; i++)
+        lf_text_append(json->out, "  ", 2);
+}
+
+/* Writes all that comes before a value, and returns where the value goes. */
+static lf_text *start(lf_json *json, const char *key)
+{
+    if (!json->empty)
+        lf_text_append(json->out, ",", 1);
+    json->empty = false;
+    if (json->depth > 0)
+        new_line(json);
+    if (key) {
+        write_string(json->out, key);
+        lf_text_append(json->out, ": ", 2);
     }
-    lf_text_append(out, data, (size_t)(end - data));
+    return json->out;
 }
 
-static void check(lf_json *json, yajl_gen_status status)
+static void open_bracket(lf_json *json, const char *key, const char *bracket)
 {
-    json->out->failed |= status != yajl_gen_status_ok;
+    lf_text_add(start(json, key), bracket);
+    json->depth++;
+    json->empty = true;
 }
 
-/* The first byte that is not UTF-8, or `end`. */
-static const char *skip_valid(const char *at, const char *end)
+static void close_bracket(lf_json *json, const char *bracket)
 {
-    uint32_t unused;
-    for (size_t bytes = 1; bytes > 0 && (at = skip_ascii(at, end)) < end; at += bytes)
-        bytes = lf_utf8_decode(at, &unused);
-    return at;
-}
-
-static void write_string(lf_json *json, const char *string)
-{
-    lf_text mended = {0};
-    size_t length = strlen(string);
-    const char *end = string + length;
-    for (const char *bad; (bad = skip_valid(string, end)) < end; string = bad + 1) {
-        lf_text_append(&mended, string, (size_t)(bad - string));
-        lf_text_add(&mended, "\xef\xbf\xbd");
-    }
-    if (mended.length > 0 || mended.failed) {
-        lf_text_add(&mended, string);
-        string = lf_text_string(&mended);
-        length = mended.length;
-    }
-    check(json, yajl_gen_string(json->generator, (const unsigned char *)string, length));
-    json->out->failed |= mended.failed;
-    lf_text_free(&mended);
-}
-
-/* Writes the key, and says whether a value can follow. */
-static bool start(lf_json *json, const char *key)
-{
-    if (json->generator && key)
-        write_string(json, key);
-    return json->generator != NULL;
+    json->depth--;
+    if (!json->empty)
+        new_line(json);
+    json->empty = false;
+    lf_text_add(json->out, bracket);
 }
 
 lf_json lf_json_begin_foreign(lf_text *out)
 {
-    lf_json json = {yajl_gen_alloc(NULL), out};
-    if (json.generator) {
-        yajl_gen_config(json.generator, yajl_gen_beautify, 1);
-        yajl_gen_config(json.generator, yajl_gen_indent_string, "  ");
-        yajl_gen_config(json.generator, yajl_gen_print_callback, append_output, out);
-    } else {
-        out->failed = true;
-    }
+    lf_json json = {.out = out, .empty = true};
     lf_json_object(&json, NULL);
     return json;
 }
@@ -99,84 +98,68 @@ lf_json lf_json_begin(lf_text *out)
 void lf_json_end(lf_json *json)
 {
     lf_json_end_object(json);
-    if (json->generator)
-        yajl_gen_free(json->generator);
-    json->generator = NULL;
+    lf_text_add(json->out, "\n");
 }
 
 void lf_json_object(lf_json *json, const char *key)
 {
-    if (start(json, key))
-        check(json, yajl_gen_map_open(json->generator));
+    open_bracket(json, key, "{");
 }
 
 void lf_json_end_object(lf_json *json)
 {
-    if (start(json, NULL))
-        check(json, yajl_gen_map_close(json->generator));
+    /* An empty object has a blank line in the files that users have stored, and compare with. */
+    if (json->empty)
+        lf_text_add(json->out, "\n");
+    json->empty = false;
+    close_bracket(json, "}");
 }
 
 void lf_json_array(lf_json *json, const char *key)
 {
-    if (start(json, key))
-        check(json, yajl_gen_array_open(json->generator));
+    open_bracket(json, key, "[");
 }
 
 void lf_json_end_array(lf_json *json)
 {
-    if (!start(json, NULL))
-        return;
-    /* YAJL would put a blank line inside an empty array. */
-    lf_text *out = json->out;
-    const bool empty = out->length >= 2 && strcmp(out->data + out->length - 2, "[\n") == 0;
-    const size_t inside = out->length - 1;
-    check(json, yajl_gen_array_close(json->generator));
-    if (empty) {
-        out->length = inside;
-        lf_text_add(out, "]");
-    }
+    close_bracket(json, "]");
 }
 
 void lf_json_null(lf_json *json, const char *key)
 {
-    if (start(json, key))
-        check(json, yajl_gen_null(json->generator));
+    lf_text_add(start(json, key), "null");
 }
 
 void lf_json_bool(lf_json *json, const char *key, bool value)
 {
-    if (start(json, key))
-        check(json, yajl_gen_bool(json->generator, value));
+    lf_text_add(start(json, key), value ? "true" : "false");
 }
 
 void lf_json_string(lf_json *json, const char *key, const char *value)
 {
-    if (!value)
+    if (value)
+        write_string(start(json, key), value);
+    else
         lf_json_null(json, key);
-    else if (start(json, key))
-        write_string(json, value);
 }
 
 void lf_json_integer(lf_json *json, const char *key, int64_t value)
 {
-    if (!lf_known(value))
+    if (!lf_known(value)) {
         lf_json_null(json, key);
-    else if (start(json, key))
-        check(json, yajl_gen_integer(json->generator, value));
+        return;
+    }
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRId64, value);
+    lf_text_add(start(json, key), digits);
 }
 
 void lf_json_signed_real(lf_json *json, const char *key, double value)
 {
-    if (!isfinite(value)) {
+    if (isfinite(value))
+        lf_text_printf(start(json, key), "%.15g", value);
+    else
         lf_json_null(json, key);
-    } else if (start(json, key)) {
-        /* YAJL's own format has 20 digits, which shows 0.1 as 0.10000000000000000555. */
-        lf_text digits = {0};
-        lf_text_printf(&digits, "%.15g", value);
-        check(json, yajl_gen_number(json->generator, lf_text_string(&digits), digits.length));
-        json->out->failed |= digits.failed;
-        lf_text_free(&digits);
-    }
 }
 
 void lf_json_real(lf_json *json, const char *key, double value)

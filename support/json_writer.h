@@ -1,12 +1,13 @@
-/* Writing JSON through YAJL. Inside an array, and for the outermost object, the key is NULL. */
+/* Writing JSON, two spaces to a level. Inside an array, and for the outermost object, the key is NULL. */
 #ifndef SUPPORT_JSON_WRITER_H
 #define SUPPORT_JSON_WRITER_H
 
 #include "support/text.h"
 
 typedef struct lf_json {
-    struct yajl_gen_t *generator;
     lf_text *out; /* its `failed` flag reports any failure */
+    int depth;
+    bool empty; /* the innermost object or array has nothing in it yet */
 } lf_json;
 
 /* Opens the outermost object, with "schema": 1 in it. */

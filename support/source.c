@@ -7,15 +7,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/archive.h"
 #include "support/error.h"
-#include "support/stream.h"
+#include "support/file.h"
 
 enum {
-    LEAST_READ = 8
+    LEAST_READ = 8,
+    MAX_NESTING = 4, /* an archive can be made to hold itself */
+    MEMBERS_NAMED = 10
 };
 
 struct lf_source {
     lf_stream *stream;
+    const lf_source *parent;
+    lf_archive *archive;
+    int nesting;
+    lf_expansion expansion;
     char *name;
     int descriptor; /* ours to close, or -1 */
     int64_t file_size;
@@ -28,50 +35,116 @@ struct lf_source {
     char *buffer;
 };
 
-static lf_status open_stream(const char *name, int descriptor, const void *data, size_t size, lf_source **out,
+/* Opens the stream, and goes on into an archive as long as that holds one file. */
+static lf_status open_content(lf_source *source, lf_origin origin, lf_error *error)
+{
+    source->stream = lf_stream_open(origin);
+    if (!source->stream)
+        return lf_fail_memory(error);
+    if (!lf_stream_is_archive(source->stream))
+        return LF_OK;
+    if (++source->nesting > MAX_NESTING)
+        return lf_fail_at(error, source->name, LF_UNKNOWN, "has archives nested more than %d deep", MAX_NESTING);
+    lf_archive *outer = source->archive;
+    LF_TRY(lf_archive_unpack(source->stream, source->name, origin.expansion, &source->archive, error));
+    lf_archive_close(outer);
+    lf_stream_close(source->stream);
+    const lf_list *paths = &source->archive->paths;
+    const lf_origin nothing = {-1, .expansion = origin.expansion};
+    const lf_origin content = paths->count == 1 ? *lf_archive_find(source->archive, paths->items[0]) : nothing;
+    source->file_size = content.size;
+    return open_content(source, content, error);
+}
+
+static lf_status open_origin(const lf_source *parent, const char *name, lf_origin origin, lf_source **out,
                              lf_error *error)
 {
     lf_source *source = calloc(1, sizeof *source);
     if (!source)
         return lf_fail_memory(error);
+    source->parent = parent;
+    source->nesting = parent ? parent->nesting : 0;
     source->descriptor = -1;
-    source->file_size = LF_UNKNOWN;
+    source->file_size = parent ? origin.size : LF_UNKNOWN;
     source->name = strdup(name);
     source->buffer = malloc(LF_SOURCE_HEAD_SIZE + 1);
-    source->stream = lf_stream_open(descriptor, data, size);
-    if (!source->name || !source->buffer || !source->stream) {
+    if (!parent)
+        origin.expansion = &source->expansion;
+    const lf_status status =
+        source->name && source->buffer ? open_content(source, origin, error) : lf_fail_memory(error);
+    if (status != LF_OK) {
         lf_source_close(source);
-        return lf_fail_memory(error);
+        return status;
     }
     source->buffer[0] = '\0';
     *out = source;
     return LF_OK;
 }
 
-lf_status lf_source_open_memory(const char *name, const void *data, size_t size, lf_source **source, lf_error *error)
+lf_status lf_source_open_in(const lf_source *archive, const char *path, lf_source **source, lf_error *error)
 {
-    return open_stream(name, -1, data, size, source, error);
-}
-
-lf_status lf_source_open(const char *path, lf_source **source, lf_error *error)
-{
+    if (archive)
+        return open_origin(archive, path, *lf_archive_find(archive->archive, path), source, error);
     if (strcmp(path, "-") == 0)
-        return open_stream("standard input", STDIN_FILENO, NULL, 0, source, error);
+        return open_origin(NULL, "standard input", (lf_origin){.descriptor = STDIN_FILENO}, source, error);
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return lf_fail_io(error, path, "%s", strerror(errno));
     struct stat info = {0};
     const lf_status status = fstat(descriptor, &info) == 0 && S_ISDIR(info.st_mode)
                                  ? lf_fail_io(error, path, "is a folder, where a file is needed")
-                                 : open_stream(path, descriptor, NULL, 0, source, error);
+                                 : open_origin(NULL, path, (lf_origin){.descriptor = descriptor}, source, error);
     if (status != LF_OK) {
         close(descriptor);
         return status;
     }
     (*source)->descriptor = descriptor;
-    if (S_ISREG(info.st_mode))
+    if (S_ISREG(info.st_mode) && !(*source)->archive)
         (*source)->file_size = info.st_size;
     return LF_OK;
+}
+
+static lf_status refuse_several(lf_source **source, lf_error *error)
+{
+    const lf_list members = lf_source_members(*source);
+    if (members.count == 0)
+        return LF_OK;
+    const char *name = (*source)->name;
+    const lf_status status = lf_fail_at(error, name, LF_UNKNOWN, "holds %zu files, where one is needed", members.count);
+    for (size_t i = 0; i < members.count && i < MEMBERS_NAMED; i++)
+        lf_error_append(error, "%s %.80s", i ? "," : ":", (const char *)members.items[i] + strlen(name) + 1);
+    if (members.count > MEMBERS_NAMED)
+        lf_error_append(error, " and %zu more", members.count - MEMBERS_NAMED);
+    lf_source_close(*source);
+    *source = NULL;
+    return status;
+}
+
+lf_status lf_source_open(const char *path, lf_source **source, lf_error *error)
+{
+    LF_TRY(lf_source_open_in(NULL, path, source, error));
+    return refuse_several(source, error);
+}
+
+lf_status lf_source_open_memory(const char *name, const void *data, size_t size, lf_source **source, lf_error *error)
+{
+    LF_TRY(open_origin(NULL, name, (lf_origin){-1, data, .size = (int64_t)size}, source, error));
+    return refuse_several(source, error);
+}
+
+lf_list lf_source_members(const lf_source *source)
+{
+    return source->archive && source->archive->paths.count > 1 ? source->archive->paths : (lf_list){0};
+}
+
+const lf_source *lf_source_archive(const lf_source *source)
+{
+    return source->parent;
+}
+
+bool lf_source_exists(const lf_source *archive, const char *path)
+{
+    return archive ? lf_archive_find(archive->archive, path) != NULL : lf_is_file(path);
 }
 
 void lf_source_close(lf_source *source)
@@ -79,6 +152,7 @@ void lf_source_close(lf_source *source)
     if (!source)
         return;
     lf_stream_close(source->stream);
+    lf_archive_close(source->archive);
     if (source->descriptor >= 0)
         close(source->descriptor);
     lf_text_free(&source->line);
@@ -204,6 +278,8 @@ lf_status lf_source_status(const lf_source *source, lf_error *error)
     const char *problem = lf_stream_problem(source->stream);
     if (problem)
         return lf_fail_io(error, source->name, "%s", problem);
+    if (lf_stream_not_utf8(source->stream))
+        return lf_fail_at(error, source->name, LF_UNKNOWN, "is not UTF-8; if it is text, save it as UTF-8");
     if (source->line_too_long)
         return lf_fail_at(error, source->name, source->line_number + 1, "the line is longer than %d MiB",
                           LF_SOURCE_MAX_LINE >> 20);
@@ -217,7 +293,8 @@ const char *lf_source_name(const lf_source *source)
 
 const char *lf_source_plain_path(const lf_source *source)
 {
-    return lf_known(source->file_size) && !lf_stream_compressed(source->stream) ? source->name : NULL;
+    const bool packed = source->parent || source->archive || lf_stream_compressed(source->stream);
+    return lf_known(source->file_size) && !packed ? source->name : NULL;
 }
 
 int64_t lf_source_line_number(const lf_source *source)

@@ -14,11 +14,23 @@ enum {
 
 typedef struct lf_source lf_source;
 
-/* "-" is standard input. */
+/* "-" is standard input. An archive of one file is that file, and one of several is refused. */
 lf_status lf_source_open(const char *path, lf_source **source, lf_error *error);
 /* `data` must outlive the source. `name` appears in messages. */
 lf_status lf_source_open_memory(const char *name, const void *data, size_t size, lf_source **source, lf_error *error);
 void lf_source_close(lf_source *source);
+
+/*
+ * For callers that take a folder: an archive of several files opens too, with members and no content of its own.
+ * `path` is one of the members of `archive`, which must outlive the source, or else a real path if that is NULL.
+ */
+lf_status lf_source_open_in(const lf_source *archive, const char *path, lf_source **source, lf_error *error);
+/* Their paths, as ARCHIVE/MEMBER; none unless it is an archive of several. */
+lf_list lf_source_members(const lf_source *source);
+/* The archive that it was opened in, or NULL. */
+const lf_source *lf_source_archive(const lf_source *source);
+/* Whether lf_source_open_in would find a file. */
+bool lf_source_exists(const lf_source *archive, const char *path);
 
 /* The start of the input, followed by a NUL, without consuming it. For use before anything is read. */
 const char *lf_source_head(lf_source *source, size_t *length);
@@ -43,7 +55,7 @@ const char *lf_source_plain_path(const lf_source *source);
 int64_t lf_source_line_number(const lf_source *source);
 /* The latest line met the end of the input and no line ending. */
 bool lf_source_line_unfinished(const lf_source *source);
-/* Compressed or UTF-16 data stopped short. */
+/* It stopped short inside gzip data or a character. */
 bool lf_source_cut_off(const lf_source *source);
 
 /* Calls `report` now and then with bytes read and the file's size, which may be LF_UNKNOWN. */

@@ -1,7 +1,11 @@
 #include "support/stream.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <errno.h>
 #include <iconv.h>
+#include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,7 +14,8 @@
 #include "support/basics.h"
 
 enum {
-    WINDOW_SIZE = 1 << 16
+    WINDOW_SIZE = 1 << 16,
+    TAR_HEADER_SIZE = 512 /* no other format needs as much to be recognised */
 };
 
 /* Bytes that one stage has produced and the next has yet to use. */
@@ -19,16 +24,19 @@ typedef struct window {
     char bytes[WINDOW_SIZE];
 } window;
 
+/* The stages are the origin, zlib, libarchive and iconv. One with nothing to do passes its input on. */
 struct lf_stream {
-    int descriptor;
-    const char *memory;
-    size_t memory_left;
-    int64_t position, inflated;
-    bool compressed, in_member, wide, cut_off;
+    lf_origin origin;
+    int64_t position;
+    bool gzip, in_gzip_member, is_archive, converts, ended, cut_off, not_utf8;
     const char *problem;
+    char problem_text[200];
     z_stream zlib;
+    struct archive *unpacker;
+    struct archive_entry *first_entry;
     iconv_t converter;
-    window raw, plain;
+    size_t code_unit;
+    window raw, inflated, plain;
 };
 
 typedef size_t stage(lf_stream *stream, char *buffer, size_t size);
@@ -64,40 +72,47 @@ static size_t pass(lf_stream *stream, window *w, stage *read_stage, char *buffer
     return count;
 }
 
-static bool starts_with(const window *w, const char *bytes)
+static bool starts_with(const window *w, const char *bytes, size_t length)
 {
-    return pending(w) >= strlen(bytes) && memcmp(w->bytes + w->start, bytes, strlen(bytes)) == 0;
+    return pending(w) >= length && memcmp(w->bytes + w->start, bytes, length) == 0;
+}
+
+static void count_output(lf_stream *stream, uint64_t *total, size_t bytes)
+{
+    *total += bytes;
+    if (lf_expands_too_far(stream->origin.expansion->packed, *total))
+        stream->problem = "the data expands more than 500 times; if it is genuine, unpack it first";
 }
 
 static size_t read_raw(lf_stream *stream, char *buffer, size_t size)
 {
-    ssize_t count;
-    if (stream->descriptor >= 0) {
-        do
-            count = read(stream->descriptor, buffer, size);
-        while (count < 0 && errno == EINTR);
-        if (count < 0)
-            stream->problem = strerror(errno);
-        if (count <= 0) {
-            stream->descriptor = -1; /* a terminal would wait for a second end of file */
-            return 0;
-        }
-    } else {
-        if (stream->memory_left == 0)
-            return 0;
-        count = (ssize_t)(stream->memory_left < size ? stream->memory_left : size);
-        memcpy(buffer, stream->memory, (size_t)count);
-        stream->memory += count;
-        stream->memory_left -= (size_t)count;
-    }
+    const lf_origin *origin = &stream->origin;
+    if (origin->member || origin->descriptor < 0)
+        size = (size_t)lf_min((int64_t)size, origin->size - stream->position);
+    if (size == 0 || stream->ended)
+        return 0;
+    ssize_t count = (ssize_t)size;
+    if (origin->descriptor < 0)
+        memcpy(buffer, origin->data + stream->position, size);
+    else if (origin->member)
+        count = TEMP_FAILURE_RETRY(pread(origin->descriptor, buffer, size, origin->offset + stream->position));
+    else
+        count = TEMP_FAILURE_RETRY(read(origin->descriptor, buffer, size));
+    if (count < 0)
+        stream->problem = strerror(errno);
+    stream->ended = count <= 0; /* a terminal would wait for a second end of file */
+    if (stream->ended)
+        return 0;
     stream->position += count;
+    origin->expansion->packed += origin->member ? 0 : (uint64_t)count;
     return (size_t)count;
 }
 
-static size_t read_plain(lf_stream *stream, char *buffer, size_t size)
+/* libarchive reads gzip too, but never compares the checksum, so it would pass damaged figures on as good. */
+static size_t read_inflated(lf_stream *stream, char *buffer, size_t size)
 {
     window *raw = &stream->raw;
-    if (!stream->compressed)
+    if (!stream->gzip)
         return pass(stream, raw, read_raw, buffer, size);
 
     z_stream *zlib = &stream->zlib;
@@ -107,13 +122,13 @@ static size_t read_plain(lf_stream *stream, char *buffer, size_t size)
     while (zlib->avail_out == room && !stream->problem) {
         const bool more = fill(stream, raw, read_raw, 1);
         /* Zeros after the last member are padding, as gzip itself takes them. */
-        if (!stream->in_member && (!more || raw->bytes[raw->start] == 0))
+        if (!stream->in_gzip_member && (!more || raw->bytes[raw->start] == 0))
             break;
         zlib->next_in = (Bytef *)raw->bytes + raw->start;
         zlib->avail_in = (uInt)pending(raw);
         const int result = inflate(zlib, Z_NO_FLUSH);
         raw->start = raw->end - zlib->avail_in;
-        stream->in_member = result != Z_STREAM_END;
+        stream->in_gzip_member = result != Z_STREAM_END;
         if (result == Z_STREAM_END) {
             inflateReset(zlib);
         } else if (result == Z_BUF_ERROR && !more) {
@@ -123,14 +138,106 @@ static size_t read_plain(lf_stream *stream, char *buffer, size_t size)
             stream->problem = "the gzip data is corrupt";
         }
     }
-    stream->inflated += room - zlib->avail_out;
-    if (lf_expands_too_far((uint64_t)stream->position, (uint64_t)stream->inflated))
-        stream->problem = "the gzip data expands more than 500 times; if it is genuine, unpack it first";
+    count_output(stream, &stream->origin.expansion->from_zlib, room - zlib->avail_out);
     return room - zlib->avail_out;
 }
 
-static size_t read_wide(lf_stream *stream, char *buffer, size_t size)
+static la_ssize_t feed_unpacker(struct archive *unpacker, void *context, const void **bytes)
 {
+    (void)unpacker;
+    lf_stream *stream = context;
+    window *w = &stream->inflated;
+    const size_t count = pending(w) > 0 ? pending(w) : read_inflated(stream, w->bytes, sizeof w->bytes);
+    w->start = w->end = 0;
+    *bytes = w->bytes;
+    return stream->problem ? ARCHIVE_FATAL : (la_ssize_t)count;
+}
+
+static void fail_unpacking(lf_stream *stream)
+{
+    const char *cause = archive_error_string(stream->unpacker);
+    snprintf(stream->problem_text, sizeof stream->problem_text, "cannot be unpacked: %s",
+             cause ? cause : "it is cut off or damaged");
+    stream->problem_text[strcspn(stream->problem_text, "\n")] = '\0';
+    if (!stream->problem)
+        stream->problem = stream->problem_text;
+}
+
+static struct archive_entry *read_header(lf_stream *stream)
+{
+    struct archive_entry *entry;
+    const int result = archive_read_next_header(stream->unpacker, &entry);
+    if (result == ARCHIVE_OK || result == ARCHIVE_WARN)
+        return entry;
+    if (result != ARCHIVE_EOF)
+        fail_unpacking(stream);
+    return NULL;
+}
+
+/* libarchive gives names in the locale's encoding, and drops those that do not fit it. */
+static struct archive_entry *read_header_in_utf8(lf_stream *stream)
+{
+    const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    struct archive_entry *entry = read_header(stream);
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    return entry;
+}
+
+static void start_unpacker(lf_stream *stream)
+{
+    window *w = &stream->inflated;
+    fill(stream, w, read_inflated, TAR_HEADER_SIZE);
+    const size_t seen = pending(w);
+    /* Any file that starts with zeros would pass for an empty tar. */
+    if (seen == 0 || w->bytes[0] == 0)
+        return;
+    struct archive *unpacker = stream->unpacker = archive_read_new();
+    if (!unpacker) {
+        stream->problem = strerror(ENOMEM);
+        return;
+    }
+    archive_read_support_filter_xz(unpacker);
+    archive_read_support_filter_zstd(unpacker);
+    archive_read_support_filter_bzip2(unpacker);
+    archive_read_support_format_zip_streamable(unpacker);
+    archive_read_support_format_tar(unpacker);
+    archive_read_support_format_raw(unpacker);
+    /* Reading on past the tar's end mark reaches the checksum of the compression around it. */
+    archive_read_set_format_option(unpacker, "tar", "read_concatenated_archives", "1");
+    if (archive_read_open(unpacker, stream, NULL, feed_unpacker, NULL) != ARCHIVE_OK) {
+        fail_unpacking(stream);
+        return;
+    }
+    stream->first_entry = read_header_in_utf8(stream);
+    stream->is_archive = archive_format(unpacker) != ARCHIVE_FORMAT_RAW;
+    /* A plain file is spared a copy of every byte. */
+    if (!stream->is_archive && archive_filter_count(unpacker) == 1) {
+        archive_read_free(unpacker);
+        stream->unpacker = NULL;
+        w->end = seen;
+    }
+}
+
+static size_t read_plain(lf_stream *stream, char *buffer, size_t size)
+{
+    if (stream->problem)
+        return 0;
+    if (!stream->unpacker)
+        return pass(stream, &stream->inflated, read_inflated, buffer, size);
+    const la_ssize_t count = archive_read_data(stream->unpacker, buffer, size);
+    if (count < 0) {
+        fail_unpacking(stream);
+        return 0;
+    }
+    count_output(stream, &stream->origin.expansion->from_libarchive, (size_t)count);
+    return (size_t)count;
+}
+
+static size_t read_converted(lf_stream *stream, char *buffer, size_t size)
+{
+    static const char REPLACEMENT[] = {'\xef', '\xbf', '\xbd'};
     window *plain = &stream->plain;
     fill(stream, plain, read_plain, 4);
     char *in = plain->bytes + plain->start;
@@ -138,62 +245,63 @@ static size_t read_wide(lf_stream *stream, char *buffer, size_t size)
     size_t out_left = size;
     const bool stopped = iconv(stream->converter, &in, &in_left, &buffer, &out_left) == (size_t)-1;
     plain->start = plain->end - in_left;
-    if (stopped && out_left == size) {
-        if (errno == EILSEQ)
-            stream->problem = "the text starts as UTF-16 but does not go on so";
-        else
-            stream->cut_off = true;
+    if (!stopped || out_left < size)
+        return size - out_left;
+    if (errno != EILSEQ) {
+        stream->cut_off = true;
+        return 0;
     }
-    return size - out_left;
+    plain->start += stream->code_unit;
+    memcpy(buffer, REPLACEMENT, sizeof REPLACEMENT);
+    return sizeof REPLACEMENT;
 }
 
-/* ASCII text as UTF-16 has a zero in every other byte. */
-static bool zeros_alternate(const window *w, size_t first_zero)
+static void read_byte_order_mark(lf_stream *stream)
 {
-    enum {
-        SAMPLE = 32
+    static const struct {
+        const char *bytes;
+        size_t length;
+        const char *encoding;
+    } MARKS[] = {
+        {"\xef\xbb\xbf", 3, NULL},   {"\xff\xfe\0\0", 4, "UTF-32LE"}, {"\0\0\xfe\xff", 4, "UTF-32BE"},
+        {"\xff\xfe", 2, "UTF-16LE"}, {"\xfe\xff", 2, "UTF-16BE"},
     };
-    for (size_t i = 0; i < SAMPLE; i++)
-        if (i >= pending(w) || (w->bytes[w->start + i] == 0) != (i % 2 == first_zero))
-            return false;
-    return true;
-}
-
-static void detect_encoding(lf_stream *stream)
-{
     window *plain = &stream->plain;
-    fill(stream, plain, read_plain, 32);
-    const bool little = starts_with(plain, "\xff\xfe");
-    const bool big = starts_with(plain, "\xfe\xff");
-    const char *encoding = little || zeros_alternate(plain, 1) ? "UTF-16LE"
-                           : big || zeros_alternate(plain, 0)  ? "UTF-16BE"
-                                                               : NULL;
-    plain->start += little || big ? 2 : starts_with(plain, "\xef\xbb\xbf") ? 3 : 0;
-    if (!encoding)
+    const bool whole = fill(stream, plain, read_plain, 4);
+    for (size_t i = 0; i < LF_COUNT(MARKS); i++) {
+        if (!starts_with(plain, MARKS[i].bytes, MARKS[i].length))
+            continue;
+        plain->start += stream->code_unit = MARKS[i].length;
+        if (!MARKS[i].encoding)
+            return;
+        stream->converter = iconv_open("UTF-8", MARKS[i].encoding);
+        stream->converts = (intptr_t)stream->converter != -1;
+        if (!stream->converts)
+            stream->problem = "this system cannot convert its encoding; save the file as UTF-8";
         return;
-    stream->converter = iconv_open("UTF-8", encoding);
-    stream->wide = (intptr_t)stream->converter != -1;
-    if (!stream->wide)
-        stream->problem = "this system cannot convert UTF-16; save the file as UTF-8";
+    }
+    /* One NUL may be a stray byte. */
+    const char *first = plain->bytes;
+    stream->not_utf8 = whole && ((!first[0] && !first[2]) || (!first[1] && !first[3]));
 }
 
-lf_stream *lf_stream_open(int descriptor, const void *data, size_t size)
+lf_stream *lf_stream_open(lf_origin origin)
 {
     lf_stream *stream = calloc(1, sizeof *stream);
     if (!stream)
         return NULL;
-    stream->descriptor = descriptor;
-    stream->memory = data;
-    stream->memory_left = size;
+    stream->origin = origin;
     fill(stream, &stream->raw, read_raw, 2);
-    if (starts_with(&stream->raw, "\x1f\x8b")) {
+    if (starts_with(&stream->raw, "\x1f\x8b", 2)) {
         if (inflateInit2(&stream->zlib, 16 + MAX_WBITS) != Z_OK) {
             free(stream);
             return NULL;
         }
-        stream->compressed = stream->in_member = true;
+        stream->gzip = stream->in_gzip_member = true;
     }
-    detect_encoding(stream);
+    start_unpacker(stream);
+    if (!stream->is_archive)
+        read_byte_order_mark(stream);
     return stream;
 }
 
@@ -201,9 +309,10 @@ void lf_stream_close(lf_stream *stream)
 {
     if (!stream)
         return;
-    if (stream->compressed)
+    archive_read_free(stream->unpacker);
+    if (stream->gzip)
         inflateEnd(&stream->zlib);
-    if (stream->wide)
+    if (stream->converts)
         iconv_close(stream->converter);
     free(stream);
 }
@@ -212,7 +321,34 @@ size_t lf_stream_read(lf_stream *stream, char *buffer, size_t size)
 {
     if (stream->problem)
         return 0;
-    return stream->wide ? read_wide(stream, buffer, size) : pass(stream, &stream->plain, read_plain, buffer, size);
+    return stream->converts ? read_converted(stream, buffer, size)
+                            : pass(stream, &stream->plain, read_plain, buffer, size);
+}
+
+bool lf_stream_is_archive(const lf_stream *stream)
+{
+    return stream->is_archive;
+}
+
+const char *lf_stream_next_member(lf_stream *stream)
+{
+    while (!stream->problem) {
+        struct archive_entry *entry = stream->first_entry ? stream->first_entry : read_header_in_utf8(stream);
+        stream->first_entry = NULL;
+        if (!entry)
+            break;
+        const char *name = archive_entry_pathname(entry);
+        name = name ? name : "unnamed";
+        count_output(stream, &stream->origin.expansion->from_libarchive, TAR_HEADER_SIZE + strlen(name));
+        if (archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry))
+            return name;
+        /* Skipping would escape the limit on expansion. */
+        while (read_plain(stream, stream->plain.bytes, sizeof stream->plain.bytes) > 0)
+            continue;
+    }
+    if (stream->cut_off)
+        stream->problem = "the archive is cut off";
+    return NULL;
 }
 
 const char *lf_stream_problem(const lf_stream *stream)
@@ -225,9 +361,14 @@ bool lf_stream_cut_off(const lf_stream *stream)
     return stream->cut_off;
 }
 
+bool lf_stream_not_utf8(const lf_stream *stream)
+{
+    return stream->not_utf8;
+}
+
 bool lf_stream_compressed(const lf_stream *stream)
 {
-    return stream->compressed;
+    return stream->gzip || stream->unpacker;
 }
 
 int64_t lf_stream_position(const lf_stream *stream)

@@ -2,7 +2,7 @@
 # All that can be shown of the probes with no GPU, through the vendors' real compilers, headers and libraries. Then the
 # portable program, on the glibc of CentOS 7.
 . .ci/common.sh
-need_packages g++ binutils libamdhip64-dev llvm-22
+need_packages g++ binutils libamdhip64-dev llvm-22 liblzma-dev libbz2-dev nettle-dev
 need_python
 need_cuda_headers
 
@@ -10,7 +10,6 @@ from_conda_forge() {
     [[ -d $TOOLS/$1/conda-meta ]] || micromamba create --yes --quiet --prefix "$TOOLS/$1" -c conda-forge "$2"
 }
 from_conda_forge rocm6 hip-runtime-amd=6.3.3
-from_conda_forge glibc-2.17 sysroot_linux-64=2.17
 [[ -d $TOOLS/nvrtc12 ]] ||
     pip install --quiet --disable-pip-version-check --no-deps --target "$TOOLS/nvrtc12" nvidia-cuda-nvrtc-cu12==12.4.127
 

@@ -1,7 +1,6 @@
 #include "advisor/audit/files.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "advisor/audit/same_run.h"
 #include "readers/profiles/companion.h"
@@ -12,19 +11,15 @@ enum {
     NAMES_LISTED = 5
 };
 
-/* `*no_profile` is set if it fails for holding no launches, as opposed to being damaged. */
-static lf_status read_file(lf_profile_files *all, const char *path, bool *no_profile)
+static lf_status read_profile(lf_profile_files *all, lf_source *source, const char *path, bool *no_profile)
 {
     lf_profile_file *file = lf_arena_alloc(all->arena, 1, sizeof *file);
     if (!file)
         return lf_fail_memory(all->error);
     file->path = lf_arena_string(all->arena, path);
-    lf_source *source;
-    LF_TRY(lf_source_open(path, &source, all->error));
     lf_source_watch(source, all->options->progress, all->options->progress_context);
     lf_arena_start_ration(all->arena);
     const lf_status status = lf_profile_read(all->arena, source, &file->profile, all->error);
-    lf_source_close(source);
     *no_profile = file->profile.holds_no_launches;
     LF_TRY(lf_arena_end_ration(all->arena, status, path, all->error));
     lf_list_push(all->arena, &all->files, file);
@@ -34,11 +29,21 @@ static lf_status read_file(lf_profile_files *all, const char *path, bool *no_pro
     return LF_OK;
 }
 
-/* Opening a pipe would wait for its writer. */
-static bool is_regular_file(const char *path)
+static lf_status read_entries(lf_profile_files *all, const lf_source *archive, const char *folder, lf_list entries,
+                              bool *no_profiles);
+
+/* `*no_profile` is set if it fails for holding no launches, as opposed to being damaged. */
+static lf_status read_file(lf_profile_files *all, const lf_source *archive, const char *path, bool *no_profile)
 {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISREG(info.st_mode);
+    lf_source *source;
+    LF_TRY(lf_source_open_in(archive, path, &source, all->error));
+    const lf_list members = lf_source_members(source);
+    if (members.count > 0)
+        lf_list_push(all->arena, &all->paths, lf_arena_string(all->arena, path));
+    const lf_status status = members.count > 0 ? read_entries(all, source, lf_source_name(source), members, no_profile)
+                                               : read_profile(all, source, path, no_profile);
+    lf_source_close(source);
+    return status;
 }
 
 static const char *name_some(lf_arena *arena, lf_list names)
@@ -51,15 +56,16 @@ static const char *name_some(lf_arena *arena, lf_list names)
     return lf_list_join(arena, &names, ", ", " and ");
 }
 
-static lf_status read_folder(lf_profile_files *all, const char *folder)
+static lf_status read_entries(lf_profile_files *all, const lf_source *archive, const char *folder, lf_list entries,
+                              bool *no_profiles)
 {
-    lf_list entries = {0}, others = {0};
-    LF_TRY(lf_list_folder(all->arena, folder, &entries, all->error));
-    const lf_list paths = lf_without_companions(all->arena, LF_ITEMS(char, entries), entries.count);
+    lf_list others = {0};
+    const lf_list paths = lf_without_companions(all->arena, archive, LF_ITEMS(char, entries), entries.count);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
-        bool no_profile = !is_regular_file(path);
-        const lf_status status = no_profile ? LF_OK : read_file(all, path, &no_profile);
+        /* Opening a pipe would wait for its writer. */
+        bool no_profile = !archive && !lf_is_regular_file(path);
+        const lf_status status = no_profile ? LF_OK : read_file(all, archive, path, &no_profile);
         if (no_profile)
             lf_list_printf(all->arena, &others, "%s%s", strrchr(path, '/') + 1, lf_is_folder(path) ? "/" : "");
         else
@@ -67,25 +73,33 @@ static lf_status read_folder(lf_profile_files *all, const char *folder)
     }
     if (paths.count == 0)
         return lf_fail_at(all->error, folder, LF_UNKNOWN, "the folder is empty");
-    if (others.count == paths.count)
+    *no_profiles = others.count == paths.count;
+    if (*no_profiles)
         return lf_fail_at(
             all->error, folder, LF_UNKNOWN,
-            "no file in this folder has launches that can be read; it holds %s, so name one of those to learn more",
-            name_some(all->arena, others));
+            "no file in this %s has launches that can be read; it holds %s, so name one of those to learn more",
+            archive ? "archive" : "folder", name_some(all->arena, others));
     if (others.count > 0)
         lf_list_printf(all->arena, &all->notes, "in %s, these are no profiles with launches that can be read: %s",
                        folder, name_some(all->arena, others));
     return LF_OK;
 }
 
+static lf_status read_folder(lf_profile_files *all, const char *folder)
+{
+    lf_list entries = {0};
+    LF_TRY(lf_list_folder(all->arena, folder, &entries, all->error));
+    return read_entries(all, NULL, folder, entries, &(bool){false});
+}
+
 lf_status lf_read_profile_files(lf_profile_files *all, const char *const *paths, size_t count)
 {
-    const lf_list named = lf_without_companions(all->arena, paths, count);
+    const lf_list named = lf_without_companions(all->arena, NULL, paths, count);
     for (size_t i = 0; i < named.count; i++) {
         const char *path = named.items[i];
         bool no_profile;
         LF_TRY(strcmp(path, "-") != 0 && lf_is_folder(path) ? read_folder(all, path)
-                                                            : read_file(all, path, &no_profile));
+                                                            : read_file(all, NULL, path, &no_profile));
     }
     all->files = lf_count_runs_once(all->arena, &all->files, &all->notes);
     return LF_OK;

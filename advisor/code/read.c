@@ -94,7 +94,7 @@ static lf_status open_input(reader *r)
     r->name = r->request.path;
     if (!lf_is_folder(r->request.path)) {
         lf_source *source = NULL;
-        LF_TRY(lf_source_open(r->request.path, &source, r->error));
+        LF_TRY(lf_source_open_in(NULL, r->request.path, &source, r->error));
         const lf_status status = classify(r, source);
         lf_source_close(source);
         LF_TRY(status);

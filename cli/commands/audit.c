@@ -148,7 +148,7 @@ const cli_command audit_command = {
     .about =
         "Says which launches waste time, who chose them and what to do. The device comes from the file, from a "
         "companion file beside it, or from -d.\n"
-        "Formats, known by their content, plain or gzipped: nvprof (summary, GPU trace, metrics, .nvvp), the Visual "
+        "Formats, known by their content, plain or packed: nvprof (summary, GPU trace, metrics, .nvvp), the Visual "
         "Profiler's summary, Nsight Compute (text, CSV, .ncu-rep), Nsight Systems (stats, SQLite), PyTorch traces and "
         "tables, rocprof v1, v2 and v3, rocpd, rocprofiler-compute, Markdown kernel tables, launch tables and ND4J "
         "logs.\n"

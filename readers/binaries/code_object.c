@@ -1,8 +1,6 @@
 /* The kernels of an AMD code object, version 3 or later, as LLVM's "User Guide for AMDGPU Backend" describes it. */
-#include <msgpack.h>
-
 #include "readers/binaries/device_elf.h"
-#include "support/text.h"
+#include "support/msgpack.h"
 
 enum {
     NOTE_METADATA = 32,
@@ -38,42 +36,29 @@ static isa isa_of(const char *arch)
                  .wide_granules = lf_after_prefix(arch, "gfx125") != NULL};
 }
 
-static const msgpack_object *member(const msgpack_object *map, const char *key, msgpack_object_type type)
+static int64_t as_number(const lf_msgpack *value)
 {
-    const size_t length = strlen(key);
-    for (uint32_t i = 0; map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
-        const msgpack_object_kv *pair = &map->via.map.ptr[i];
-        if (pair->key.type == MSGPACK_OBJECT_STR && pair->key.via.str.size == length &&
-            memcmp(pair->key.via.str.ptr, key, length) == 0)
-            return pair->val.type == type ? &pair->val : NULL;
-    }
-    return NULL;
+    return value && value->number <= UINT32_MAX ? value->number : LF_UNKNOWN;
 }
 
-static int64_t as_number(const msgpack_object *value)
+static int64_t number(const lf_msgpack *map, const char *key)
 {
-    const bool whole = value && value->type == MSGPACK_OBJECT_POSITIVE_INTEGER && value->via.u64 <= UINT32_MAX;
-    return whole ? (int64_t)value->via.u64 : LF_UNKNOWN;
+    return as_number(lf_msgpack_member(map, key));
 }
 
-static int64_t number(const msgpack_object *map, const char *key)
+static const char *string(lf_arena *arena, const lf_msgpack *map, const char *key)
 {
-    return as_number(member(map, key, MSGPACK_OBJECT_POSITIVE_INTEGER));
+    const lf_msgpack *value = lf_msgpack_member(map, key);
+    return value && value->text ? lf_arena_substring(arena, value->text, value->length) : NULL;
 }
 
-static const char *string(lf_arena *arena, const msgpack_object *map, const char *key)
+static lf_dim3 shape(const lf_msgpack *map, const char *key)
 {
-    const msgpack_object *value = member(map, key, MSGPACK_OBJECT_STR);
-    return value ? lf_arena_substring(arena, value->via.str.ptr, value->via.str.size) : NULL;
-}
-
-static lf_dim3 shape(const msgpack_object *map, const char *key)
-{
-    const msgpack_object *list = member(map, key, MSGPACK_OBJECT_ARRAY);
-    if (!list || list->via.array.size != 3)
+    const lf_msgpack *list = lf_msgpack_member(map, key);
+    if (!list || !list->is_array || list->length != 3)
         return (lf_dim3)LF_DIM3_UNKNOWN;
-    const msgpack_object *items = list->via.array.ptr;
-    return (lf_dim3){as_number(&items[0]), as_number(&items[1]), as_number(&items[2])};
+    const lf_msgpack *x = list->first;
+    return (lf_dim3){as_number(x), as_number(x->next), as_number(x->next->next)};
 }
 
 static void index_descriptors(code_object *object)
@@ -112,7 +97,7 @@ static void apply_descriptor(lf_record *record, isa set, int64_t vector_count, u
     }
 }
 
-static const char *read_kernel(lf_build *build, code_object *object, const msgpack_object *entry)
+static const char *read_kernel(lf_build *build, code_object *object, const lf_msgpack *entry)
 {
     const char *symbol = string(object->scratch, entry, ".symbol");
     const unsigned char *descriptor = symbol ? lf_map_get(&object->descriptors, symbol, strlen(symbol)) : NULL;
@@ -124,12 +109,11 @@ static const char *read_kernel(lf_build *build, code_object *object, const msgpa
     lf_built_kernel *built = &record->built;
     const isa set = isa_of(object->image.target->arch);
     const int64_t vector_count = number(entry, ".vgpr_count"); /* with the AGPRs */
-    const msgpack_object *dynamic_stack = member(entry, ".uses_dynamic_stack", MSGPACK_OBJECT_BOOLEAN);
     built->agprs = number(entry, ".agpr_count");
     built->regs = vector_count - (set.unified_file && built->agprs <= vector_count ? lf_or(built->agprs, 0) : 0);
     built->sgprs = number(entry, ".sgpr_count");
     built->stack = number(entry, ".private_segment_fixed_size");
-    built->dynamic_stack = dynamic_stack && dynamic_stack->via.boolean;
+    built->dynamic_stack = number(entry, ".uses_dynamic_stack") > 0;
     built->spilled_vgprs = number(entry, ".vgpr_spill_count");
     built->spilled_sgprs = number(entry, ".sgpr_spill_count");
     record->kernel.static_smem = number(entry, ".group_segment_fixed_size");
@@ -142,7 +126,7 @@ static const char *read_kernel(lf_build *build, code_object *object, const msgpa
 }
 
 /* Version 3 names its target only in the header. The processors since then all have it in the metadata. */
-static const char *target_name(const code_object *object, const msgpack_object *metadata)
+static const char *target_name(const code_object *object, const lf_msgpack *metadata)
 {
     static const char *const early[] = {
         [0x2a] = "gfx803",  [0x2c] = "gfx900",  [0x2d] = "gfx902",  [0x2e] = "gfx904",  [0x2f] = "gfx906",
@@ -156,18 +140,20 @@ static const char *target_name(const code_object *object, const msgpack_object *
     return machine < LF_COUNT(early) ? early[machine] : NULL;
 }
 
-static const char *read_kernels(lf_build *build, code_object *object, const msgpack_object *metadata)
+static const char *read_kernels(lf_build *build, code_object *object, const lf_msgpack *metadata)
 {
-    const msgpack_object *kernels = member(metadata, "amdhsa.kernels", MSGPACK_OBJECT_ARRAY);
+    const lf_msgpack *kernels = lf_msgpack_member(metadata, "amdhsa.kernels");
     const char *arch = object->image.target ? object->image.target->arch : target_name(object, metadata);
-    if (!kernels || !arch)
-        return kernels ? "it does not name its target" : "its metadata has no list of kernels";
+    if (!kernels || !kernels->is_array)
+        return "its metadata has no list of kernels";
+    if (!arch)
+        return "it does not name its target";
     if (!lf_place_image(build, &object->image, LF_VENDOR_AMD, arch) ||
         !lf_build_wants(build, object->image.module, object->image.target))
         return NULL;
     const char *problem = NULL;
-    for (uint32_t i = 0; i < kernels->via.array.size; i++) {
-        const char *trouble = read_kernel(build, object, &kernels->via.array.ptr[i]);
+    for (const lf_msgpack *kernel = kernels->first; kernel; kernel = kernel->next) {
+        const char *trouble = read_kernel(build, object, kernel);
         problem = trouble ? trouble : problem;
     }
     return problem;
@@ -175,15 +161,9 @@ static const char *read_kernels(lf_build *build, code_object *object, const msgp
 
 static const char *read_metadata(lf_build *build, code_object *object, lf_bytes data)
 {
-    msgpack_unpacked metadata;
-    msgpack_unpacked_init(&metadata);
-    size_t offset = 0;
-    const bool sound =
-        msgpack_unpack_next(&metadata, (const char *)data.data, data.size, &offset) == MSGPACK_UNPACK_SUCCESS;
-    const char *problem = sound ? read_kernels(build, object, &metadata.data) : "its metadata is corrupt";
-    msgpack_unpacked_destroy(&metadata);
+    const lf_msgpack *metadata = lf_msgpack_read(object->scratch, data.data, data.size);
     object->has_metadata = true;
-    return problem;
+    return metadata ? read_kernels(build, object, metadata) : "its metadata is corrupt";
 }
 
 /* A code object that was linked from several has a note from each. */
@@ -208,8 +188,10 @@ const char *lf_read_code_object(lf_build *build, const lf_image *image, lf_bytes
     code_object object = {.image = *image, .scratch = lf_arena_new()};
     const char *problem =
         object.scratch ? lf_device_elf_open(&object.file, bytes, EM_AMDGPU) : "there is not enough memory for it";
-    if (!problem)
+    if (!problem) {
+        lf_arena_start_ration(object.scratch);
         index_descriptors(&object);
+    }
     for (size_t i = 1; !problem && i < object.file.section_count; i++) {
         lf_section section;
         if (lf_device_elf_section(&object.file, i, &section) && section.header.sh_type == SHT_NOTE)

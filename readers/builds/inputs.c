@@ -84,8 +84,12 @@ static const char *explain_emptiness(const format *kind, lf_source *source)
     return strstr(head, "\"baseline\":") ? "has other text before the baseline's opening brace" : kind->if_empty;
 }
 
+static lf_status read_folder(lf_build *build, const char *path, const lf_source *archive, lf_error *error);
+
 lf_status lf_read_build_source(lf_build *build, lf_source *source, lf_error *error)
 {
+    if (lf_source_members(source).count > 0)
+        return read_folder(build, lf_source_name(source), source, error);
     const size_t modules = build->modules.count, problems = build->problems.count;
     const format *kind = format_of(source);
     LF_TRY(lf_source_status(source, error));
@@ -108,17 +112,30 @@ typedef struct folder_walk {
     lf_map seen;
 } folder_walk;
 
-static lf_status read_entry(folder_walk *walk, const char *path, lf_error *error)
+static void walk_members(folder_walk *walk, const lf_source *archive);
+
+static lf_status read_entry(folder_walk *walk, const lf_source *archive, const char *path, lf_error *error)
 {
     lf_source *source = NULL;
-    LF_TRY(lf_source_open(path, &source, error));
+    LF_TRY(lf_source_open_in(archive, path, &source, error));
     const format *kind = format_of(source);
-    lf_status status = LF_OK;
-    if (kind && (walk->logs ? kind->read == lf_read_log
-                            : kind->binary || (walk->build->visit && kind->read == lf_read_ptx_file)))
+    lf_status status = lf_source_status(source, error) == LF_ERROR_IO ? LF_ERROR_IO : LF_OK;
+    if (lf_source_members(source).count > 0)
+        walk_members(walk, source);
+    else if (kind && (walk->logs ? kind->read == lf_read_log
+                                 : kind->binary || (walk->build->visit && kind->read == lf_read_ptx_file)))
         status = read_as(walk->build, kind, source, error);
     lf_source_close(source);
     return status;
+}
+
+static void walk_members(folder_walk *walk, const lf_source *archive)
+{
+    const lf_list members = lf_source_members(archive);
+    lf_error error;
+    for (size_t i = 0; i < members.count && !lf_ptx_visit_over(walk->build->visit); i++)
+        if (read_entry(walk, archive, members.items[i], &error) != LF_OK)
+            lf_list_printf(walk->build->arena, &walk->build->problems, "%s", error.message);
 }
 
 /* Links are followed, and each file is read once: libfoo.so, libfoo.so.1 and libfoo.so.1.0 are one library. */
@@ -137,7 +154,7 @@ static void walk_path(folder_walk *walk, const char *path, int depth)
     lf_list entries = {0};
     lf_status status = LF_OK;
     if (S_ISREG(info.st_mode))
-        status = read_entry(walk, path, &error);
+        status = read_entry(walk, NULL, path, &error);
     else if (S_ISDIR(info.st_mode) && depth == LF_MAX_FOLDER_DEPTH)
         lf_build_problem(build, path, "is over %d folders deep", LF_MAX_FOLDER_DEPTH);
     else if (S_ISDIR(info.st_mode))
@@ -149,12 +166,16 @@ static void walk_path(folder_walk *walk, const char *path, int depth)
 }
 
 /* A build folder can have a log beside its binaries, which would list each kernel twice. */
-static lf_status read_folder(lf_build *build, const char *path, lf_error *error)
+static lf_status read_folder(lf_build *build, const char *path, const lf_source *archive, lf_error *error)
 {
     const size_t modules = build->modules.count, problems = build->problems.count;
-    walk_path(&(folder_walk){.build = build}, path, 0);
-    if (build->modules.count == modules && build->problems.count == problems)
-        walk_path(&(folder_walk){.build = build, .logs = true}, path, 0);
+    for (int logs = 0; logs <= 1 && build->modules.count == modules && build->problems.count == problems; logs++) {
+        folder_walk walk = {.build = build, .logs = logs};
+        if (archive)
+            walk_members(&walk, archive);
+        else
+            walk_path(&walk, path, 0);
+    }
     return build->modules.count > modules
                ? LF_OK
                : fail_empty(build, problems, path, "has no file with CUDA or HIP code, and no build log", error);
@@ -163,9 +184,9 @@ static lf_status read_folder(lf_build *build, const char *path, lf_error *error)
 lf_status lf_read_build_path(lf_build *build, const char *path, lf_error *error)
 {
     if (lf_is_folder(path))
-        return read_folder(build, path, error);
+        return read_folder(build, path, NULL, error);
     lf_source *source = NULL;
-    LF_TRY(lf_source_open(path, &source, error));
+    LF_TRY(lf_source_open_in(NULL, path, &source, error));
     const lf_status status = lf_read_build_source(build, source, error);
     lf_source_close(source);
     return status;

@@ -5,7 +5,6 @@
 #include "readers/dumps/dump.h"
 #include "support/csv.h"
 #include "support/error.h"
-#include "support/file.h"
 #include "support/number.h"
 
 /* How a profile's name ends, and what its companion has in place of that. */
@@ -21,29 +20,31 @@ static const struct {
     {".csv", ".sysinfo.txt"},
 };
 
-static const char *find_companion(lf_arena *arena, const char *path)
+static const char *find_companion(lf_arena *arena, const lf_source *archive, const char *path)
 {
-    if (!lf_is_file(path))
+    if (!lf_source_exists(archive, path))
         return NULL;
-    if (lf_ends_with(path, ".gz"))
-        path = lf_arena_substring(arena, path, strlen(path) - strlen(".gz"));
+    static const char *const PACKED[] = {".gz", ".xz", ".zst", ".bz2", ".zip"};
+    for (size_t i = 0; i < LF_COUNT(PACKED); i++)
+        if (lf_ends_with(path, PACKED[i]))
+            path = lf_arena_substring(arena, path, strlen(path) - strlen(PACKED[i]));
     for (size_t i = 0; i < LF_COUNT(NAMES); i++) {
         if (!lf_ends_with(path, NAMES[i].ending))
             continue;
         const int stem = (int)(strlen(path) - strlen(NAMES[i].ending));
         const char *companion = lf_arena_printf(arena, "%.*s%s", stem, path, NAMES[i].replacement);
-        if (lf_is_file(companion))
+        if (lf_source_exists(archive, companion))
             return companion;
     }
     return NULL;
 }
 
-lf_list lf_without_companions(lf_arena *arena, const char *const *paths, size_t count)
+lf_list lf_without_companions(lf_arena *arena, const lf_source *archive, const char *const *paths, size_t count)
 {
     lf_map companions = {0};
     lf_list profiles = {0};
     for (size_t i = 0; i < count; i++) {
-        const char *companion = find_companion(arena, paths[i]);
+        const char *companion = find_companion(arena, archive, paths[i]);
         if (companion)
             lf_map_put(arena, &companions, companion, strlen(companion), companion);
     }
@@ -77,11 +78,11 @@ static lf_status read_system(lf_source *source, lf_dump *dump, lf_csv_row *heade
     return LF_OK;
 }
 
-static lf_status read_gpus(const char *path, lf_dump *dump, lf_error *error)
+static lf_status read_gpus(const lf_source *archive, const char *path, lf_dump *dump, lf_error *error)
 {
     lf_source *source;
     lf_csv_row header = {0}, row = {0};
-    LF_TRY(lf_source_open(path, &source, error));
+    LF_TRY(archive ? lf_source_open_in(archive, path, &source, error) : lf_source_open(path, &source, error));
     const lf_status status = lf_ends_with(path, "sysinfo.csv") ? read_system(source, dump, &header, &row, error)
                                                                : lf_dump_read(dump->arena, source, dump, error);
     lf_csv_row_free(&header);
@@ -99,15 +100,15 @@ static bool all_alike(const lf_list *gpus)
     return true;
 }
 
-void lf_read_companion(lf_profile *profile)
+void lf_read_companion(const lf_source *archive, lf_profile *profile)
 {
     lf_error error;
-    const char *path = find_companion(profile->arena, profile->path);
+    const char *path = find_companion(profile->arena, archive, profile->path);
     lf_dump dump = {.arena = profile->arena, .path = path};
     if (!path)
         return;
     profile->companion = path;
-    if (read_gpus(path, &dump, &error) != LF_OK) {
+    if (read_gpus(archive, path, &dump, &error) != LF_OK) {
         lf_profile_note(profile, "%s is left out: %s", path, error.message);
         return;
     }

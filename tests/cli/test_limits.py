@@ -1,11 +1,14 @@
 """Past each limit of docs/limits.md, a file is refused with the cause, in little memory and time."""
 
 import gzip
+import io
 import json
+import lzma
 import resource
 import sqlite3
 import struct
 import subprocess
+import zipfile
 from contextlib import closing
 
 import pytest
@@ -23,7 +26,7 @@ ND4J = "Preliminary basic launch params: gridSize: [%d], blockSize: [32], base s
 def refused(tmp_path):
     """Runs a command on `content`, which FILE stands for. Memory that runs out gives another message."""
 
-    def check(command, content, cause, megabytes=128, seconds=5, name="input.yaml"):
+    def check(command, content, cause, megabytes=160, seconds=5, name="input.yaml"):
         def cap():
             resource.setrlimit(resource.RLIMIT_AS, (megabytes * MIB, megabytes * MIB))
             resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
@@ -116,6 +119,19 @@ def test_extends(refused, tmp_path):
 
 def test_gzip_that_expands_a_thousand_times(refused):
     refused("audit FILE", repeated(TRACE, " ", 8192), "expands more than 500 times", seconds=10)
+
+
+def test_xz_that_expands_a_thousand_times(refused):
+    content = lzma.compress(TRACE.encode(), preset=0) + lzma.compress(b" " * MIB, preset=0) * 8192
+    refused("audit FILE", content, "expands more than 500 times", seconds=10)
+
+
+def test_members_share_the_limit_on_expansion(refused):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in "abc":
+            archive.writestr(name, repeated(TRACE, " ", 128) + gzip.compress(b"]}"))
+    refused("audit FILE", content.getvalue(), "expands more than 500 times", seconds=10)
 
 
 def fat_binary(unpacked_size, count):

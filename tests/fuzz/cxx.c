@@ -46,7 +46,8 @@ bool fuzz_compile_commands(const fuzz_input *input)
     lf_source *source = NULL;
     lf_compile_command command;
     lf_project_flags flags;
-    EXPECT(lf_source_open_memory("/nowhere/compile_commands.json", input->data, input->size, &source, NULL) == LF_OK);
+    if (lf_source_open_memory("/nowhere/compile_commands.json", input->data, input->size, &source, NULL) != LF_OK)
+        return false;
     const lf_status status = lf_read_compile_command(input->arena, source, "/nowhere/a.cu", &command, &error);
     lf_source_close(source);
     if (!fuzz_succeeded(status, &error) ||

@@ -73,7 +73,8 @@ bool fuzz_nd4j(const fuzz_input *input)
     lf_error error = {0};
     lf_source *source = NULL;
     lf_profile profile;
-    EXPECT(lf_source_open_memory("input", input->data, input->size, &source, NULL) == LF_OK);
+    if (lf_source_open_memory("input", input->data, input->size, &source, NULL) != LF_OK)
+        return false;
     const bool accepted =
         looks_right(input) && fuzz_succeeded(lf_profile_read(input->arena, source, &profile, &error), &error);
     lf_source_close(source);

@@ -37,12 +37,14 @@ static void expect_row_survives(const lf_csv_row *row)
     lf_text_free(&text);
 }
 
-/* gzip, UTF-16, lines and CSV. */
+/* Compression, archives, encodings, lines and CSV. */
 bool fuzz_source(const fuzz_input *input)
 {
     lf_error error = {0};
     lf_csv_row row = {0};
-    lf_source *source = open_text(input->data, input->size);
+    lf_source *source = NULL;
+    if (!fuzz_succeeded(lf_source_open_memory("input", input->data, input->size, &source, &error), &error))
+        return false;
     const char delimiter = lf_csv_delimiter(lf_source_head(source, NULL));
     for (const char *line; (line = lf_source_line(source));) {
         EXPECT(!strpbrk(line, "\r\n"));

@@ -1,8 +1,9 @@
-"""`make portable`, run on the real glibc 2.17 in OLD_GLIBC, which .ci/checks/probes.sh installs."""
+"""`make portable`, run on the real glibc 2.17 in OLD_GLIBC, which it was linked against."""
 
 import os
 import re
 import subprocess
+import tarfile
 
 from harness import BUILD, ROOT, run, tool, unavailable
 
@@ -26,6 +27,15 @@ def test_answers_as_the_ordinary_build_does(tmp_path):
     assert on_old_glibc("devices", "import", "examples/devicequery.txt", "-o", device).returncode == 0
     args = ["advise", "-d", str(device), "--work", "4096x4096", "--regs", "40", "--format", "json"]
     assert on_old_glibc(*args).stdout == run(*args).stdout
+
+
+def test_unpacks_and_runs_a_kernel(tmp_path):
+    """The old loader must resolve the interpreter's ifuncs."""
+    with tarfile.open(tmp_path / "sum.tar.xz", "w:xz") as archive:
+        archive.add(ROOT / "tests/fuzz/seeds/ptx/sum.ptx", "sum.ptx")
+    args = ["advise", str(tmp_path / "sum.tar.xz"), "-d", "h100", "--from", "16,256,1K", "--arg", "2=100000"]
+    done = on_old_glibc(*args, "--format", "json")
+    assert '"safety": "same_results"' in done.stdout, done.stderr + done.stdout
 
 
 def test_validates_through_libraries_that_it_loads():

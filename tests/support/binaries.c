@@ -2,7 +2,7 @@
 
 #include <elf.h>
 #include <lz4.h>
-#include <msgpack.h>
+#include <mpack.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -165,16 +165,19 @@ blob fake_fatbin(const fake_entry *entries, size_t count)
     return joined(kept(&header), kept(&body));
 }
 
-static int write_packed(void *out, const char *data, size_t size)
+static void pack(lf_text *out, mpack_token_t token)
 {
-    lf_text_append(out, data, size);
-    return 0;
+    mpack_tokbuf_t state;
+    char bytes[MPACK_MAX_TOKEN_LEN], *end = bytes;
+    mpack_tokbuf_init(&state);
+    mpack_write(&state, &end, &(size_t){sizeof bytes}, &token);
+    lf_text_append(out, bytes, (size_t)(end - bytes));
 }
 
-static void pack_text(msgpack_packer *packer, const char *text)
+static void pack_text(lf_text *out, const char *text)
 {
-    msgpack_pack_str(packer, strlen(text));
-    msgpack_pack_str_body(packer, text, strlen(text));
+    pack(out, mpack_pack_str((uint32_t)strlen(text)));
+    lf_text_add(out, text);
 }
 
 blob fake_code_object(const char *arch, uint32_t vgprs, uint32_t agprs, uint32_t wave_size, uint32_t rsrc1)
@@ -183,18 +186,17 @@ blob fake_code_object(const char *arch, uint32_t vgprs, uint32_t agprs, uint32_t
                                 ".group_segment_fixed_size"};
     const uint32_t values[] = {vgprs, agprs, wave_size, 8, 4096};
     lf_text metadata = {0}, note = {0}, descriptor = {0};
-    msgpack_packer packer = {&metadata, write_packed};
-    msgpack_pack_map(&packer, 2);
-    pack_text(&packer, "amdhsa.target");
-    pack_text(&packer, lf_arena_printf(test_arena(), "amdgcn-amd-amdhsa--%s", arch));
-    pack_text(&packer, "amdhsa.kernels");
-    msgpack_pack_array(&packer, 1);
-    msgpack_pack_map(&packer, LF_COUNT(keys) + 1);
-    pack_text(&packer, ".symbol");
-    pack_text(&packer, "k.kd");
+    pack(&metadata, mpack_pack_map(2));
+    pack_text(&metadata, "amdhsa.target");
+    pack_text(&metadata, lf_arena_printf(test_arena(), "amdgcn-amd-amdhsa--%s", arch));
+    pack_text(&metadata, "amdhsa.kernels");
+    pack(&metadata, mpack_pack_array(1));
+    pack(&metadata, mpack_pack_map(LF_COUNT(keys) + 1));
+    pack_text(&metadata, ".symbol");
+    pack_text(&metadata, "k.kd");
     for (size_t i = 0; i < LF_COUNT(keys); i++) {
-        pack_text(&packer, keys[i]);
-        msgpack_pack_uint32(&packer, values[i]);
+        pack_text(&metadata, keys[i]);
+        pack(&metadata, mpack_pack_uint(values[i]));
     }
     put(&note, 7 | metadata.length << 32, 8);
     put(&note, 32, 4);

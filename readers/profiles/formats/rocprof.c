@@ -173,7 +173,7 @@ static lf_status read_tables(lf_source *source, lf_profile *profile, lf_error *e
 static lf_status read_dispatches(lf_source *source, lf_profile *profile, lf_error *error)
 {
     LF_TRY((has_text_dispatch(lf_source_head(source, NULL)) ? read_text : read_tables)(source, profile, error));
-    lf_read_companion(profile);
+    lf_read_companion(lf_source_archive(source), profile);
     return LF_OK;
 }
 

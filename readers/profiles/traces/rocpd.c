@@ -18,17 +18,13 @@ static const char *copy_text(const reader *r, lf_record *record, int column)
 }
 
 /* The count of CUs has no column. Bad JSON leaves it to the catalogue. */
-static lf_status read_cus(const reader *r, const char *extdata, int64_t *cus)
+static void read_cus(const reader *r, const char *extdata, int64_t *cus)
 {
-    lf_source *source;
-    LF_TRY(lf_source_open_memory("extdata", extdata, strlen(extdata), &source, r->database->error));
-    lf_json_reader json = lf_json_start(source);
+    lf_json_reader json = lf_json_start_text(extdata);
     const int64_t stated = lf_rocprof_read_agent(&json, r->database->scratch).cus;
     bool cut_off = false;
     if (lf_json_finish(&json, LF_OK, &cut_off, NULL) == LF_OK && !cut_off)
         *cus = stated;
-    lf_source_close(source);
-    return LF_OK;
 }
 
 static lf_status add_agent(void *context, lf_record *record)
@@ -45,7 +41,7 @@ static lf_status add_agent(void *context, lf_record *record)
                               copy_text(r, record, PRODUCT), LF_UNKNOWN};
     const char *extdata = lf_record_text(record, EXTDATA);
     if (extdata)
-        LF_TRY(read_cus(r, extdata, &agent.cus));
+        read_cus(r, extdata, &agent.cus);
     lf_rocprof_add_agent(&r->process, &agent);
     return LF_OK;
 }
