@@ -64,8 +64,8 @@ lf_list lf_list_blocks(const lf_planner *p, bool odd)
 {
     lf_arena *arena = p->series->arena;
     lf_list blocks = {0}, partial = {0};
-    if (lf_known(lf_volume(p->kernel.required_block))) {
-        lf_list_add(arena, &blocks, &p->kernel.required_block, sizeof(lf_dim3));
+    if (lf_known(lf_volume(p->fixed_block))) {
+        lf_list_add(arena, &blocks, &p->fixed_block, sizeof(lf_dim3));
         return blocks;
     }
     extents e = {0};
@@ -230,5 +230,7 @@ lf_status lf_list_trial_candidates(lf_planner *p)
     /* Registers can make an odd size the only one that fills an SM. */
     const lf_choice fullest = lf_best_choice(&p->model);
     const bool flat = lf_block_dimensions(&p->series->kernel->flow) == 1 && fullest.block.y * fullest.block.z == 1;
-    return fullest.found && flat && lf_is_block_allowed(p, fullest.block) ? lf_add_candidates(p, fullest.block) : LF_OK;
+    return fullest.found && flat && !lf_known(p->fixed_block.x) && lf_is_block_allowed(p, fullest.block)
+               ? lf_add_candidates(p, fullest.block)
+               : LF_OK;
 }

@@ -48,7 +48,7 @@ static lf_dim3 block_to_count(const lf_planner *p, lf_dim3 block)
     const lf_prepared *kernel = p->series->kernel;
     const lf_dim3 sharing = sharing_extents(kernel, block);
     lf_dim3 usual = lf_usual_block(kernel);
-    if (lf_known(p->kernel.required_block.x) || lf_shape_volume(sharing) > 1)
+    if ((lf_known(p->fixed_block.x) && !p->present) || lf_shape_volume(sharing) > 1)
         return block;
     const lf_dim3 present = p->present ? p->present->block : usual;
     for (int axis = 0; axis < 3; axis++)

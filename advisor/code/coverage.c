@@ -55,8 +55,8 @@ static bool stores_one_each(lf_trial_series *series, lf_dim3 work, lf_dim3 block
 static lf_coverage read_tiles(lf_planner *p, lf_coverage coverage, lf_dim3 work)
 {
     const lf_prepared *kernel = p->series->kernel;
-    const bool fixed = lf_known(p->kernel.required_block.x);
-    const lf_dim3 block = fixed ? p->kernel.required_block : lf_usual_block(kernel);
+    const bool fixed = lf_known(p->fixed_block.x);
+    const lf_dim3 block = fixed ? p->fixed_block : lf_usual_block(kernel);
     coverage.threads = work;
     coverage.items = lf_items_of(kernel, work, block);
     if (fixed || stores_one_each(p->series, work, block))
@@ -114,7 +114,7 @@ lf_coverage lf_read_work(lf_planner *p)
     if (blocks == 1 && kernel->divides[0] == LF_PTX_NONE)
         return read_rows(p, coverage, work);
     coverage.items = lf_items_of(kernel, work, lf_usual_block(kernel));
-    if (given == 1 && blocks > 1 && p->kernel.required_block.y != 1)
+    if (given == 1 && blocks > 1 && p->fixed_block.y != 1)
         return in_doubt(coverage, lf_arena_printf(p->arena,
                                                   "The kernel has %d-D blocks and the work has one dimension; give it "
                                                   "as %s, or for a single row give a 1-D --block too.",
@@ -157,7 +157,7 @@ void lf_hold_work_to_arguments(lf_planner *p)
 {
     lf_trial_series *series = p->series;
     const lf_prepared *kernel = series->kernel;
-    const lf_dim3 block = lf_known(p->kernel.required_block.x) ? p->kernel.required_block : lf_usual_block(kernel);
+    const lf_dim3 block = lf_known(p->fixed_block.x) ? p->fixed_block : lf_usual_block(kernel);
     lf_trial_launch launch = {{lf_covering_grid_of(series, block), block, 0}, series->arguments};
     for (int axis = 0; axis < 3 && !series->coverage.doubt && !lf_known(series->coverage.threads.x); axis++) {
         if (!kernel->flow.reads_block[axis] || lf_strides_grid(kernel, axis))

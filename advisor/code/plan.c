@@ -48,9 +48,9 @@ static void read_problem(lf_planner *p)
     const lf_prepared *kernel = series->kernel;
     const lf_flow *flow = &kernel->flow;
     const bool one_block = !flow->reads_block[0] && !flow->reads_block[1] && !flow->reads_block[2];
-    const lf_dim3 block = p->present                             ? p->present->block
-                          : lf_known(p->kernel.required_block.x) ? p->kernel.required_block
-                                                                 : lf_usual_block(kernel);
+    const lf_dim3 block = p->present                   ? p->present->block
+                          : lf_known(p->fixed_block.x) ? p->fixed_block
+                                                       : lf_usual_block(kernel);
     series->arguments = kernel->arguments;
     if (lf_known(p->problem.work.x)) {
         series->coverage = lf_read_work(p);
@@ -170,9 +170,9 @@ static lf_status run_trials(lf_planner *p, int64_t alternatives)
     if (!series->started)
         read_problem(p);
     if (!series->coverage.doubt) {
-        const lf_dim3 block = p->present                             ? p->present->block
-                              : lf_known(p->kernel.required_block.x) ? p->kernel.required_block
-                                                                     : lf_usual_block(series->kernel);
+        const lf_dim3 block = p->present                   ? p->present->block
+                              : lf_known(p->fixed_block.x) ? p->fixed_block
+                                                           : lf_usual_block(series->kernel);
         p->problem.work = lf_known(series->coverage.threads.x)
                               ? series->coverage.threads
                               : lf_work_of(series->kernel, series->coverage.items, block);
@@ -201,7 +201,18 @@ static lf_status run_trials(lf_planner *p, int64_t alternatives)
     LF_TRY(p->present ? accept_present(p) : lf_add_candidates(p, series->reference_launch.block));
     series->budget = lf_max(series->budget, BUDGET / 4);
     lf_select_launches(p, alternatives);
-    return p->checked.launches.count == 0 ? add_reference(p) : LF_OK;
+    if (p->disagreement) {
+        p->checked = (lf_checked_launches){.safety = LF_SAFETY_DEPENDS_ON_LAUNCH, .listed = true};
+        lf_list_push(p->arena, &p->checked.reasons, p->disagreement);
+        lf_list_push(p->arena, &p->checked.reasons, ASK_FOR_PRESENT);
+        return LF_OK;
+    }
+    if (p->checked.launches.count > 0)
+        return LF_OK;
+    if (!series->kernel->flow.grid_stride || p->candidates.count == 0)
+        return add_reference(p);
+    p->checked = (lf_checked_launches){0};
+    return leave_unchecked(p, "No grid that fills the device is small enough for a trial.");
 }
 
 static lf_status adopt_inputs(lf_planner *p, const lf_kernel *given)
@@ -211,6 +222,9 @@ static lf_status adopt_inputs(lf_planner *p, const lf_kernel *given)
     LF_TRY(lf_adopt_struct(&p->given, p->kernel.traits, "lf_traits", p->error));
     p->kernel.traits = lf_given_traits(p);
     p->kernel.checked = NULL;
+    p->fixed_block = p->kernel.required_block;
+    if (build->options.present)
+        p->kernel.required_block = p->build->kernel->required_block;
     p->kernel.opt_in = true; /* the line to paste has the call */
     if (!lf_known(lf_fixed_smem(p, (lf_dim3){1, 1, 1})))
         p->problem.dynamic_smem = p->build->dynamic_smem;

@@ -49,7 +49,8 @@ typedef struct lf_planner {
     lf_trial_series *series; /* NULL without PTX */
     const lf_launch *present;
     lf_kernel kernel;
-    lf_traits given; /* as the caller has them */
+    lf_dim3 fixed_block; /* by the kernel or by the caller, or unknown */
+    lf_traits given;     /* as the caller has them */
     lf_problem problem;
     lf_plan model;
     lf_list candidates; /* fastest first */
@@ -57,6 +58,7 @@ typedef struct lf_planner {
     const lf_code_analysis *analysis; /* of the fastest launch that passed */
     double least_score;               /* likewise */
     bool assumed;                     /* a count was unknown */
+    const char *disagreement;         /* that only a thorough trial showed, where there is no present launch */
     int64_t other_arguments;          /* trials so far in which one followed the launch */
     lf_list *notes;
     lf_error *error;

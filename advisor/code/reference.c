@@ -70,7 +70,7 @@ lf_status lf_check_present_launch(lf_planner *p)
     series->safety = LF_SAFETY_UNCHECKED;
     say(series,
         verdict.outcome == LF_UNCLEAN ? "On generated data the present launch is not clean: %s."
-                                      : "The present launch could not be run: %s.",
+                                      : "The present launch could not be checked: %s.",
         verdict.reason);
     return LF_OK;
 }
@@ -188,7 +188,7 @@ static void ask_neighbours(poll *v)
     const lf_trial_series *series = v->p->series;
     ask_block(v, series->reference_launch.block, 0);
     ask_block(v, series->reference_launch.block, 1);
-    for (int turn = 0; turn < 6 && !lf_known(v->p->kernel.required_block.x); turn++) {
+    for (int turn = 0; turn < 6 && !lf_known(v->p->fixed_block.x); turn++) {
         lf_dim3 block = series->reference_launch.block;
         *lf_axis_of(&block, turn / 2) += turn % 2 ? 1 : -1;
         if (series->kernel->flow.reads_thread[turn / 2] && lf_shape_volume(block) > 0 &&
@@ -200,8 +200,7 @@ static void ask_neighbours(poll *v)
 static void conclude(const poll *v)
 {
     lf_trial_series *series = v->p->series;
-    const bool required = lf_known(series->build->kernel.required_block.x),
-               fixed = lf_known(v->p->kernel.required_block.x);
+    const bool required = lf_known(series->build->kernel.required_block.x), fixed = lf_known(v->p->fixed_block.x);
     const bool thorough = v->undecided == 0 && series->budget > 0;
     series->safety = LF_SAFETY_DEPENDS_ON_LAUNCH;
     if (v->disagreement) {
@@ -213,7 +212,7 @@ static void conclude(const poll *v)
             v->first_fault ? v->first_fault : "");
     } else if (!series->reference || (!thorough && v->other_blocks < FEWEST_WITNESSES && !fixed)) {
         series->safety = LF_SAFETY_UNCHECKED;
-        say(series, "The kernel could not be run%s: %s.", series->reference ? " with enough blocks to compare" : "",
+        say(series, "The kernel could not be checked%s: %s.", series->reference ? " with enough blocks to compare" : "",
             v->first_obstacle ? v->first_obstacle : LF_BUDGET_IS_SPENT);
     } else if (v->other_blocks > 0 || (fixed && !required)) {
         series->safety = LF_SAFETY_SAME_RESULTS;

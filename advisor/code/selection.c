@@ -92,15 +92,22 @@ static void reject(lf_planner *p, const lf_candidate *candidate, const lf_trial_
     const lf_rejection made = rejection(p, &candidate->choice, reason);
     if (!rejection_of(p, candidate->launch.block) && !lf_same_text(reason, LF_BUDGET_IS_SPENT))
         lf_list_add(p->arena, &p->checked.rejected, &made, sizeof made);
+    if (!p->present && !p->disagreement &&
+        (verdict->outcome == LF_DIFFERS_IN_PARTIALS ||
+         (verdict->outcome == LF_DIFFERS && (verdict->within_work || p->series->kernel->flow.grid_stride))))
+        p->disagreement =
+            lf_arena_printf(p->arena, "The results depend on the launch. With a block of %s in a grid of %s, %s.",
+                            lf_format_shape(scratch, candidate->launch.block),
+                            lf_format_shape(scratch, candidate->launch.grid), reason);
     if (!p->present || p->checked.with_host_change || candidate->choice.score >= p->least_score)
         return;
     if (verdict->outcome == LF_DIFFERS_IN_PARTIALS)
-        offer_host_change(
-            p, candidate, verdict->dynamic_smem,
-            lf_arena_printf(
-                scratch,
-                "The caller must make room for the results of %lld blocks in place of %lld, and combine them all: %s.",
-                (long long)lf_volume(candidate->launch.grid), (long long)lf_volume(p->present->grid), reason));
+        offer_host_change(p, candidate, verdict->dynamic_smem,
+                          lf_arena_printf(scratch,
+                                          "The caller must make room for the results of %lld blocks in place of %lld, "
+                                          "and whatever combines them must take them all: %s.",
+                                          (long long)lf_volume(candidate->launch.grid),
+                                          (long long)lf_volume(p->present->grid), reason));
     else if (verdict->outcome != LF_UNDECIDED)
         try_other_argument(p, candidate);
 }
@@ -127,8 +134,8 @@ static bool keeps_grid(const lf_planner *p, const lf_checked_launch *launch, boo
 }
 
 /*
- * What is unclean with one grid is so with the others. Where results differ, only a grid with the present launch's
- * blocks or threads could mend that; and where each block has its own result, only one with its blocks.
+ * Where a block fails with one grid, only a grid with the present launch's blocks or threads could mend that; and where
+ * each block has its own result, only one with its blocks.
  */
 static void strike_others(const lf_planner *p, lf_dim3 block, lf_outcome outcome)
 {
@@ -136,8 +143,8 @@ static void strike_others(const lf_planner *p, lf_dim3 block, lf_outcome outcome
         lf_candidate *other = p->candidates.items[i];
         const bool same = lf_shape_equal(other->launch.block, block);
         other->tried |= outcome == LF_DIFFERS_IN_PARTIALS ? !keeps_grid(p, &other->launch, false)
-                        : outcome == LF_DIFFERS           ? same && !keeps_grid(p, &other->launch, true)
-                                                          : same && (outcome == LF_UNCLEAN || outcome == LF_OVERRUNS);
+                                                          : same && outcome != LF_PASSED && outcome != LF_UNDECIDED &&
+                                                                !keeps_grid(p, &other->launch, true);
     }
 }
 
@@ -192,6 +199,7 @@ static void try_rivals(lf_planner *p)
     const lf_advice *plain;
     lf_kernel kernel = p->kernel;
     kernel.checked = NULL;
+    lf_try_block(p, p->fixed_block);
     if (p->present && p->checked.launches.count == 1)
         lf_try_block(p, (lf_dim3){2 * p->present->block.x, p->present->block.y, p->present->block.z});
     if (lf_advise(p->build->device, &kernel, &p->model.problem, &plain, NULL) != LF_OK)

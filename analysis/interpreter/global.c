@@ -272,6 +272,12 @@ LF_VECTORISED static void transfer_global(const lf_transfer *transfer, uint32_t 
     const bool reads = t.op == LF_OP_LOAD;
     const bool watched = !worker->executable->flow->communicates && site->written && site->space != LF_SPACE_CONSTANT;
     worker->fuel -= 16;
+    /* A block that runs alone passes grid.sync(), which waits for the top bit of a counter to turn. */
+    if (worker->request->lenient && reads && site->address.sources == LF_FROM_WORKSPACE &&
+        t.step->instruction->suffixes & LF_PTX_STRONG) {
+        lf_broadcast(t.values, ++worker->changes << 31 & UINT32_MAX);
+        return;
+    }
     for (lanes = read_initial(&t, site, lanes); lanes;) {
         lf_page *page = lf_get_page(worker, lf_lane(t.addresses, lf_first_lane(lanes)));
         if (!page || ((reads ? watched && !page->readers : !page->bytes) && !equip(worker, page, reads)))

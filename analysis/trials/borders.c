@@ -49,7 +49,7 @@ static bool warps_have_work(const lf_prepared *kernel, const lf_trial_launch *la
                                     .memory = PROBE_MEMORY,
                                     .observer = &w.observer};
     const lf_execution *run = lf_arena_failed(scratch) ? NULL : lf_execute(&request);
-    const bool busy = !run || lf_known(w.fuel) || run->fault.stop != LF_STOP_NONE;
+    const bool busy = !run || lf_known(w.fuel) || (run->fault.stop != LF_STOP_NONE && !kernel->flow.communicates);
     *budget -= lf_known(w.fuel) ? request.budget - w.fuel : run ? run->steps : 0;
     lf_free(run);
     lf_arena_free(scratch);

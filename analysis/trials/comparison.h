@@ -6,7 +6,8 @@
 #include "analysis/trials/trials.h"
 
 enum {
-    LF_MOST_PARTS = 24,
+    LF_MOST_PARTS = 32,
+    LF_MOST_LANDMARKS = 4, /* on one axis */
     LF_DATA_SETS = 2,
     LF_RUN_MEMORY = 64 << 20, /* a trial holds three runs at most */
 
@@ -31,8 +32,19 @@ typedef struct lf_pairing {
     lf_list shrunk;        /* of text, such as "n = 4100" */
     uint64_t shrunk_slots; /* of those, the ones that end other loops than a grid-stride loop */
     double share;          /* of the problem, that is left after its grid-stride loops have shrunk */
+    bool wraps;            /* the candidate's last step would take a 32-bit index past its range */
     bool whole;            /* the boxes are the grids */
 } lf_pairing;
+
+typedef struct lf_landmarks {
+    int64_t blocks[LF_MOST_LANDMARKS];
+    size_t count;
+} lf_landmarks;
+
+typedef struct lf_branch_watcher {
+    lf_observer observer;
+    uint8_t *outcomes; /* by instruction */
+} lf_branch_watcher;
 
 struct lf_reference {
     lf_arena *arena;
@@ -46,13 +58,27 @@ struct lf_reference {
     int64_t dynamic_smem;            /* that it touched */
     lf_race races[LF_MAX_RACES];
     int32_t race_count;
-    uint64_t written_arrays; /* by slot */
+    lf_landmarks landmarks[3];
+    lf_branch_watcher *branches; /* or NULL, if data decide none */
+    uint64_t written_arrays;     /* by slot */
 };
 
 /* borders.c */
 /* Whether a block touches memory at an address of its own; along an axis that it strides, within that loop. */
 bool lf_block_has_work(const lf_prepared *kernel, const lf_trial_launch *launch, lf_dim3 position, int axis,
                        int64_t *budget);
+
+/* landmarks.c */
+void lf_find_landmarks(lf_reference *reference);
+size_t lf_count_landmarks(const lf_reference *reference);
+/* A block of the reference. */
+lf_dim3 lf_landmark(const lf_reference *reference, size_t number);
+
+/* unreached.c */
+/* NULL if data decide no branch. */
+lf_branch_watcher *lf_watch_branches(lf_arena *arena, const lf_prepared *kernel);
+/* An instruction that depends on the block, and that data kept from taking effect; or LF_PTX_NONE. */
+int32_t lf_find_unreached(lf_arena *arena, const lf_prepared *kernel, const lf_branch_watcher *watcher);
 
 /* parts.c */
 lf_pairing lf_pair_launches(const lf_trial_launch *reference, const lf_trial_launch *candidate);
@@ -67,10 +93,38 @@ int64_t lf_side_blocks(const lf_side *side);
 bool lf_parts_correspond(const lf_reference *reference, const lf_pairing *pairing);
 /* Lowers the bounds of grid-stride loops to a few trips of both launches; at a glance, of the smaller one. */
 void lf_shrink_grid_loops(const lf_reference *reference, lf_pairing *pairing, bool glance);
+/* Shrinks the problem and both grids alike, to a few blocks of the candidate that make all their trips. */
+void lf_shrink_grids(const lf_reference *reference, lf_pairing *pairing);
 /* Lowers the bounds of the loops within a thread. */
 void lf_shrink_inner_loops(const lf_reference *reference, lf_pairing *pairing);
 
+/* What a candidate was seen to need. */
+typedef struct lf_needs {
+    int64_t smem;
+    double steps, memory; /* of the reference's run in the last stage */
+    int64_t own_smem;     /* of the reference, on the same items */
+} lf_needs;
+
+typedef struct lf_stage {
+    lf_pairing pairing;
+    int data;
+    lf_depth depth;
+    bool overlap; /* of the first blocks alone */
+} lf_stage;
+
+/* real_size.c */
+/* What is plain without running the candidate. */
+lf_trial_verdict lf_check_limits(const lf_reference *reference, const lf_trial_launch *candidate,
+                                 const lf_pairing *planned);
+/* After it has passed on `compared`. `also` gets words for what else was run, if anything was. */
+lf_trial_verdict lf_confirm_at_real_size(const lf_reference *reference, const lf_trial_launch *candidate,
+                                         const lf_pairing *compared, lf_needs *seen, const char **also);
+/* `complete` says that its loops were run to their real ends. */
+int64_t lf_smem_for(const lf_reference *reference, const lf_trial_launch *candidate, const lf_needs *seen,
+                    bool complete);
+
 /* trials.c */
+lf_trial_verdict lf_run_stage(const lf_reference *reference, const lf_stage *s, lf_needs *seen);
 /* What to run of the reference and a candidate, within the budget. */
 lf_pairing lf_plan_pairing(const lf_reference *reference, const lf_trial_launch *candidate, lf_depth depth);
 
@@ -79,6 +133,7 @@ typedef struct lf_run_options {
     int data; /* which set */
     int64_t steps;
     uint8_t undefined; /* which bytes stand for those that nothing defined */
+    lf_observer *observer;
 } lf_run_options;
 
 /* The caller frees the result. It is NULL when memory ran out, which marks the arena. */
@@ -135,6 +190,8 @@ lf_trial_verdict lf_undefined_verdict(const lf_reference *reference, int32_t ins
 lf_trial_verdict lf_difference_verdict(const lf_reference *reference, const lf_pairing *pairing,
                                        const lf_difference *difference);
 lf_trial_verdict lf_partials_verdict(const lf_reference *reference, const lf_list *regions);
+lf_trial_verdict lf_unreached_verdict(const lf_reference *reference, int32_t instruction);
+lf_trial_verdict lf_queue_verdict(const lf_reference *reference, int32_t instruction);
 lf_trial_verdict lf_undecided(const char *reason);
 lf_trial_verdict lf_too_large(const char *reason);
 const char *lf_describe_pairing(lf_arena *arena, const lf_pairing *pairing);

@@ -117,6 +117,11 @@ void lf_take_parts(const lf_reference *reference, lf_pairing *pairing, lf_depth 
         *lf_axis_of(&beyond, axis) = lf_extent_along(ends[1], axis);
         add_cell(&c, beyond);
     }
+    /* A problem that has shrunk has them elsewhere. */
+    for (size_t i = 0; pairing->shrunk.count == 0 && i < lf_count_landmarks(reference) && i < LF_MOST_PARTS / 2; i++) {
+        const lf_dim3 block = lf_landmark(reference, i);
+        add_cell(&c, (lf_dim3){block.x / c.blocks[0].x, block.y / c.blocks[0].y, block.z / c.blocks[0].z});
+    }
     if (has_room(&c, many))
         add_cell(&c, middle);
     /* Neighbours show races between blocks. */

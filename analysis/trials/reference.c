@@ -70,7 +70,8 @@ static lf_trial_verdict time_a_block(lf_reference *reference, int64_t steps)
 /* Other data may mend a fault, a race or a lack of results. `final` says whether they are the last to try. */
 static lf_trial_verdict run_on_data(lf_reference *reference, const lf_pairing *pairing, int data, bool final)
 {
-    const lf_run_options options = {data, final ? LF_LONGEST_RUN : LF_FAIR_RUN, 0};
+    const lf_run_options options = {data, final ? LF_LONGEST_RUN : LF_FAIR_RUN, 0,
+                                    reference->branches ? &reference->branches->observer : NULL};
     const lf_execution *run = lf_run_side(reference, &pairing->reference, options);
     lf_trial_verdict verdict =
         lf_judge_run(reference, &pairing->reference, options, run, data > 0 ? LF_THOROUGH : LF_GLANCE);
@@ -146,8 +147,15 @@ lf_trial_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, 
     /* Without a present launch, this may be one of hundreds that are not clean. */
     lf_trial_verdict verdict = time_a_block(reference, present ? FIRST_LOOK : LF_SHORT_BLOCK);
     const char *description = NULL;
-    if (verdict.outcome == LF_PASSED)
+    if (verdict.outcome == LF_PASSED) {
+        reference->branches = lf_watch_branches(arena, kernel);
+        lf_find_landmarks(reference);
         verdict = find_both_data(reference, &description);
+    }
+    const int32_t unreached =
+        verdict.outcome == LF_PASSED ? lf_find_unreached(arena, kernel, reference->branches) : LF_PTX_NONE;
+    if (unreached != LF_PTX_NONE)
+        return lf_unreached_verdict(reference, unreached);
     /* Only now is it worth the time that a long block takes. */
     if (verdict.outcome == LF_PASSED && reference->block_steps == LF_LONGEST_RUN && !kernel->flow.grid_stride)
         verdict = time_a_block(reference, LF_LONGEST_BLOCK);

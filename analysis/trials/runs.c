@@ -28,7 +28,8 @@ static lf_run_request request_for(const lf_reference *reference, const lf_side *
                             .undefined = undefined_bytes[options.undefined],
                             .backwards = options.data > 0,
                             .budget = lf_max(0, lf_min(options.steps, *reference->budget)),
-                            .memory = LF_RUN_MEMORY};
+                            .memory = LF_RUN_MEMORY,
+                            .observer = options.observer};
 }
 
 const lf_execution *lf_run_side(const lf_reference *reference, const lf_side *side, lf_run_options options)
@@ -60,6 +61,7 @@ static lf_trial_verdict judge_undefined(const lf_reference *reference, const lf_
                                         const lf_execution *run, lf_depth depth)
 {
     lf_trial_verdict verdict = {.outcome = LF_PASSED};
+    options.observer = NULL;
     const size_t fills = depth == LF_THOROUGH ? LF_COUNT(undefined_bytes) : 3;
     for (options.undefined = 1; options.undefined < fills && verdict.outcome == LF_PASSED; options.undefined++) {
         lf_arena *scratch = lf_arena_new();

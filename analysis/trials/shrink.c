@@ -103,6 +103,12 @@ static int64_t modulus_for(const lf_reference *reference, const lf_pairing *pair
     return blocks;
 }
 
+/* 0 if an int holds it, 1 if an unsigned one does, and otherwise 2. */
+static int index_range(int64_t end)
+{
+    return (end - 1 > INT32_MAX) + (end - 1 > UINT32_MAX);
+}
+
 /*
  * A launch with a thread for each item shrinks with the problem. So does a reference of very many threads, but a
  * candidate that loops always runs with the very grid that is to be advised.
@@ -125,6 +131,8 @@ static void shrink_bound(const lf_reference *reference, lf_pairing *pairing, con
     int64_t shrunk = congruent(value, modulus, lf_max(floor, 1));
     if (lf_known(other) && shrunk % other == 0 && value % other != 0)
         shrunk += modulus;
+    pairing->wraps |= slot->bits == 32 && lf_strides_grid(reference->kernel, axis) &&
+                      index_range(value + lf_or(other, value)) > index_range(value + lf_or(own, value));
     if (shrunk >= value)
         return;
     set_bound(reference, pairing, slot, shrunk);
@@ -182,6 +190,28 @@ void lf_shrink_grid_loops(const lf_reference *reference, lf_pairing *pairing, bo
             shrink_bound(reference, pairing, slot, axis, glance);
         }
     }
+}
+
+void lf_shrink_grids(const lf_reference *reference, lf_pairing *pairing)
+{
+    lf_trial_launch *ours = &pairing->reference.launch, *theirs = &pairing->candidate.launch;
+    uint64_t taken = 0;
+    for (int axis = 2; axis >= 0; axis--) {
+        size_t number = 0;
+        const lf_slot *slot =
+            lf_strides_grid(reference->kernel, axis) ? bound_of(reference, pairing, axis, taken, &number) : NULL;
+        const int64_t blocks = lf_extent_along(theirs->geometry.grid, axis);
+        if (!slot || blocks <= 2)
+            continue;
+        const int64_t value = value_of(ours, slot), floor = lf_ceil_div(value, blocks) * 2;
+        const int64_t shrunk = congruent(value, modulus_for(reference, pairing, LF_UNKNOWN, axis, floor / 8), floor);
+        taken |= lf_slot_bit(number);
+        set_bound(reference, pairing, slot, shrunk);
+        pairing->share *= (double)shrunk / (double)value;
+        scale_grid(ours, axis, (double)shrunk / (double)value);
+        *lf_axis_of(&theirs->geometry.grid, axis) = 2;
+    }
+    lf_take_whole(pairing);
 }
 
 /* Where the bound is that of the grid too, the grid loses as many items, so that its last block stays as it was. */

@@ -3,19 +3,6 @@
 
 #include "analysis/trials/comparison.h"
 
-/* What a candidate was seen to need. */
-typedef struct needs {
-    int64_t smem;
-    double steps, memory; /* of the reference's run in the last stage */
-} needs;
-
-typedef struct stage {
-    lf_pairing pairing;
-    int data;
-    lf_depth depth;
-    bool overlap; /* of the first blocks alone */
-} stage;
-
 static bool is_cheap(const lf_reference *reference, const lf_pairing *pairing)
 {
     const lf_geometry *other = &pairing->candidate.launch.geometry;
@@ -68,7 +55,7 @@ static const lf_execution *run_rounding_up(const lf_reference *reference, const 
 }
 
 /* Sets aside what each block leaves for the caller to combine, to see whether anything else differs. */
-static lf_trial_verdict compare_runs(const lf_reference *reference, const stage *s, const lf_execution *expected,
+static lf_trial_verdict compare_runs(const lf_reference *reference, const lf_stage *s, const lf_execution *expected,
                                      const lf_execution *found, lf_arena *scratch)
 {
     lf_memory_comparison comparison = {&reference->kernel->flow, expected->image, found->image, .overlap = s->overlap,
@@ -77,8 +64,8 @@ static lf_trial_verdict compare_runs(const lf_reference *reference, const stage 
     while (last.kind && !s->overlap) {
         const uint32_t region = lf_region_of(last.address);
         if (last.kind == LF_ROUNDED_OTHERWISE) {
-            const lf_execution *rounded =
-                run_rounding_up(reference, &s->pairing.reference, (lf_run_options){s->data, LF_LONGEST_RUN, 0});
+            const lf_execution *rounded = run_rounding_up(reference, &s->pairing.reference,
+                                                          (lf_run_options){.data = s->data, .steps = LF_LONGEST_RUN});
             if (!rounded || !lf_arena_own(scratch, rounded) || rounded->fault.stop)
                 return lf_undecided(
                     "its results differ slightly, and a further run would have to tell whether that is rounding");
@@ -98,9 +85,9 @@ static lf_trial_verdict compare_runs(const lf_reference *reference, const stage 
                                     : (lf_trial_verdict){.outcome = LF_PASSED};
 }
 
-static lf_trial_verdict run_stage(const lf_reference *reference, const stage *s, needs *seen)
+lf_trial_verdict lf_run_stage(const lf_reference *reference, const lf_stage *s, lf_needs *seen)
 {
-    const lf_run_options options = {s->data, LF_LONGEST_RUN, 0};
+    const lf_run_options options = {.data = s->data, .steps = LF_LONGEST_RUN};
     const lf_side *candidate = &s->pairing.candidate;
     lf_arena *scratch = lf_arena_new();
     const lf_execution *found = scratch ? lf_run_side(reference, candidate, options) : NULL, *expected = NULL;
@@ -112,7 +99,8 @@ static lf_trial_verdict run_stage(const lf_reference *reference, const stage *s,
                                          : lf_judge_races(reference, found, expected);
     }
     if (verdict.outcome == LF_PASSED && expected) {
-        *seen = (needs){lf_max(seen->smem, found->dynamic_smem), (double)expected->steps, (double)expected->memory};
+        *seen = (lf_needs){lf_max(seen->smem, found->dynamic_smem), (double)expected->steps, (double)expected->memory,
+                           lf_max(seen->own_smem, expected->dynamic_smem)};
         verdict = compare_runs(reference, s, expected, found, scratch);
     }
     if (scratch && lf_arena_failed(scratch))
@@ -124,11 +112,11 @@ static lf_trial_verdict run_stage(const lf_reference *reference, const stage *s,
 }
 
 /* One block of each, or for a grid-stride loop a few trips of the smaller launch. */
-static stage plan_screen(const lf_reference *reference, const lf_trial_launch *candidate, const lf_pairing *planned)
+static lf_stage plan_screen(const lf_reference *reference, const lf_trial_launch *candidate, const lf_pairing *planned)
 {
-    stage s = {*planned, 0, LF_GLANCE, true};
+    lf_stage s = {*planned, 0, LF_GLANCE, true};
     if (planned->whole && (reference->kernel->flow.grid_stride || reference->kernel->flow.communicates))
-        return (stage){plan_shrunk_whole(reference, candidate, true), 0, LF_GLANCE, false};
+        return (lf_stage){plan_shrunk_whole(reference, candidate, true), 0, LF_GLANCE, false};
     if (s.pairing.shrunk.count == 0 && reference->block_steps > LF_SHORT_BLOCK)
         lf_shrink_inner_loops(reference, &s.pairing);
     lf_take_first_blocks(&s.pairing);
@@ -136,7 +124,7 @@ static stage plan_screen(const lf_reference *reference, const lf_trial_launch *c
 }
 
 /* By what the screen took. */
-static bool is_too_large(const stage *screen, const needs *seen, const lf_pairing *planned, lf_depth depth)
+static bool is_too_large(const lf_stage *screen, const lf_needs *seen, const lf_pairing *planned, lf_depth depth)
 {
     if (screen->pairing.shrunk_slots != planned->shrunk_slots)
         return false;
@@ -146,53 +134,15 @@ static bool is_too_large(const stage *screen, const needs *seen, const lf_pairin
            (!screen->overlap && seen->memory * times > LF_RUN_MEMORY);
 }
 
-static bool are_only_bounds(const lf_flow *flow, uint64_t slots)
-{
-    for (size_t i = 0; i < flow->slots.count; i++)
-        if (slots & lf_slot_bit(i) && !lf_is_only_bound(flow->slots.items[i]))
-            return false;
-    return true;
-}
-
-/* Shorter loops may have hidden an array or a count that the real ones outgrow, so one block makes them all. */
-static lf_trial_verdict confirm_at_real_size(const lf_reference *reference, const lf_trial_launch *candidate,
-                                             uint64_t slots, needs *seen, bool *confirmed)
-{
-    const int64_t ours = lf_shape_volume(reference->launch.geometry.block),
-                  theirs = lf_shape_volume(candidate->geometry.block);
-    stage s = {lf_pair_launches(&reference->launch, candidate), 0, LF_GLANCE, true};
-    lf_take_first_blocks(&s.pairing);
-    *confirmed = reference->block_steps <= LF_LONGEST_BLOCK && reference->block_steps / ours * theirs <= LF_LONGEST_RUN;
-    if (*confirmed)
-        return run_stage(reference, &s, seen);
-    if (are_only_bounds(&reference->kernel->flow, slots))
-        return (lf_trial_verdict){.outcome = LF_PASSED};
-    return lf_undecided(
-        "a block outlasts the budget of a trial, and its loops end at arguments that are more than bounds");
-}
-
-/* Where data or a longer loop may reach further than the trials did, it keeps the room that the reference has for that.
- */
-static int64_t smem_for(const lf_reference *reference, const lf_trial_launch *candidate, int64_t touched, bool complete)
-{
-    const lf_geometry ours = reference->launch.geometry;
-    const lf_flow *flow = &reference->kernel->flow;
-    if (lf_known(candidate->geometry.dynamic_smem) || !reference->kernel->executable.has_dynamic_smem)
-        return lf_or(candidate->geometry.dynamic_smem, 0);
-    if (flow->program.reads[LF_SPECIAL_DYNAMIC_SMEM])
-        return lf_or(ours.dynamic_smem, 0);
-    if (complete && !flow->data_reach_dynamic_smem)
-        return touched;
-    const int64_t growth = lf_ceil_div(lf_shape_volume(candidate->geometry.block), lf_shape_volume(ours.block));
-    return touched + lf_max(0, ours.dynamic_smem - reference->dynamic_smem) * growth;
-}
-
 lf_trial_verdict lf_try_launch(lf_reference *reference, lf_trial_launch candidate, lf_depth depth)
 {
-    needs seen = {0};
+    lf_needs seen = {0};
     const lf_pairing planned = lf_plan_pairing(reference, &candidate, LF_GLANCE);
-    stage s = plan_screen(reference, &candidate, &planned);
-    lf_trial_verdict verdict = run_stage(reference, &s, &seen);
+    const lf_trial_verdict limits = lf_check_limits(reference, &candidate, &planned);
+    if (limits.outcome != LF_PASSED)
+        return limits;
+    lf_stage s = plan_screen(reference, &candidate, &planned);
+    lf_trial_verdict verdict = lf_run_stage(reference, &s, &seen);
     if (verdict.outcome == LF_PASSED && is_too_large(&s, &seen, &planned, depth))
         return lf_too_large(s.overlap
                                 ? "the parts that it has in common with the other launch are too large for a trial"
@@ -202,20 +152,20 @@ lf_trial_verdict lf_try_launch(lf_reference *reference, lf_trial_launch candidat
                        verdict.outcome == LF_PASSED;
          data++) {
         s = data == 0
-                ? (stage){planned, 0, LF_GLANCE, false}
-                : (stage){planned.whole || depth == LF_GLANCE ? planned
-                                                              : lf_plan_pairing(reference, &candidate, LF_THOROUGH),
-                          data, LF_THOROUGH, false};
-        verdict = run_stage(reference, &s, &seen);
+                ? (lf_stage){planned, 0, LF_GLANCE, false}
+                : (lf_stage){planned.whole || depth == LF_GLANCE ? planned
+                                                                 : lf_plan_pairing(reference, &candidate, LF_THOROUGH),
+                             data, LF_THOROUGH, false};
+        verdict = lf_run_stage(reference, &s, &seen);
     }
-    bool confirmed = false;
-    if (verdict.outcome == LF_PASSED && s.pairing.shrunk_slots && depth == LF_THOROUGH)
-        verdict = confirm_at_real_size(reference, &candidate, s.pairing.shrunk_slots, &seen, &confirmed);
+    const char *also = "";
+    if (verdict.outcome == LF_PASSED && depth == LF_THOROUGH)
+        verdict = lf_confirm_at_real_size(reference, &candidate, &s.pairing, &seen, &also);
     if (verdict.outcome != LF_PASSED && verdict.outcome != LF_DIFFERS_IN_PARTIALS)
         return verdict;
-    verdict.dynamic_smem = smem_for(reference, &candidate, seen.smem, confirmed || !s.pairing.shrunk_slots);
+    verdict.dynamic_smem = lf_smem_for(reference, &candidate, &seen, *also || s.pairing.shrunk.count == 0);
     if (verdict.outcome == LF_PASSED)
-        verdict.reason = lf_arena_printf(reference->arena, "%s%s", lf_describe_pairing(reference->arena, &s.pairing),
-                                         confirmed ? ", and one block at the real size" : "");
+        verdict.reason =
+            lf_arena_printf(reference->arena, "%s%s", lf_describe_pairing(reference->arena, &s.pairing), also);
     return verdict;
 }

@@ -158,6 +158,22 @@ lf_trial_verdict lf_undefined_verdict(const lf_reference *reference, int32_t ins
                               : "a result depends on shared memory that nothing wrote");
 }
 
+lf_trial_verdict lf_unreached_verdict(const lf_reference *reference, int32_t instruction)
+{
+    return verdict_at(reference, LF_UNDECIDED, instruction,
+                      "generated data never lead to code that depends on the block");
+}
+
+lf_trial_verdict lf_queue_verdict(const lf_reference *reference, int32_t instruction)
+{
+    const int32_t variable = reference->kernel->flow.sites[instruction]->address.variable - 1;
+    return verdict_at(
+        reference, LF_UNCLEAN, instruction,
+        lf_arena_printf(reference->arena,
+                        "threads take places in %s by a counter, and other data could fill more than it has",
+                        variable_name(reference, variable)));
+}
+
 static const char *value_words(lf_arena *arena, uint64_t bits, lf_ptx_type type)
 {
     if (lf_ptx_is_real(type))

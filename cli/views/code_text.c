@@ -122,6 +122,10 @@ void print_code_text(cli *run, const cli_code *code)
 {
     const size_t index = code->code ? analysed_build(code) : 0;
     const lf_code_analysis *analysis = cli_analysis(code, index);
+    if (!analysis && code->code)
+        cli_paragraph(
+            run, CLI_BOLD, "%s",
+            lf_short_name(run->arena, code->code->builds[0]->name ? code->code->builds[0]->name : "", NAME_WIDTH));
     if (!analysis)
         return;
     const lf_traits *traits = code->stated[index]->traits;

@@ -167,3 +167,9 @@ def test_a_damaged_build_is_blamed_for_a_missing_kernel(tmp_path):
     log = gzip.compress((ROOT / "tests/fuzz/seeds/build_log/ptxas.log").read_bytes())
     (tmp_path / "cut.log.gz").write_bytes(log[:-8])
     assert "is cut off" in run("advise", tmp_path / "cut.log.gz", "-k", "later", "-d", "h100", status=2).stderr
+
+
+def test_a_given_block_is_tried_against_the_present_launch(path):
+    flags = ["-d", "a100", "--arg", "2=4096", "--from", "4096x128,1x32", "--block", "8x32"]
+    result = run_json("advise", path, *flags, env=NO_COMPILER)["results"][0]
+    assert (result["block"], result["present"]["block"]) == ([8, 32, 1], [1, 32, 1])

@@ -154,13 +154,13 @@ static void an_argument_may_have_to_follow_the_block(void)
 static void a_grid_stride_loop_is_compared_on_a_smaller_problem(void)
 {
     const lf_advice *advice =
-        advice_on(LOOP(PTX_LOAD("%i")), (advice_case){.from = "2,32", .arguments = {"2=2000000011"}, .device = "t4"});
+        advice_on(LOOP(PTX_LOAD("%i")), (advice_case){.from = "2,32", .arguments = {"2=1000000011"}, .device = "t4"});
     const char *shrunk = strstr(reasons_of(advice), "at parameter 2 = ");
     REQUIRE(advice->speedup > 1 && shrunk);
     const int64_t n = strtoll(shrunk + strlen("at parameter 2 = "), NULL, 10);
-    CHECK_INT(n % 64, 2000000011 % 64);
+    CHECK_INT(n % 64, 1000000011 % 64);
     CHECK(n > 3 * advice->choice->grid.x * advice->choice->block.x ||
-          advice->choice->grid.x * advice->choice->block.x >= 2000000011);
+          advice->choice->grid.x * advice->choice->block.x >= 1000000011);
 }
 
 static void a_result_that_depends_on_the_trip_keeps_the_number_of_threads(void)
@@ -169,6 +169,45 @@ static void a_result_that_depends_on_the_trip_keeps_the_number_of_threads(void)
                                         (advice_case){.from = "1280,8", .arguments = {"2=100000000"}, .device = "t4"})
                                   ->choice;
     CHECK_INT(choice->grid.x * choice->block.x, 10240);
+}
+
+static void a_smaller_problem_hides_no_trips(void)
+{
+    const lf_advice *advice = advice_on(LOOP("setp.gt.u32 %q, %k, 40; selp.u32 %r0, 1, 0, %q;"),
+                                        (advice_case){.from = "65536,32", .arguments = {"2=67108864"}, .device = "t4"});
+    CHECK(advice->speedup > 1);
+    CHECK(advice->choice->grid.x * advice->choice->block.x * 41 >= 67108864);
+}
+
+static void no_step_takes_an_index_past_its_range(void)
+{
+    const lf_choice *choice =
+        advice_on(LOOP(PTX_LOAD("%i")), (advice_case){.from = "64,32", .arguments = {"2=2147400000"}})->choice;
+    CHECK(choice->grid.x * choice->block.x + 2147400000 <= INT32_MAX);
+}
+
+static void a_point_inside_the_problem_is_among_the_parts(void)
+{
+    const char *body = PTX_CHECK "setp.eq.u32 %q, %i, 777777; selp.u32 %r0, %t, 0, %q;" PTX_STORE("%i");
+    CHECK_INT(777777 % from("125001,8", body)->choice->block.x, 777777 % 8);
+}
+
+static void code_that_data_never_reach_must_not_know_the_block(void)
+{
+#define RARELY(code)                                                                                                   \
+    PTX_CHECK PTX_LOAD("%i") "setp.ne.u32 %q, %r0, 123456; @%q bra usual;" code "usual:" PTX_STORE("%i")
+    CHECK_INT(from("125001,8", RARELY("add.u32 %r0, %r0, %t;"))->safety, LF_SAFETY_UNCHECKED);
+    CHECK(from("125001,8", RARELY("add.u32 %r0, %r0, %i;"))->speedup > 1);
+}
+
+static void a_queue_needs_a_place_for_each_thread(void)
+{
+    const char *body =
+        TILE(".shared .u32 tile[64]; .shared .u32 count;") "mov.u32 %r0, 0; st.shared.u32 [count], %r0; bar.sync 0;"
+                                                           "and.b32 %j, %i, 63; setp.ne.u32 %q, %j, 0; @%q bra done; "
+                                                           "atom.shared.add.u32 %j, [count], 1;" PUT("%j")
+                                                               PTX_STORE("%i");
+    CHECK_INT(from("131072,8", body)->choice->block.x, 64);
 }
 
 static void what_cannot_be_run_is_unchecked(void)
@@ -264,9 +303,11 @@ TEST_SUITE(trials, TEST(a_free_kernel_gets_the_grid_that_covers_its_bound),
            TEST(a_race_within_a_warp_excuses_none_between_warps), TEST(a_sum_may_be_rounded_in_another_order),
            TEST(a_sum_for_each_block_needs_a_change_to_the_host), TEST(an_argument_may_have_to_follow_the_block),
            TEST(a_grid_stride_loop_is_compared_on_a_smaller_problem),
-           TEST(a_result_that_depends_on_the_trip_keeps_the_number_of_threads), TEST(what_cannot_be_run_is_unchecked),
-           TEST(shuffles_are_not_checked_for_wider_warps), TEST(only_a_bound_comes_from_the_work),
-           TEST(the_work_alone_settles_nothing_that_depends_on_the_launch),
+           TEST(a_result_that_depends_on_the_trip_keeps_the_number_of_threads), TEST(a_smaller_problem_hides_no_trips),
+           TEST(no_step_takes_an_index_past_its_range), TEST(a_point_inside_the_problem_is_among_the_parts),
+           TEST(code_that_data_never_reach_must_not_know_the_block), TEST(a_queue_needs_a_place_for_each_thread),
+           TEST(what_cannot_be_run_is_unchecked), TEST(shuffles_are_not_checked_for_wider_warps),
+           TEST(only_a_bound_comes_from_the_work), TEST(the_work_alone_settles_nothing_that_depends_on_the_launch),
            TEST(work_that_the_arguments_contradict_is_not_used),
            TEST(a_block_that_is_too_large_for_the_work_can_still_disagree),
            TEST(a_kernel_may_act_on_negative_numbers_alone), TEST(a_gather_lowers_the_confidence))
