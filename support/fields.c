@@ -39,6 +39,11 @@ lf_value lf_shape_value(lf_dim3 shape)
     return (lf_value){lf_known(lf_shape_volume(shape)) ? LF_FIELD_SHAPE : LF_FIELD_NONE, .shape = shape};
 }
 
+lf_value lf_numbers_value(const double *numbers, size_t count)
+{
+    return (lf_value){numbers && count > 0 ? LF_FIELD_NUMBERS : LF_FIELD_NONE, .numbers = {numbers, count}};
+}
+
 lf_value lf_record_value(const void *record)
 {
     return (lf_value){record ? LF_FIELD_RECORD : LF_FIELD_NONE, .record = record};
@@ -327,7 +332,7 @@ void lf_append_value(lf_text *out, lf_value value, unsigned flags)
 void lf_flush(lf_output *output, bool all)
 {
     lf_text *pending = &output->pending;
-    if (pending->failed || pending->length < (all ? 1 : WORTH_A_WRITE))
+    if (!output->write || pending->failed || pending->length < (all ? 1 : WORTH_A_WRITE))
         return;
     output->write(output->context, pending->data, pending->length);
     lf_text_clear(pending);

@@ -25,16 +25,17 @@ typedef enum lf_field_type {
     LF_FIELD_REAL,
     LF_FIELD_SIGNED_REAL, /* unknown is NaN */
     LF_FIELD_SHAPE,
-    LF_FIELD_CHOICE, /* an enum or int: the index of one of `choices` */
-    LF_FIELD_SET,    /* uint64_t, with a bit for each of `choices` */
-    LF_FIELD_TEXTS,  /* an array of strings, and a size_t count */
-    LF_FIELD_RECORD, /* a pointer to one, described by `fields` */
-    LF_FIELD_PART,   /* a struct within this one, likewise */
-    LF_FIELD_RECORDS /* an array of pointers, and a size_t count */
+    LF_FIELD_CHOICE,  /* an enum or int: the index of one of `choices` */
+    LF_FIELD_SET,     /* uint64_t, with a bit for each of `choices` */
+    LF_FIELD_TEXTS,   /* an array of strings, and a size_t count */
+    LF_FIELD_NUMBERS, /* an array of reals, which only `get` gives, and only for JSON */
+    LF_FIELD_RECORD,  /* a pointer to one, described by `fields` */
+    LF_FIELD_PART,    /* a struct within this one, likewise */
+    LF_FIELD_RECORDS  /* an array of pointers, and a size_t count */
 } lf_field_type;
 
 enum {
-    LF_OPTIONAL = 1,  /* JSON leaves it out where it would be null */
+    LF_OPTIONAL = 1,  /* JSON leaves it out where it would be null, or where it is a bool member and false */
     LF_HIDDEN = 2,    /* it is only for CSV */
     LF_BY_NAME = 4,   /* in JSON its records form an object, with their first field as the keys */
     LF_SENTENCES = 8, /* in a cell of CSV, semicolons separate several */
@@ -55,6 +56,10 @@ typedef struct lf_value {
         lf_dim3 shape;
         const void *record;
         lf_list list;
+        struct {
+            const double *items;
+            size_t count;
+        } numbers;
     };
 } lf_value;
 
@@ -67,6 +72,8 @@ typedef struct lf_cursor {
     lf_arena *arena; /* lasts while the record is written */
 } lf_cursor;
 
+struct lf_field_reader;
+
 typedef struct lf_field {
     const char *key; /* NULL for a record or part whose fields count as this record's own */
     lf_field_type type;
@@ -78,6 +85,7 @@ typedef struct lf_field {
     /* For a field that is not simply a member. `set` takes NULL for unknown, and then no arena. */
     lf_value (*get)(const lf_cursor *at);
     lf_status (*set)(lf_arena *arena, void *record, const char *text, lf_error *error);
+    lf_status (*read)(struct lf_field_reader *reader, void *record); /* from JSON: see fields_reader.h */
 
     /* For one that people write. */
     const char *value;   /* what the help calls its value */
@@ -115,6 +123,7 @@ lf_value lf_count_value(int64_t count);
 lf_value lf_bool_value(bool truth);
 lf_value lf_real_value(double real);
 lf_value lf_shape_value(lf_dim3 shape);
+lf_value lf_numbers_value(const double *numbers, size_t count); /* unknown if there are none */
 lf_value lf_record_value(const void *record);
 lf_value lf_texts_value(lf_list texts);
 lf_value lf_records_value(lf_list records);
@@ -139,7 +148,7 @@ lf_status lf_field_parse(lf_arena *arena, const lf_field *field, const char *nam
 /* Appends a value as a cell of CSV has it, before any quoting. */
 void lf_append_value(lf_text *out, lf_value value, unsigned flags);
 
-/* Where output goes, a piece at a time. */
+/* Where output goes, a piece at a time. Without `write`, all of it stays pending. */
 typedef struct lf_output {
     void (*write)(void *context, const char *text, size_t length);
     void *context;

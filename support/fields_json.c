@@ -31,13 +31,21 @@ static void write_records(const json_output *to, const lf_field *field, const lf
     (by_name ? lf_json_end_object : lf_json_end_array)(to->json);
 }
 
+static void write_numbers(lf_json *json, const char *key, const double *numbers, size_t count)
+{
+    lf_json_array(json, key);
+    for (size_t i = 0; i < count; i++)
+        lf_json_signed_real(json, NULL, numbers[i]);
+    lf_json_end_array(json);
+}
+
 static void write_member(const json_output *to, const lf_field *field, const lf_cursor *at)
 {
     const lf_value value = lf_field_get(field, at);
     const lf_cursor inner = {value.type == LF_FIELD_RECORD ? value.record : NULL, field->fields, at, at->index,
                              at->arena};
     const char *key = field->key;
-    if (value.type == LF_FIELD_NONE && field->flags & LF_OPTIONAL)
+    if (field->flags & LF_OPTIONAL && (value.type == LF_FIELD_NONE || (field->type == LF_FIELD_BOOL && !value.integer)))
         return;
     if (!key)
         write_members(to, field->fields, &inner);
@@ -47,6 +55,8 @@ static void write_member(const json_output *to, const lf_field *field, const lf_
         write_records(to, field, &value.list, at);
     else if (value.type == LF_FIELD_TEXTS)
         lf_json_strings(to->json, key, LF_ITEMS(char, value.list), value.list.count);
+    else if (value.type == LF_FIELD_NUMBERS)
+        write_numbers(to->json, key, value.numbers.items, value.numbers.count);
     else if (value.type == LF_FIELD_TEXT)
         lf_json_string(to->json, key, value.text);
     else if (value.type == LF_FIELD_COUNT)
