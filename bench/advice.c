@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "advisor/advice/prediction.h"
 #include "launchfit/advice.h"
-#include "launchfit/table.h"
 #include "launchfit/trait_notation.h"
-#include "readers/launch_table.h"
 #include "support/statistics.h"
 
 enum {
@@ -88,13 +87,12 @@ static void time_table(const lf_catalog *catalog)
                        row / 25 % 2 ? "H100 SXM" : "MI300X", 4 << row % 5, 1 << row / 5 % 5, 1024 + row / 25);
     lf_source *source;
     const lf_table *table;
-    const lf_predictions *predictions;
+    lf_predictions predictions;
     const double start = now_us();
     must(lf_source_open_memory("table", csv.data, csv.length, &source, &error));
     must(lf_read_launch_table(source, &table, &error));
-    must(lf_table_predict(catalog, table, NULL, &predictions, &error));
-    printf("\nreading, predicting and ranking %zu rows: %.1f ms\n", predictions->row_count, (now_us() - start) / 1e3);
-    lf_free(predictions);
+    must(lf_table_predict(lf_arena_of(table), catalog, table, NULL, &predictions, &error));
+    printf("\nreading, predicting and ranking %zu rows: %.1f ms\n", predictions.row_count, (now_us() - start) / 1e3);
     lf_free(table);
     lf_source_close(source);
     lf_text_free(&csv);

@@ -73,7 +73,7 @@ static void predict_group(const sweeps *all, const sweep_group *group, const lf_
     for (size_t i = 0; i < group->count; i++) {
         const lf_table_row *row = all->table->rows[group->first + i];
         lf_duration duration = LF_DURATION_INIT;
-        if (lf_predict_row(all->predictions->rows[group->first + i]->device, row, trial, &duration, NULL) != LF_OK)
+        if (lf_predict_row(all->predictions.rows[group->first + i]->device, row, trial, &duration, NULL) != LF_OK)
             abort();
         predicted[i] = duration.us * (double)lf_or(row->launches, 1);
     }

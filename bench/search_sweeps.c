@@ -29,7 +29,7 @@ static lf_search *start_search(const sweeps *all, const sweep_group *group)
         choices[i] = (lf_choice)LF_CHOICE_INIT;
         choices[i].block = row->launch->block;
         choices[i].grid = lf_shape_1d(row->grid_blocks);
-        choices[i].score = all->predictions->rows[group->first + i]->predicted_us;
+        choices[i].score = all->predictions.rows[group->first + i]->predicted_us;
         candidates[i] = &choices[i];
     }
     lf_search *search;
@@ -46,7 +46,7 @@ static void replay(const sweeps *all, const sweep_group *group, progress *sums)
         const lf_choice *asked = lf_search_ask(search);
         for (size_t i = group->first; i < group->first + group->count; i++) {
             const lf_table_row *row = all->table->rows[i];
-            if (all->predictions->rows[i]->rank == step + 1)
+            if (all->predictions.rows[i]->rank == step + 1)
                 ranked = lf_lesser(ranked, row->duration_us);
             if (lf_shape_equal(row->launch->block, asked->block) && row->grid_blocks == asked->grid.x &&
                 lf_search_tell(search, asked, row->duration_us, NULL) == LF_OK)

@@ -39,7 +39,7 @@ static void find_groups(sweeps *all, size_t set_column)
     const char *families[MOST_FAMILIES] = {0};
     for (size_t i = 0; i < all->table->row_count; i++) {
         const lf_table_row *row = all->table->rows[i];
-        if (!row->group || row->duration_us <= 0 || all->predictions->rows[i]->predicted_us < 0)
+        if (!row->group || row->duration_us <= 0 || all->predictions.rows[i]->predicted_us < 0)
             give_up("every row needs a group, a duration and a prediction");
         if (i == 0 || strcmp(row->group, all->table->rows[i - 1]->group) != 0) {
             const size_t set = index_of(row->cells[set_column], all->sets, &all->set_count, MOST_SETS);
@@ -63,13 +63,13 @@ const sweeps *load_sweeps(const char *path)
     sweeps *all = lf_arena_new_root(sizeof *all);
     if (!all)
         give_up("out of memory");
-    if (lf_catalog_open(NULL, &catalog, &error) != LF_OK || lf_table_read(path, &all->table, &error) != LF_OK ||
-        lf_table_predict(catalog, all->table, NULL, &all->predictions, &error) != LF_OK)
-        give_up(error.message);
     lf_arena *arena = lf_arena_of(all);
+    if (lf_catalog_open(NULL, &catalog, &error) != LF_OK ||
+        lf_table_read(LF_NO_BUFFERS, path, &all->table, &error) != LF_OK ||
+        lf_table_predict(arena, catalog, all->table, NULL, &all->predictions, &error) != LF_OK)
+        give_up(error.message);
     all->groups = lf_arena_alloc(arena, all->table->row_count + 1, sizeof *all->groups);
-    if (!all->groups || !lf_arena_own(arena, catalog) || !lf_arena_own(arena, all->table) ||
-        !lf_arena_own(arena, all->predictions))
+    if (!all->groups || !lf_arena_own(arena, catalog) || !lf_arena_own(arena, all->table))
         give_up("out of memory");
     for (size_t i = 0; i < all->table->column_count; i++) {
         if (strcmp(all->table->columns[i], "set") == 0) {

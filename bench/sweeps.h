@@ -2,7 +2,7 @@
 #ifndef BENCH_SWEEPS_H
 #define BENCH_SWEEPS_H
 
-#include "launchfit/table.h"
+#include "advisor/advice/prediction.h"
 
 enum {
     MOST_SETS = 32,
@@ -20,7 +20,7 @@ typedef struct sweep_group {
 
 typedef struct sweeps {
     const lf_table *table;
-    const lf_predictions *predictions;
+    lf_predictions predictions;
     sweep_group *groups;
     size_t group_count;
     const char *sets[MOST_SETS];

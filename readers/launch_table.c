@@ -1,12 +1,11 @@
 /* Reading a launch table, as programs, spreadsheets and people write one. */
-#include "readers/launch_table.h"
-
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
 #include "model/duration_workload.h"
 #include "model/inputs.h"
+#include "readers/launch_table_columns.h"
 #include "support/csv.h"
 #include "support/error.h"
 #include "support/format.h"
@@ -17,29 +16,19 @@ enum {
     MOST_ROWS = 1000000
 };
 
-typedef struct reader {
+typedef struct table_reader {
     lf_source *source;
-    lf_table_root *root;
+    lf_table *table;
     lf_arena *arena;
     char delimiter;
     lf_csv_row row;
     int64_t places[LF_KNOWN_COLUMNS]; /* where each known column stands, or LF_UNKNOWN */
-    lf_list notes;
+    lf_list rows;
     bool noted_work;
-} reader;
+} table_reader;
 
-static const lf_flat_row EMPTY_ROW = {
-    .sm_count = LF_UNKNOWN,
-    .grid_blocks = LF_UNKNOWN,
-    .work_items = LF_UNKNOWN,
-    .launches = LF_UNKNOWN,
-    .opt_in = LF_UNKNOWN,
-    .work = LF_DIM3_UNKNOWN,
-    .kernel = LF_KERNEL_INIT,
-    .launch = LF_LAUNCH_INIT,
-    .duration_us = LF_UNKNOWN,
-    .format = LF_TABLE_FORMAT,
-};
+static const lf_flat_row EMPTY_ROW = {LF_TABLE_ROW_INIT, LF_KERNEL_INIT, LF_LAUNCH_INIT,
+                                      LF_TRAITS_INIT,    LF_UNKNOWN,     LF_UNKNOWN};
 
 /* The length of the column's name at `text`, or 0. "Block X" and "block-x" are block_x too. */
 static size_t match_name(const char *text, const char *name)
@@ -79,7 +68,7 @@ bool lf_is_launch_table(const char *head)
     return false;
 }
 
-static const char *const *keep_cells(reader *in, size_t count)
+static const char *const *keep_cells(table_reader *in, size_t count)
 {
     const char **cells = lf_arena_alloc(in->arena, count, sizeof *cells);
     for (size_t i = 0; cells && i < count; i++) {
@@ -122,7 +111,7 @@ static bool resembles(const char *column, const char *known)
     return strlen(column) <= strlen(known) + 1 && lf_edit_distance(column, known) <= 1;
 }
 
-static const char *meant_column(const reader *in, size_t index)
+static const char *meant_column(const table_reader *in, size_t index)
 {
     const char *meant = NULL;
     for (size_t known = 0; known < LF_KNOWN_COLUMNS; known++) {
@@ -134,17 +123,17 @@ static const char *meant_column(const reader *in, size_t index)
     return meant;
 }
 
-static void note_near_misses(reader *in)
+static void note_near_misses(table_reader *in)
 {
     for (size_t i = 0; i < in->row.count; i++) {
         const char *meant = meant_column(in, i);
         if (meant)
-            lf_list_printf(in->arena, &in->notes, "the column '%s' is ignored; did you mean %s?", in->row.cells[i],
-                           meant);
+            lf_list_printf(in->arena, &in->table->notes, "the column '%s' is ignored; did you mean %s?",
+                           in->row.cells[i], meant);
     }
 }
 
-static lf_status read_header(reader *in, lf_error *error)
+static lf_status read_header(table_reader *in, lf_error *error)
 {
     const char *path = lf_source_name(in->source);
     const char *line = lf_source_line(in->source);
@@ -169,7 +158,7 @@ static lf_status read_header(reader *in, lf_error *error)
             in->places[known] = (int64_t)i;
         }
     }
-    lf_table *table = &in->root->table;
+    lf_table *table = in->table;
     *table = (lf_table){.path = lf_arena_string(in->arena, path), .column_count = in->row.count};
     table->columns = keep_cells(in, in->row.count);
     note_near_misses(in);
@@ -187,7 +176,7 @@ static bool is_missing(const char *cell)
 }
 
 /* A spreadsheet separates cells by semicolons where its decimal mark is a comma. */
-static const char *with_decimal_point(const reader *in, const char *cell)
+static const char *with_decimal_point(const table_reader *in, const char *cell)
 {
     const char *comma = strchr(cell, ',');
     if (in->delimiter != ';' || !comma || strchr(cell, '@'))
@@ -195,44 +184,22 @@ static const char *with_decimal_point(const reader *in, const char *cell)
     return lf_arena_printf(in->arena, "%.*s.%s", (int)(comma - cell), cell, comma + 1);
 }
 
-static lf_status parse_cell(const reader *in, const lf_table_column *column, const char *cell, lf_flat_row *flat,
+static lf_status parse_cell(const table_reader *in, const lf_field *column, const char *cell, lf_flat_row *flat,
                             lf_error *error)
 {
-    void *member = (char *)flat + column->offset;
-    if (column->kind == LF_CELL_TEXT) {
-        *(const char **)member = *cell ? cell : NULL;
+    if (column->type == LF_FIELD_TEXT ? !*cell : is_missing(cell))
         return LF_OK;
-    }
-    if (is_missing(cell))
-        return LF_OK;
-    if (column->kind == LF_CELL_FORMAT) {
-        /* A column of that name with other text, such as csr, is the user's own. */
-        if (!lf_parse_count(cell, &flat->format) || flat->format == LF_TABLE_FORMAT)
-            return LF_OK;
-        return lf_fail(error, LF_ERROR_INPUT,
-                       "format is %" PRId64
-                       ", and this release reads only format %d: the table is from a later release, "
-                       "or your own column needs another name",
-                       flat->format, LF_TABLE_FORMAT);
-    }
-    if (column->kind == LF_CELL_SWITCH)
-        return lf_parse_switch(cell, member)
-                   ? LF_OK
-                   : lf_fail(error, LF_ERROR_INPUT, "%s is '%.60s', and must be 0 or 1", column->name, cell);
-    if (column->kind == LF_CELL_REAL) {
-        if (lf_parse_real(with_decimal_point(in, cell), member))
-            return LF_OK;
-        return lf_fail(error, LF_ERROR_INPUT, "%s is '%.60s', and must be a number of 0 or more, such as 12.5",
-                       column->name, cell);
-    }
+    if (column->type != LF_FIELD_COUNT && column->type != LF_FIELD_SIZE)
+        return lf_field_parse(in->arena, column, column->key,
+                              column->type == LF_FIELD_REAL ? with_decimal_point(in, cell) : cell, flat, error);
     /* 1.000 is a thousand in some countries. */
     const char *point = strchr(cell, '.');
     const bool ambiguous = point && strcmp(point, ".000") == 0 && point - cell <= 3;
-    const bool parsed = column->kind == LF_CELL_SIZE ? lf_parse_size(cell, member) : lf_parse_count(cell, member);
-    if (parsed && !ambiguous && *(int64_t *)member >= column->least)
+    if (!ambiguous && lf_field_parse(in->arena, column, column->key, cell, flat, NULL) == LF_OK &&
+        lf_field_get(column, &(lf_cursor){.record = flat}).integer >= (int64_t)column->least)
         return LF_OK;
-    return lf_fail(error, LF_ERROR_INPUT, "%s is '%.60s', and must be a whole number of %" PRId64 " or more, in digits",
-                   column->name, cell, column->least);
+    return lf_fail(error, LF_ERROR_INPUT, "%s is '%.60s', and must be a whole number of %.0f or more, in digits",
+                   column->key, cell, column->least);
 }
 
 /* The count of items fills in the first extent that is missing. */
@@ -255,86 +222,92 @@ static lf_dim3 complete_work(lf_dim3 work, int64_t items)
 static lf_status complete_grid(lf_flat_row *flat, lf_error *error)
 {
     lf_dim3 *grid = &flat->launch.grid;
-    const lf_dim3 covering = lf_covering_grid(flat->work, flat->launch.block);
+    const lf_dim3 covering = lf_covering_grid(flat->row.work, flat->launch.block);
     if (lf_known(grid->x) || lf_known(grid->y) || lf_known(grid->z)) {
         if (!lf_known(grid->x))
             return lf_fail(error, LF_ERROR_INPUT, "grid_y and grid_z need grid_x");
         *grid = (lf_dim3){grid->x, lf_or(grid->y, 1), lf_or(grid->z, 1)};
-        if (lf_known(flat->grid_blocks) && flat->grid_blocks != lf_shape_volume(*grid))
+        if (lf_known(flat->row.grid_blocks) && flat->row.grid_blocks != lf_shape_volume(*grid))
             return lf_fail(error, LF_ERROR_INPUT,
-                           "grid_blocks is %" PRId64 ", but grid_x, grid_y and grid_z make %" PRId64, flat->grid_blocks,
-                           lf_shape_volume(*grid));
-    } else if (!lf_known(flat->grid_blocks) || flat->grid_blocks == lf_shape_volume(covering)) {
+                           "grid_blocks is %" PRId64 ", but grid_x, grid_y and grid_z make %" PRId64,
+                           flat->row.grid_blocks, lf_shape_volume(*grid));
+    } else if (!lf_known(flat->row.grid_blocks) || flat->row.grid_blocks == lf_shape_volume(covering)) {
         *grid = covering;
-    } else if (flat->work.y == 1 && flat->work.z == 1) {
-        *grid = lf_shape_1d(flat->grid_blocks);
+    } else if (flat->row.work.y == 1 && flat->row.work.z == 1) {
+        *grid = lf_shape_1d(flat->row.grid_blocks);
     }
-    flat->grid_blocks = lf_or(flat->grid_blocks, lf_shape_volume(*grid));
+    flat->row.grid_blocks = lf_or(flat->row.grid_blocks, lf_shape_volume(*grid));
     return LF_OK;
 }
 
-static lf_status complete_row(lf_flat_row *flat, lf_traits *traits, lf_error *error)
+static lf_status complete_row(lf_flat_row *flat, lf_error *error)
 {
     lf_launch *launch = &flat->launch;
     if (!lf_known(launch->block.x))
         return lf_fail(error, LF_ERROR_INPUT, "block_x is empty");
     launch->block = (lf_dim3){launch->block.x, lf_or(launch->block.y, 1), lf_or(launch->block.z, 1)};
-    flat->work = complete_work(flat->work, flat->work_items);
+    flat->row.work = complete_work(flat->row.work, flat->work_items);
     LF_TRY(complete_grid(flat, error));
     /* A table lists what might be launched, by a program that would make the call that it needs. */
     flat->kernel.opt_in = flat->opt_in != 0;
-    lf_scale_totals(traits, 1 / (double)lf_or(flat->launches, 1));
+    lf_scale_totals(&flat->traits, 1 / (double)lf_or(flat->row.launches, 1));
 
     lf_kernel kernel;
     lf_traits checked;
     LF_TRY(lf_adopt_kernel(&flat->kernel, &kernel, error));
-    return lf_adopt_traits(traits, &checked, error);
+    return lf_adopt_traits(&flat->traits, &checked, error);
 }
 
-static void note_disagreeing_work(reader *in, const lf_flat_row *flat, int64_t line)
+static void note_disagreeing_work(table_reader *in, const lf_flat_row *flat, int64_t line)
 {
-    if (in->noted_work || !lf_known(flat->work_items) || flat->work_items == lf_shape_volume(flat->work))
+    if (in->noted_work || !lf_known(flat->work_items) || flat->work_items == lf_shape_volume(flat->row.work))
         return;
     in->noted_work = true;
-    lf_list_printf(in->arena, &in->notes,
+    lf_list_printf(in->arena, &in->table->notes,
                    "line %" PRId64 " is the first whose work_items, %" PRId64
                    ", does not go with its extents; the problem is taken to be %s",
-                   line, flat->work_items, lf_format_shape(in->arena, flat->work));
+                   line, flat->work_items, lf_format_shape(in->arena, flat->row.work));
 }
 
-static lf_status parse_row(reader *in, int64_t line, lf_error *error)
+static lf_status parse_row(table_reader *in, int64_t line, lf_error *error)
 {
-    const char *const *cells = keep_cells(in, in->root->table.column_count);
-    if (!cells)
+    const char *const *cells = keep_cells(in, in->table->column_count);
+    lf_flat_row *flat = lf_arena_copy(in->arena, &EMPTY_ROW, sizeof EMPTY_ROW);
+    if (!cells || !flat)
         return lf_fail_memory(error);
-    lf_flat_row flat = EMPTY_ROW;
-    lf_traits traits = LF_TRAITS_INIT;
     for (size_t i = 0; i < LF_KNOWN_COLUMNS; i++) {
-        const char *cell = lf_known(in->places[i]) ? cells[in->places[i]] : "";
+        if (!lf_known(in->places[i]))
+            continue;
+        const char *cell = cells[in->places[i]];
         if (i < LF_FLAT_COLUMNS)
-            LF_TRY(parse_cell(in, &lf_flat_columns[i], cell, &flat, error));
+            LF_TRY(parse_cell(in, &lf_flat_columns[i], cell, flat, error));
         else if (!is_missing(cell))
-            LF_TRY(lf_parse_trait(in->arena, i - LF_FLAT_COLUMNS, with_decimal_point(in, cell), &traits, error));
+            LF_TRY(lf_parse_trait(in->arena, i - LF_FLAT_COLUMNS, with_decimal_point(in, cell), &flat->traits, error));
     }
-    LF_TRY(complete_row(&flat, &traits, error));
-    note_disagreeing_work(in, &flat, line);
-    lf_table_keep(in->root, &flat, &traits, cells, line);
+    LF_TRY(complete_row(flat, error));
+    note_disagreeing_work(in, flat, line);
+    flat->kernel.traits = &flat->traits;
+    flat->row.kernel = &flat->kernel;
+    flat->row.launch = &flat->launch;
+    flat->row.line = line;
+    flat->row.cells = cells;
+    lf_list_push(in->arena, &in->rows, &flat->row);
     return LF_OK;
 }
 
 /* Tables that were joined end to end repeat their header. */
-static bool repeats_header(const reader *in)
+static bool repeats_header(const table_reader *in)
 {
-    const lf_table *table = &in->root->table;
+    const lf_table *table = in->table;
     for (size_t i = 0; i < table->column_count; i++)
         if (strcmp(lf_csv_cell(&in->row, (int64_t)i), table->columns[i]) != 0)
             return false;
     return true;
 }
 
-static lf_status read_row(reader *in, const char *text, lf_error *error)
+static lf_status read_row(table_reader *in, const char *text, lf_error *error)
 {
-    const lf_table *table = &in->root->table;
+    const lf_table *table = in->table;
     const int64_t line = lf_source_line_number(in->source);
     LF_TRY(lf_csv_split(in->source, text, in->delimiter, true, &in->row, error));
     const char *first = in->row.cells[0];
@@ -348,7 +321,7 @@ static lf_status read_row(reader *in, const char *text, lf_error *error)
         (in->row.count < table->column_count && lf_source_line_unfinished(in->source)))
         return lf_fail_at(error, table->path, line, "the row has %zu cell%s where the header has %zu", in->row.count,
                           lf_plural((int64_t)in->row.count), table->column_count);
-    if (table->row_count == MOST_ROWS)
+    if (in->rows.count == MOST_ROWS)
         return lf_fail_at(error, table->path, line, "the table has more than %d rows", MOST_ROWS);
 
     lf_error cause;
@@ -358,39 +331,39 @@ static lf_status read_row(reader *in, const char *text, lf_error *error)
     return status == LF_OK ? LF_OK : lf_fail_at(error, table->path, line, "%s", cause.message);
 }
 
-static lf_status read_rows(reader *in, lf_error *error)
+static lf_status read_rows(table_reader *in, lf_error *error)
 {
     LF_TRY(read_header(in, error));
     for (const char *text; (text = lf_source_line(in->source));)
         LF_TRY(read_row(in, text, error));
     LF_TRY(lf_source_status(in->source, error));
     if (lf_source_cut_off(in->source))
-        return lf_fail_at(error, in->root->table.path, lf_source_line_number(in->source), "the file is cut off");
-    in->root->table.notes = LF_ITEMS(char, in->notes);
-    in->root->table.note_count = in->notes.count;
+        return lf_fail_at(error, in->table->path, lf_source_line_number(in->source), "the file is cut off");
+    in->table->rows = LF_ITEMS(lf_table_row, in->rows);
+    in->table->row_count = in->rows.count;
     return LF_OK;
 }
 
 lf_status lf_read_launch_table(lf_source *source, const lf_table **table, lf_error *error)
 {
     *table = NULL;
-    reader in = {.source = source, .root = lf_arena_new_root(sizeof *in.root)};
-    if (!in.root)
+    table_reader in = {.source = source, .table = lf_arena_new_root(sizeof *in.table)};
+    if (!in.table)
         return lf_fail_memory(error);
-    in.arena = lf_arena_of(in.root);
+    in.arena = lf_arena_of(in.table);
     lf_arena_start_ration(in.arena);
     const lf_status status = lf_arena_end_ration(in.arena, read_rows(&in, error), lf_source_name(source), error);
     lf_csv_row_free(&in.row);
-    LF_TRY(lf_arena_finish(in.root, status, error));
-    *table = &in.root->table;
+    LF_TRY(lf_arena_finish(in.table, status, error));
+    *table = in.table;
     return LF_OK;
 }
 
-lf_status lf_table_read(const char *path, const lf_table **table, lf_error *error)
+lf_status lf_table_read(lf_buffers buffers, const char *path, const lf_table **table, lf_error *error)
 {
     lf_source *source;
     *table = NULL;
-    LF_TRY(lf_source_open(path, &source, error));
+    LF_TRY(lf_open_input(buffers, path, &source, error));
     const lf_status status = lf_read_launch_table(source, table, error);
     lf_source_close(source);
     return status;

@@ -1,60 +1,51 @@
-/* What the reader and the writer of launch tables share, and the reader for those that have a source open. */
+/* Launch tables: CSV with one launch shape to a row. docs/advise.md lists the columns. */
 #ifndef READERS_LAUNCH_TABLE_H
 #define READERS_LAUNCH_TABLE_H
 
-#include "launchfit/table.h"
-#include "model/trait_notation.h"
-#include "support/source.h"
+#include "launchfit/duration.h"
+#include "support/buffers.h"
+#include "support/fields.h"
+
+typedef struct lf_table_row {
+    const char *group; /* rows of one group are alternatives to each other */
+    const char *device, *arch;
+    int64_t sm_count;        /* CUs on AMD */
+    const lf_kernel *kernel; /* its traits are those of one launch, though the table has totals */
+    const lf_launch *launch; /* as read, it has a grid only where the shape of that follows from the other columns */
+    int64_t grid_blocks;     /* when writing, unknown takes the launch's grid */
+    lf_dim3 work;
+    int64_t launches;         /* unknown means 1 */
+    double duration_us;       /* measured, of all the launches */
+    int64_t line;             /* where it was read */
+    const char *const *cells; /* as they were read, one for each column of its table */
+} lf_table_row;
+
+/* clang-format off */
+#define LF_TABLE_ROW_INIT {.sm_count = LF_UNKNOWN, .grid_blocks = LF_UNKNOWN, .work = LF_DIM3_UNKNOWN, \
+                           .launches = LF_UNKNOWN, .duration_us = LF_UNKNOWN, .line = LF_UNKNOWN}
+/* clang-format on */
+
+typedef struct lf_table {
+    const char *path;
+    const char *const *columns; /* with those that launchfit does not know */
+    size_t column_count;
+    const lf_table_row *const *rows;
+    size_t row_count;
+    lf_list notes; /* about ignored columns that look like known ones, and cells that disagree */
+} lf_table;
 
 /* Whether the start of a file has the header of a launch table. */
 bool lf_is_launch_table(const char *head);
-/* Free the table with lf_free. */
+/* The table has an arena of its own, which is rationed. Free it with lf_free. */
 lf_status lf_read_launch_table(lf_source *source, const lf_table **table, lf_error *error);
+/* The same from a buffer or a file. */
+lf_status lf_table_read(lf_buffers buffers, const char *path, const lf_table **table, lf_error *error);
 
-/* A row with a member for each column that is no trait. */
-typedef struct lf_flat_row {
-    const char *group, *device, *arch;
-    int64_t sm_count, grid_blocks, work_items, launches, opt_in;
-    lf_dim3 work;
-    lf_kernel kernel;
-    lf_launch launch;
-    double duration_us;
-    int64_t format;
-} lf_flat_row;
-
-typedef enum lf_cell_kind {
-    LF_CELL_TEXT,
-    LF_CELL_COUNT,
-    LF_CELL_SIZE,
-    LF_CELL_SWITCH,
-    LF_CELL_REAL,
-    LF_CELL_FORMAT
-} lf_cell_kind;
-
-typedef struct lf_table_column {
-    const char *name;
-    lf_cell_kind kind;
-    size_t offset; /* in lf_flat_row */
-    int64_t least;
-} lf_table_column;
-
-enum {
-    LF_TABLE_FORMAT = 1,
-    LF_FLAT_COLUMNS = 26,
-    LF_KNOWN_COLUMNS = LF_FLAT_COLUMNS + LF_TRAIT_COUNT
-};
-
-extern const lf_table_column lf_flat_columns[LF_FLAT_COLUMNS];
-/* The flat columns and then the traits. */
-const char *lf_known_column(size_t index);
-
-typedef struct lf_table_root {
-    lf_table table;
-    lf_list rows;
-} lf_table_root;
-
-/* Appends a row that keeps copies of the structs. The strings and accesses must already be in the table's arena. */
-void lf_table_keep(lf_table_root *root, const lf_flat_row *flat, const lf_traits *traits, const char *const *cells,
-                   int64_t line);
+/*
+ * Writes all the known columns. Each row needs a kernel and a launch. Unless `last_title` is NULL, a further column has
+ * each row's `last_cells`, of which any may be NULL.
+ */
+void lf_write_launch_table(lf_output *output, const lf_table_row *rows, size_t count, const char *last_title,
+                           const char *const *last_cells);
 
 #endif

@@ -1,4 +1,3 @@
-/* Predicting and ranking the rows of a launch table, and comparing that with what was measured. */
 #include "advisor/advice/prediction.h"
 
 #include <inttypes.h>
@@ -16,22 +15,15 @@ enum {
     MOST_NAMED_LINES = 8
 };
 
-typedef struct entry {
-    lf_row_prediction prediction;
-    lf_duration duration;
-    const lf_table_row *row;
-    double score;
-} entry;
-
-typedef struct predictor {
+typedef struct table_predictor {
     lf_arena *arena;
     const lf_catalog *catalog;
     const lf_device *fallback;
     lf_map devices;      /* by the row's words for one */
     lf_map group_index;  /* by name */
-    lf_list groups;      /* of lf_list, each of the entries that can launch */
+    lf_list groups;      /* of lf_list, each of the rows that can launch */
     lf_list rows, notes; /* of the result */
-} predictor;
+} table_predictor;
 
 lf_status lf_predict_row(const lf_device *device, const lf_table_row *row, const lf_constants *constants,
                          lf_duration *duration, lf_error *error)
@@ -39,7 +31,7 @@ lf_status lf_predict_row(const lf_device *device, const lf_table_row *row, const
     return lf_predict_with(device, row->kernel, row->launch, row->work, row->grid_blocks, constants, duration, error);
 }
 
-static void note_assumptions(predictor *state, const lf_device *device)
+static void note_assumptions(table_predictor *state, const lf_device *device)
 {
     const lf_kernel plain = LF_KERNEL_INIT;
     const lf_fit fit = lf_fit_kernel(device, &plain);
@@ -59,7 +51,7 @@ static bool names_device(const lf_table_row *row)
     return row->device || row->arch;
 }
 
-static lf_status make_device(const predictor *state, const lf_table_row *row, lf_device **device, lf_error *error)
+static lf_status make_device(const table_predictor *state, const lf_table_row *row, lf_device **device, lf_error *error)
 {
     const lf_device_hint hint = {sizeof hint, row->device, row->arch, row->sm_count, "the launch table"};
     if (names_device(row))
@@ -68,7 +60,7 @@ static lf_status make_device(const predictor *state, const lf_table_row *row, lf
     return lf_arena_finish(*device, lf_device_take_sm_count(*device, &hint, error), error);
 }
 
-static lf_status find_device(predictor *state, const lf_table_row *row, const lf_device **device, lf_error *error)
+static lf_status find_device(table_predictor *state, const lf_table_row *row, const lf_device **device, lf_error *error)
 {
     if (!names_device(row) && !state->fallback)
         return lf_fail(error, LF_ERROR_INPUT, "the row has no device: add that column, or give -d");
@@ -88,9 +80,9 @@ static lf_status find_device(predictor *state, const lf_table_row *row, const lf
 }
 
 /* Rows without a group are alternatives to the others on their device. Its key has a NUL, unlike any group's. */
-static void join_group(predictor *state, const entry *member)
+static void join_group(table_predictor *state, const lf_row_prediction *member)
 {
-    const char *name = member->row->group ? member->row->group : member->prediction.device->name;
+    const char *name = member->row->group ? member->row->group : member->device->name;
     const size_t length = strlen(name) + !member->row->group;
     lf_list *group = lf_map_get(&state->group_index, name, length);
     if (!group && (group = lf_list_add(state->arena, &state->groups, &(lf_list){0}, sizeof *group)))
@@ -99,23 +91,22 @@ static void join_group(predictor *state, const entry *member)
         lf_list_push(state->arena, group, member);
 }
 
-static lf_status add_row(predictor *state, const lf_table_row *row, lf_error *error)
+static lf_status add_row(table_predictor *state, const lf_table_row *row, lf_error *error)
 {
-    entry *added = lf_arena_alloc(state->arena, 1, sizeof *added);
+    lf_row_prediction *added = lf_arena_alloc(state->arena, 1, sizeof *added);
     if (!added)
         return lf_fail_memory(error);
-    *added = (entry){.prediction = {.duration = &added->duration, .predicted_us = LF_UNKNOWN, .rank = LF_UNKNOWN},
-                     .duration = LF_DURATION_INIT,
-                     .row = row};
-    LF_TRY(find_device(state, row, &added->prediction.device, error));
-    LF_TRY(lf_predict_row(added->prediction.device, row, &lf_fitted_constants, &added->duration, error));
-    lf_list_push(state->arena, &state->rows, &added->prediction);
+    *added =
+        (lf_row_prediction){.row = row, .duration = LF_DURATION_INIT, .predicted_us = LF_UNKNOWN, .rank = LF_UNKNOWN};
+    LF_TRY(find_device(state, row, &added->device, error));
+    LF_TRY(lf_predict_row(added->device, row, &lf_fitted_constants, &added->duration, error));
+    lf_list_push(state->arena, &state->rows, added);
     if (!added->duration.launchable)
         return LF_OK;
     const double launches = (double)lf_or(row->launches, 1);
     added->score = added->duration.score * launches;
     if (added->duration.us >= 0)
-        added->prediction.predicted_us = added->duration.us * launches;
+        added->predicted_us = added->duration.us * launches;
     join_group(state, added);
     return LF_OK;
 }
@@ -123,7 +114,7 @@ static lf_status add_row(predictor *state, const lf_table_row *row, lf_error *er
 /* Ties go by shape before place, so that the order of the rows does not change the advice. */
 static int by_score(const void *left, const void *right)
 {
-    const entry *a = left, *b = right;
+    const lf_row_prediction *a = left, *b = right;
     if (a->score != b->score)
         return a->score < b->score ? -1 : 1;
     const lf_dim3 p = a->row->launch->block, q = b->row->launch->block;
@@ -138,7 +129,7 @@ static void score_group(const lf_list *group, lf_accuracy *sums)
     double first = 0, of_three = INFINITY, best = INFINITY;
     size_t measured = 0;
     for (size_t i = 0; i < group->count; i++) {
-        const double us = LF_ITEMS(entry, *group)[i]->row->duration_us;
+        const double us = LF_ITEMS(lf_row_prediction, *group)[i]->row->duration_us;
         if (us <= 0)
             continue;
         best = lf_lesser(best, us);
@@ -152,7 +143,7 @@ static void score_group(const lf_list *group, lf_accuracy *sums)
     sums->best_of_3 += log(best / of_three);
 }
 
-static const lf_accuracy *measure_accuracy(predictor *state, const lf_table *table)
+static const lf_accuracy *measure_accuracy(table_predictor *state, const lf_table *table)
 {
     double *ratios = lf_arena_alloc(state->arena, table->row_count + 1, sizeof *ratios);
     lf_accuracy accuracy = {.median_error = LF_UNKNOWN, .median_ratio = LF_UNKNOWN};
@@ -184,7 +175,7 @@ static bool leaves_work_undone(const lf_table_row *row)
     return row->kernel->traits->grid_stride == 0 && threads > 0 && threads < lf_shape_volume(row->work);
 }
 
-static void note_short_grids(predictor *state, const lf_table *table)
+static void note_short_grids(table_predictor *state, const lf_table *table)
 {
     lf_list lines = {0};
     int64_t count = 0;
@@ -202,7 +193,7 @@ static void note_short_grids(predictor *state, const lf_table *table)
         lf_plural(count), lf_list_join(state->arena, &lines, ", ", " and "));
 }
 
-static lf_status predict_rows(predictor *state, const lf_table *table, lf_error *error)
+static lf_status predict_rows(table_predictor *state, const lf_table *table, lf_error *error)
 {
     for (size_t i = 0; i < table->row_count; i++) {
         lf_error cause;
@@ -216,27 +207,20 @@ static lf_status predict_rows(predictor *state, const lf_table *table, lf_error 
         lf_list *group = state->groups.items[i];
         lf_list_sort(group, by_score);
         for (size_t place = 0; place < group->count; place++)
-            ((entry *)group->items[place])->prediction.rank = (int64_t)place + 1;
+            ((lf_row_prediction *)group->items[place])->rank = (int64_t)place + 1;
     }
     note_short_grids(state, table);
     return LF_OK;
 }
 
-lf_status lf_table_predict(const lf_catalog *catalog, const lf_table *table, const lf_device *fallback,
-                           const lf_predictions **predictions, lf_error *error)
+lf_status lf_table_predict(lf_arena *arena, const lf_catalog *catalog, const lf_table *table, const lf_device *fallback,
+                           lf_predictions *predictions, lf_error *error)
 {
-    *predictions = NULL;
-    lf_predictions *result = lf_arena_new_root(sizeof *result);
-    if (!result)
-        return lf_fail_memory(error);
-    predictor state = {.arena = lf_arena_of(result), .catalog = catalog, .fallback = fallback};
-    for (size_t i = 0; i < table->note_count; i++)
-        lf_list_push(state.arena, &state.notes, lf_arena_string(state.arena, table->notes[i]));
-    const lf_status status = predict_rows(&state, table, error);
-    if (status == LF_OK)
-        *result = (lf_predictions){LF_ITEMS(lf_row_prediction, state.rows), state.rows.count,
-                                   measure_accuracy(&state, table), LF_ITEMS(char, state.notes), state.notes.count};
-    LF_TRY(lf_arena_finish(result, status, error));
-    *predictions = result;
-    return LF_OK;
+    table_predictor state = {.arena = arena, .catalog = catalog, .fallback = fallback};
+    for (size_t i = 0; i < table->notes.count; i++)
+        lf_list_push(arena, &state.notes, table->notes.items[i]);
+    LF_TRY(predict_rows(&state, table, error));
+    *predictions = (lf_predictions){LF_ITEMS(lf_row_prediction, state.rows), state.rows.count,
+                                    measure_accuracy(&state, table), state.notes};
+    return lf_arena_failed(arena) ? lf_fail_memory(error) : LF_OK;
 }

@@ -7,21 +7,22 @@
 
 #include "advisor/validation/judge.h"
 #include "probes/bench.h"
+#include "readers/launch_table.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/statistics.h"
 
 static const double largest_factor = 2, least_speed = 0.8;
 
-typedef struct tally {
+typedef struct workload_tally {
     lf_judge *judge;
-    lf_table *table;
+    lf_table_row *rows;
     lf_list sweeps;
     double *factors; /* by which each prediction is off, so never below 1 */
     size_t factor_count;
     int64_t shapes, correct, substitutes;
     const char *first_wrong;
-} tally;
+} workload_tally;
 
 static lf_status predict(const lf_device *device, const lf_workload_traits *described, const lf_launch *launch,
                          double *us, lf_error *error)
@@ -33,8 +34,8 @@ static lf_status predict(const lf_device *device, const lf_workload_traits *desc
     return LF_OK;
 }
 
-static lf_status add_row(const tally *t, const char *group, const lf_workload_traits *described,
-                         const lf_timed_shape *shape)
+static void add_row(const workload_tally *t, const char *group, const lf_workload_traits *described,
+                    const lf_timed_shape *shape)
 {
     const lf_device *model = t->judge->model;
     lf_table_row row = LF_TABLE_ROW_INIT;
@@ -46,22 +47,22 @@ static lf_status add_row(const tally *t, const char *group, const lf_workload_tr
     row.launch = shape->launch;
     row.work = described->work;
     row.duration_us = shape->timing->median_us;
-    return lf_table_add(t->table, &row, t->judge->error);
+    t->rows[t->judge->result->row_count++] = row;
 }
 
-static lf_status add_shape(tally *t, const lf_probe_workload *workload, const lf_trial *trial, lf_list *shapes)
+static lf_status add_shape(workload_tally *t, const lf_probe_workload *workload, const lf_trial *trial, lf_list *shapes)
 {
     lf_judge *judge = t->judge;
     lf_timed_shape shape = {.launch = lf_arena_copy(judge->arena, &trial->launch, sizeof trial->launch),
                             .timing = lf_trial_timing(judge, trial),
                             .correct = trial->correct == 1};
-    if (!shape.launch || !shape.timing)
+    lf_workload_traits *described = lf_arena_alloc(judge->arena, 1, sizeof *described);
+    if (!shape.launch || !shape.timing || !described)
         return LF_OK;
     const char *group = lf_judge_text(judge, "%s %s", workload->name, lf_format_shape(judge->arena, trial->work));
-    lf_workload_traits described;
-    lf_workload_describe(workload, &trial->kernel, trial->work, &trial->launch, &described);
-    LF_TRY(predict(judge->model, &described, shape.launch, &shape.predicted_us, judge->error));
-    LF_TRY(predict(judge->result->calibrated, &described, shape.launch, &shape.calibrated_us, judge->error));
+    lf_workload_describe(workload, &trial->kernel, trial->work, &trial->launch, described);
+    LF_TRY(predict(judge->model, described, shape.launch, &shape.predicted_us, judge->error));
+    LF_TRY(predict(judge->result->calibrated, described, shape.launch, &shape.calibrated_us, judge->error));
     lf_list_add(judge->arena, shapes, &shape, sizeof shape);
 
     t->shapes++;
@@ -76,7 +77,8 @@ static lf_status add_shape(tally *t, const lf_probe_workload *workload, const lf
         (judge->result->calibrated ? shape.calibrated_us : shape.predicted_us) / shape.timing->median_us;
     if (ratio > 0)
         t->factors[t->factor_count++] = fmax(ratio, 1 / ratio);
-    return add_row(t, group, &described, &shape);
+    add_row(t, group, described, &shape);
+    return LF_OK;
 }
 
 static void compare_shapes(lf_workload_sweep *sweep, const lf_list *shapes, const lf_launch *picks)
@@ -108,7 +110,7 @@ static const lf_timed_shape *best_predicted(const lf_workload_sweep *sweep)
     return best;
 }
 
-static lf_status add_sweep(tally *t, size_t first, size_t end)
+static lf_status add_sweep(workload_tally *t, size_t first, size_t end)
 {
     lf_judge *judge = t->judge;
     const lf_trial *sample = LF_TRIAL(judge, first);
@@ -147,7 +149,7 @@ static double mean_speed(const lf_list *sweeps, size_t chooser)
     return count > 0 ? exp(logarithms / count) : LF_UNKNOWN;
 }
 
-static void add_checks(const tally *t)
+static void add_checks(const workload_tally *t)
 {
     lf_judge *judge = t->judge;
     lf_check check = lf_check_start(judge, NULL, "launches");
@@ -196,9 +198,9 @@ static int compare_sweeps(const void *a, const void *b)
 lf_status lf_judge_workloads(lf_judge *judge)
 {
     const size_t count = judge->trials->count;
-    tally t = {.judge = judge, .factors = lf_arena_alloc(judge->arena, count + 1, sizeof(double))};
-    LF_TRY(lf_table_new(&t.table, judge->error));
-    if (!(judge->result->table = lf_arena_own(judge->arena, t.table)) || !t.factors)
+    workload_tally t = {.judge = judge, .factors = lf_arena_alloc(judge->arena, count + 1, sizeof(double))};
+    judge->result->rows = t.rows = lf_arena_alloc(judge->arena, count + 1, sizeof *t.rows);
+    if (!t.rows || !t.factors)
         return lf_fail_memory(judge->error);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && same_sweep(LF_TRIAL(judge, first), LF_TRIAL(judge, end)))

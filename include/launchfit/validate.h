@@ -2,7 +2,7 @@
 #ifndef LAUNCHFIT_VALIDATE_H
 #define LAUNCHFIT_VALIDATE_H
 
-#include "launchfit/table.h"
+#include "launchfit/duration.h"
 
 LF_BEGIN_DECLS
 
@@ -143,8 +143,9 @@ typedef struct lf_validation {
     size_t bandwidth_count;
     const lf_workload_sweep *const *sweeps;
     size_t sweep_count;
-    double speeds[8];      /* by lf_block_chooser: the geometric mean over the sweeps where it has a pick; or unknown */
-    const lf_table *table; /* every timed shape of the sweeps */
+    double speeds[8]; /* by lf_block_chooser: the geometric mean over the sweeps where it has a pick; or unknown */
+    const struct lf_table_row *rows; /* every timed shape of the sweeps */
+    size_t row_count;
 
     const char *const *notes;
     size_t note_count;

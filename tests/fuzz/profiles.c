@@ -1,9 +1,9 @@
 /* Targets for what records launches. */
 #include <string.h>
 
+#include "advisor/advice/prediction.h"
 #include "advisor/audit/nd4j/nd4j.h"
 #include "launchfit/audit.h"
-#include "launchfit/table.h"
 #include "readers/profiles/profile.h"
 #include "tests/fuzz/targets.h"
 
@@ -89,17 +89,21 @@ bool fuzz_launch_table(const fuzz_input *input)
 {
     lf_error error = {0};
     const lf_table *table = NULL;
-    const lf_predictions *predictions = NULL;
-    const char *csv = NULL;
-    if (!fuzz_succeeded(lf_table_read(fuzz_file(input, "table.csv", input->data, input->size), &table, &error), &error))
+    lf_predictions predictions;
+    const lf_buffer buffer = {"table.csv", input->data, input->size};
+    if (!fuzz_succeeded(lf_table_read((lf_buffers){&buffer, 1}, buffer.name, &table, &error), &error))
         return false;
     lf_arena_own(input->arena, table);
-    EXPECT(lf_table_to_csv(table, &csv, NULL) == LF_OK);
-    lf_free(csv);
+    lf_output output = {0};
+    if (table->row_count > 0)
+        lf_write_launch_table(&output, table->rows[0], 1, NULL, NULL);
+    EXPECT(!output.pending.failed);
+    lf_text_free(&output.pending);
     fuzz_profile(input);
-    if (!fuzz_succeeded(lf_table_predict(input->catalog, table, fuzz_some_device(input), &predictions, &error), &error))
+    if (!fuzz_succeeded(
+            lf_table_predict(input->arena, input->catalog, table, fuzz_some_device(input), &predictions, &error),
+            &error))
         return false;
-    EXPECT(predictions->row_count == table->row_count);
-    lf_free(predictions);
+    EXPECT(predictions.row_count == table->row_count);
     return true;
 }

@@ -1,10 +1,10 @@
-#include "readers/launch_table.h"
+#include "advisor/advice/prediction.h"
 #include "tests/support/sample_kernels.h"
 
 static const lf_table *read_text(const char *text)
 {
     const lf_table *table;
-    REQUIRE_OK(lf_table_read(test_file("table.csv", text), &table, &test_error));
+    REQUIRE_OK(lf_table_read(LF_NO_BUFFERS, test_file("table.csv", text), &table, &test_error));
     test_keep(table);
     return table;
 }
@@ -44,7 +44,7 @@ static void bad_tables_name_the_line_and_the_cause(void)
     };
     for (size_t i = 0; i < LF_COUNT(cases); i++) {
         const lf_table *table;
-        CHECK_INT(lf_table_read(test_file("bad.csv", cases[i][0]), &table, &test_error), LF_ERROR_INPUT);
+        CHECK_INT(lf_table_read(LF_NO_BUFFERS, test_file("bad.csv", cases[i][0]), &table, &test_error), LF_ERROR_INPUT);
         CHECK_CONTAINS(test_error.message, cases[i][1]);
     }
 }
@@ -52,10 +52,9 @@ static void bad_tables_name_the_line_and_the_cause(void)
 static void a_written_table_predicts_as_its_rows_do(void)
 {
     uint64_t seed = 7;
-    lf_table *written;
-    REQUIRE_OK(lf_table_new(&written, &test_error));
-    test_keep(written);
     lf_duration direct[200];
+    lf_table_row rows[LF_COUNT(direct)];
+    const char *failures[LF_COUNT(direct)] = {NULL, "crashed, twice"};
     for (size_t i = 0; i < LF_COUNT(direct); i++) {
         const lf_device *device = random_device(&seed);
         lf_launch launch = LF_LAUNCH_INIT;
@@ -65,27 +64,28 @@ static void a_written_table_predicts_as_its_rows_do(void)
         row.group = "a \"quoted\", odd\nname";
         row.device = lf_device_name(device);
         row.kernel = random_kernel(&seed);
-        row.launch = &launch;
+        row.launch = lf_arena_copy(test_arena(), &launch, sizeof launch);
         row.work = random_work(&seed);
         row.launches = 4;
         direct[i] = (lf_duration)LF_DURATION_INIT;
         REQUIRE_OK(lf_predict(device, row.kernel, &launch, row.work, &direct[i], &test_error));
-        REQUIRE_OK(lf_table_add(written, &row, &test_error));
+        rows[i] = row;
     }
-    const char *csv;
-    REQUIRE_OK(lf_table_to_csv(written, &csv, &test_error));
-    test_keep(csv);
-    const lf_table *table = read_text(csv);
+    lf_output output = {0};
+    lf_write_launch_table(&output, rows, LF_COUNT(rows), "failure", failures);
+    const lf_table *table = read_text(lf_text_string(&output.pending));
+    lf_text_free(&output.pending);
+    CHECK_TEXT(table->columns[table->column_count - 1], "failure");
+    CHECK_TEXT(table->rows[1]->cells[table->column_count - 1], failures[1]);
     CHECK_TEXT(table->columns[0], "format");
     CHECK_TEXT(table->rows[0]->cells[0], "1");
-    const lf_predictions *predictions;
-    REQUIRE_OK(lf_table_predict(test_catalog(), table, NULL, &predictions, &test_error));
-    test_keep(predictions);
-    REQUIRE(predictions->row_count == LF_COUNT(direct));
+    lf_predictions predictions;
+    REQUIRE_OK(lf_table_predict(test_arena(), test_catalog(), table, NULL, &predictions, &test_error));
+    REQUIRE(predictions.row_count == LF_COUNT(direct));
     CHECK_TEXT(table->rows[0]->group, "a \"quoted\", odd\nname");
     for (size_t i = 0; i < LF_COUNT(direct); i++) {
-        CHECK_INT(lf_known(predictions->rows[i]->rank), direct[i].launchable);
-        CHECK_NEAR(predictions->rows[i]->predicted_us, direct[i].us < 0 ? LF_UNKNOWN : 4 * direct[i].us,
+        CHECK_INT(lf_known(predictions.rows[i]->rank), direct[i].launchable);
+        CHECK_NEAR(predictions.rows[i]->predicted_us, direct[i].us < 0 ? LF_UNKNOWN : 4 * direct[i].us,
                    1e-9 * (direct[i].us + 1));
     }
 }

@@ -1,1 +1,0 @@
-UNCONVERTED += cli/commands/predict.c
