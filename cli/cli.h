@@ -2,7 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "commands/command.h"
+#include "commands/shared/devices.h"
 #include "launchfit.h"
 
 typedef struct cli cli;
@@ -11,9 +11,12 @@ typedef struct cli cli;
 typedef struct cli_view {
     /* Appends the formats that the library does not write, such as text and HTML. `report` is the command's struct. */
     void (*print)(cli *run, const void *report);
+    /* Optional: refuses, before a long query, what `finish` could not do. */
+    lf_status (*prepare)(cli *run);
     /* Optional: what only the program can do between the query and the output, such as writing other files. */
     lf_status (*finish)(cli *run, void *report);
     bool writes_folders;  /* -o may name a folder, which `finish` then fills */
+    bool logs_progress;   /* where there is no terminal for a bar, each step gets a line */
     bool takes_a_command; /* what follows "--" is `after_dashes`, and no operand */
 } cli_view;
 
@@ -30,7 +33,8 @@ struct cli {
     bool colour;
     bool in_html_line; /* for terminal.c */
 
-    lf_job *job; /* behind the report */
+    const char *step; /* of the query, as last logged */
+    lf_job *job;      /* behind the report */
     lf_text out;
     bool written; /* `finish` has seen to the output */
     lf_error error;
@@ -45,11 +49,6 @@ static inline bool cli_format_is(const cli *run, const char *format)
     return lf_same_text(run->format, format);
 }
 
-/* "H100 SXM (sm_90)", or just "sm_90". */
-static inline const char *cli_device_title(cli *run, const lf_device *device)
-{
-    const char *name = lf_device_name(device), *arch = lf_device_arch(device);
-    return lf_after_prefix(name, arch) ? name : cli_string(run, "%s (%s)", name, arch);
-}
+#define cli_device_title(run, device) lf_device_title((run)->arena, device)
 
 #endif

@@ -1,5 +1,6 @@
 /* Chooses the command, runs it, writes its output and turns its status into ours. */
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/args.h"
 #include "cli/help.h"
@@ -40,7 +41,9 @@ static void show_message(void *context, const lf_message *message)
 
 static void show_progress(void *context, const char *what, double fraction)
 {
-    (void)context;
+    cli *run = context;
+    if (what && run->view->logs_progress && !lf_same_text(what, run->step) && !isatty(STDERR_FILENO))
+        cli_report("running", run->step = lf_arena_string(run->arena, what));
     if (what)
         cli_progress(what, fraction);
     else
@@ -55,7 +58,8 @@ static lf_status query(cli *run)
                           .operands = LF_ITEMS(char, run->operands),
                           .operand_count = run->operands.count,
                           .on_message = show_message,
-                          .on_progress = show_progress};
+                          .on_progress = show_progress,
+                          .context = run};
     const lf_report *report;
     if (!settings)
         return lf_fail_memory(&run->error);
@@ -79,6 +83,8 @@ static lf_status run_command(cli *run, char *const *arguments)
         return LF_OK;
     }
     LF_TRY(cli_choose_output(run));
+    if (run->view->prepare)
+        LF_TRY(run->view->prepare(run));
     LF_TRY(query(run));
     LF_TRY(cli_protect_inputs(run, &run->job->paths));
     if (run->view->finish)

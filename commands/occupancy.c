@@ -47,9 +47,8 @@ static lf_status judge(lf_job *job, const lf_occupancy_report *report, const lf_
     for (int axis = 0; axis < LF_AXIS_COUNT; axis++) {
         if (!draw_all && axis != report->axis)
             continue;
-        LF_TRY(lf_occupancy_sweep(result->device, &result->kernel, &launch, (lf_axis)axis, &result->sweeps[axis],
-                                  job->error));
-        LF_TRY(lf_keep(job, result->sweeps[axis]));
+        LF_TRY(lf_occupancy_sweep(job->arena, result->device, &result->kernel, &launch, (lf_axis)axis,
+                                  &result->sweeps[axis], job->error));
     }
     return LF_OK;
 }

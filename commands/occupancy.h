@@ -4,6 +4,7 @@
 
 #include "commands/shared/kernel.h"
 #include "launchfit/occupancy.h"
+#include "model/sweep.h"
 
 enum {
     LF_AXIS_COUNT = 3

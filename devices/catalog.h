@@ -3,6 +3,7 @@
 #define DEVICES_CATALOG_H
 
 #include "devices/device_file.h"
+#include "support/buffers.h"
 
 enum {
     LF_MAX_EXTENDS_DEPTH = 16
@@ -27,7 +28,13 @@ struct lf_catalog {
     lf_list problems; /* messages */
 };
 
-/* A device file from any source, which may extend the catalogue's devices. */
-lf_status lf_catalog_read(const lf_catalog *catalog, lf_source *source, lf_device **device, lf_error *error);
+/* The name of each device in turn, then NULL. */
+const char *lf_catalog_name(const lf_catalog *catalog, size_t index);
+/* Why each file or folder of the search path that could not be read was left out, then NULL. */
+const char *lf_catalog_problem(const lf_catalog *catalog, size_t index);
+
+/* A device file from any source. It may extend the catalogue's devices, other files and buffers. */
+lf_status lf_catalog_read(const lf_catalog *catalog, lf_buffers buffers, lf_source *source, lf_device **device,
+                          lf_error *error);
 
 #endif

@@ -66,10 +66,10 @@ static bool is_one_of(const char *key, const char *const *words)
 
 static lf_status apply_value(const lf_device_file *file, const lf_yaml *node, lf_device *device, lf_error *error)
 {
-    const lf_device_field *field;
-    LF_TRY(lf_device_field_require(node->key, &field, error));
+    const lf_field *field;
+    LF_TRY(lf_require_device_key(node->key, &field, error));
     const char *text = node->kind == LF_YAML_NULL ? NULL : node->text;
-    if (text && field->type == LF_KEY_SIZES) {
+    if (text && field->type == LF_FIELD_NUMBERS) {
         lf_list items = {0};
         LF_TRY(lf_yaml_strings(lf_arena_of(device), file->path, node, &items, error));
         text = lf_list_join(lf_arena_of(device), &items, ", ", ", ");
@@ -77,7 +77,7 @@ static lf_status apply_value(const lf_device_file *file, const lf_yaml *node, lf
         LF_TRY(require_scalar(file, node, error));
     }
     *lf_device_origin(device, field) = (lf_value_origin){.own = !file->built_in};
-    return lf_device_field_parse(field, device, text, error);
+    return lf_field_parse(lf_arena_of(device), field, field->key, text, device, error);
 }
 
 static lf_status apply_source(const lf_device_file *file, const lf_yaml *entry, lf_device *device, lf_error *error)
@@ -104,7 +104,7 @@ static lf_status apply_source(const lf_device_file *file, const lf_yaml *entry, 
     LF_TRY(lf_yaml_strings(arena, file->path, keys, &names, error));
     for (size_t i = 0; i < names.count; i++) {
         const char *key = names.items[i];
-        const lf_device_field *field = lf_device_field_find(key);
+        const lf_field *field = lf_find_device_key(key);
         if (!field || !lf_yaml_member(file->root, key))
             return lf_fail_at(error, file->path, keys->line, "a source is given for '%s', which this file does not set",
                               key);

@@ -13,20 +13,19 @@ lf_device *lf_device_new(void)
     lf_device *device = lf_arena_new_root(sizeof *device);
     if (!device)
         return NULL;
-    device->provenance =
-        lf_arena_alloc(lf_arena_of(device), 1, sizeof(lf_provenance) + lf_device_field_count * sizeof(lf_value_origin));
+    device->provenance = lf_arena_alloc(lf_arena_of(device), 1,
+                                        sizeof(lf_device_provenance) + lf_device_key_count * sizeof(lf_value_origin));
     if (!device->provenance) {
         lf_free(device);
         return NULL;
     }
-    for (size_t i = 0; i < lf_device_field_count; i++)
-        lf_device_field_parse(&lf_device_fields[i], device, NULL, NULL);
+    lf_fields_clear(lf_device_keys, device);
     return device;
 }
 
-lf_value_origin *lf_device_origin(const lf_device *device, const lf_device_field *field)
+lf_value_origin *lf_device_origin(const lf_device *device, const lf_field *field)
 {
-    return &device->provenance->origins[field - lf_device_fields];
+    return &device->provenance->origins[field - lf_device_keys];
 }
 
 void lf_device_add_note(lf_device *device, const char *note)
@@ -42,7 +41,7 @@ void lf_device_follow_peak(lf_device *device, double old_peak)
     if (figures->sustained_bandwidth_gbs <= 0 || old_peak <= 0 || ratio <= 0 || fabs(ratio - 1) < 0.01)
         return;
     figures->sustained_bandwidth_gbs = fmax(0.1, round(10 * figures->sustained_bandwidth_gbs * ratio) / 10);
-    lf_value_origin *origin = lf_device_origin(device, lf_device_field_find("sustained_bandwidth_gbs"));
+    lf_value_origin *origin = lf_device_origin(device, lf_find_device_key("sustained_bandwidth_gbs"));
     origin->source = "an inherited figure, scaled with the peak bandwidth";
     origin->measured = false;
 }
@@ -61,9 +60,9 @@ static bool capability_fits_arch(const lf_device *device)
 static lf_status check_complete(const lf_device *device, lf_error *error)
 {
     lf_text missing = {0};
-    for (size_t i = 0; i < lf_device_field_count; i++)
-        if (lf_device_fields[i].flags & LF_KEY_REQUIRED && !lf_device_field_known(&lf_device_fields[i], device))
-            lf_text_printf(&missing, "%s%s", missing.length ? ", " : "", lf_device_fields[i].key);
+    FOR_EACH_FIELD(field, lf_device_keys)
+        if (field->flags & LF_REQUIRED && lf_device_value(NULL, device, field).type == LF_FIELD_NONE)
+            lf_text_printf(&missing, "%s%s", missing.length ? ", " : "", field->key);
     lf_status status = missing.failed ? lf_fail_memory(error) : LF_OK;
     if (missing.length > 0)
         status = lf_fail(error, LF_ERROR_ARGUMENT,
@@ -123,11 +122,11 @@ static lf_status check_consistent(const lf_device *d, lf_suspects *suspects, lf_
         lf_arena *arena = lf_arena_of(d);
         const char *key = rules[i].key, *other = rules[i].other;
         *suspects = (lf_suspects){{key, other}};
-        return lf_fail(error, LF_ERROR_ARGUMENT, "%s is %s, and must %s%s", key,
-                       lf_device_field_text(arena, lf_device_field_find(key), d), rules[i].demand,
-                       other ? lf_arena_printf(arena, " %s (%s)", other,
-                                               lf_device_field_text(arena, lf_device_field_find(other), d))
-                             : "");
+        return lf_fail(
+            error, LF_ERROR_ARGUMENT, "%s is %s, and must %s%s", key, lf_device_text(arena, d, lf_find_device_key(key)),
+            rules[i].demand,
+            other ? lf_arena_printf(arena, " %s (%s)", other, lf_device_text(arena, d, lf_find_device_key(other)))
+                  : "");
     }
     return LF_OK;
 }
@@ -149,18 +148,18 @@ lf_status lf_device_derive(const lf_device *base, const char *name, lf_device **
     if (!copy)
         return lf_fail_memory(error);
     lf_arena *arena = lf_arena_of(copy);
-    lf_provenance *provenance = copy->provenance;
+    lf_device_provenance *provenance = copy->provenance;
     *copy = *base;
     copy->provenance = provenance;
     copy->name = lf_arena_string(arena, name ? name : base->name);
     copy->note = lf_arena_string(arena, base->note);
     provenance->base = lf_arena_string(arena, base->provenance->base);
-    for (size_t i = 0; i < lf_device_field_count; i++) {
+    for (size_t i = 0; i < lf_device_key_count; i++) {
         provenance->origins[i] = base->provenance->origins[i];
         provenance->origins[i].source = lf_arena_string(arena, provenance->origins[i].source);
-        if (lf_device_fields[i].type == LF_KEY_TEXT)
-            lf_device_field_parse(&lf_device_fields[i], copy, lf_device_field_text(arena, &lf_device_fields[i], base),
-                                  NULL);
+        const lf_field *field = &lf_device_keys[i];
+        if (field->type == LF_FIELD_TEXT)
+            lf_field_parse(arena, field, field->key, lf_device_text(arena, base, field), copy, NULL);
     }
     LF_TRY(lf_arena_finish(copy, LF_OK, error));
     *device = copy;
@@ -170,12 +169,12 @@ lf_status lf_device_derive(const lf_device *base, const char *name, lf_device **
 lf_status lf_device_set(lf_device *device, const char *key, const char *value, const char *source, bool measured,
                         lf_error *error)
 {
-    const lf_device_field *field;
-    LF_TRY(lf_device_field_require(key, &field, error));
+    const lf_field *field;
+    LF_TRY(lf_require_device_key(key, &field, error));
     const lf_device before = *device;
     const lf_value_origin origin = {lf_arena_string(lf_arena_of(device), source), measured, true};
     lf_suspects suspects;
-    lf_status status = lf_device_field_parse(field, device, value, error);
+    lf_status status = lf_field_parse(lf_arena_of(device), field, field->key, value, device, error);
     if (status == LF_OK)
         status = lf_device_finish(device, &suspects, error);
     if (status != LF_OK) {

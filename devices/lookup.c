@@ -10,12 +10,13 @@
 #include "support/growable.h"
 
 /* A device's files, from itself to its remotest ancestor. */
-typedef struct lineage {
+typedef struct device_lineage {
     const lf_device_file *files[LF_MAX_EXTENDS_DEPTH];
     size_t count;
-} lineage;
+    lf_buffers buffers; /* that stand for files */
+} device_lineage;
 
-static bool in_lineage(const lineage *line, const lf_device_file *file)
+static bool in_lineage(const device_lineage *line, const lf_device_file *file)
 {
     for (size_t i = 0; i < line->count; i++)
         if (strcmp(line->files[i]->path, file->path) == 0)
@@ -27,7 +28,7 @@ static bool in_lineage(const lineage *line, const lf_device_file *file)
  * Files already in the lineage are passed over, so a user's h100.yaml can extend the built-in h100. Built-in files
  * extend only each other.
  */
-static const lf_catalog_key *find_key(const lf_catalog *catalog, const char *name, const lineage *line)
+static const lf_catalog_key *find_key(const lf_catalog *catalog, const char *name, const device_lineage *line)
 {
     const lf_name_key wanted = lf_name_key_of(name);
     const bool built_in_only = line->count > 0 && line->files[line->count - 1]->built_in;
@@ -41,7 +42,7 @@ static const lf_catalog_key *find_key(const lf_catalog *catalog, const char *nam
     return NULL;
 }
 
-static lf_status require_key(const lf_catalog *catalog, const char *name, const lineage *line,
+static lf_status require_key(const lf_catalog *catalog, const char *name, const device_lineage *line,
                              const lf_catalog_key **key, lf_error *error)
 {
     if (!(*key = find_key(catalog, name, line))) {
@@ -57,20 +58,21 @@ static lf_status require_key(const lf_catalog *catalog, const char *name, const 
     return LF_ERROR_INPUT;
 }
 
-static lf_status read_parent_file(lf_arena *arena, const char *path, const lf_device_file **parent, lf_error *error)
+static lf_status read_parent_file(lf_arena *arena, lf_buffers buffers, const char *path, const lf_device_file **parent,
+                                  lf_error *error)
 {
     lf_device_file *file = lf_arena_alloc(arena, 1, sizeof *file);
     if (!file)
         return lf_fail_memory(error);
     lf_source *source;
-    LF_TRY(lf_source_open(path, &source, error));
+    LF_TRY(lf_open_input(buffers, path, &source, error));
     const lf_status status = lf_device_file_read(arena, source, file, error);
     lf_source_close(source);
     *parent = file;
     return status;
 }
 
-static lf_status find_parent(lf_arena *arena, const lf_catalog *catalog, const lineage *line,
+static lf_status find_parent(lf_arena *arena, const lf_catalog *catalog, const device_lineage *line,
                              const lf_device_file **parent, lf_error *error)
 {
     const lf_device_file *child = line->files[line->count - 1];
@@ -79,8 +81,8 @@ static lf_status find_parent(lf_arena *arena, const lf_catalog *catalog, const l
         return lf_fail(error, LF_ERROR_INPUT, "`extends` goes round in a circle, or more than %d deep",
                        LF_MAX_EXTENDS_DEPTH);
     if (lf_names_device_file(name))
-        return read_parent_file(arena, lf_path_beside(arena, child->path, name), parent, error);
-    if (!find_key(catalog, name, line) && find_key(catalog, name, &(lineage){0}))
+        return read_parent_file(arena, line->buffers, lf_path_beside(arena, child->path, name), parent, error);
+    if (!find_key(catalog, name, line) && find_key(catalog, name, &(device_lineage){0}))
         return lf_fail(error, LF_ERROR_INPUT, "`extends` goes round in a circle, back to '%s'", name);
     const lf_catalog_key *key;
     LF_TRY(require_key(catalog, name, line, &key, error));
@@ -89,7 +91,7 @@ static lf_status find_parent(lf_arena *arena, const lf_catalog *catalog, const l
 }
 
 /* The nearest file that sets one of the keys is the one to mend. */
-static void blame(const lineage *line, const lf_suspects *suspects, lf_error *error)
+static void blame(const device_lineage *line, const lf_suspects *suspects, lf_error *error)
 {
     for (size_t i = 0; i < line->count; i++) {
         for (size_t k = 0; k < LF_COUNT(suspects->keys); k++) {
@@ -101,9 +103,10 @@ static void blame(const lineage *line, const lf_suspects *suspects, lf_error *er
     lf_error_locate(error, line->files[0]->path, line->files[0]->root->line);
 }
 
-static lf_status inherit(const lf_catalog *catalog, const lf_device_file *file, lf_device *device, lf_error *error)
+static lf_status inherit(const lf_catalog *catalog, lf_buffers buffers, const lf_device_file *file, lf_device *device,
+                         lf_error *error)
 {
-    lineage line = {{file}, 1};
+    device_lineage line = {{file}, 1, buffers};
     while (file->extends) {
         const lf_device_file *parent = NULL;
         if (find_parent(lf_arena_of(device), catalog, &line, &parent, error) != LF_OK) {
@@ -131,7 +134,7 @@ static lf_status hand_over(lf_device *built, lf_status status, lf_device **devic
 lf_status lf_catalog_find(const lf_catalog *catalog, const char *name, lf_device **device, lf_error *error)
 {
     const lf_catalog_key *key;
-    LF_TRY(require_key(catalog, name, &(lineage){0}, &key, error));
+    LF_TRY(require_key(catalog, name, &(device_lineage){0}, &key, error));
     lf_device *built = lf_device_new();
     if (!built)
         return lf_fail_memory(error);
@@ -139,10 +142,11 @@ lf_status lf_catalog_find(const lf_catalog *catalog, const char *name, lf_device
     if (key->family)
         built->note =
             lf_arena_printf(lf_arena_of(built), "'%s' is taken as the %s, its commonest variant", name, file->name);
-    return hand_over(built, inherit(catalog, file, built, error), device, error);
+    return hand_over(built, inherit(catalog, LF_NO_BUFFERS, file, built, error), device, error);
 }
 
-lf_status lf_catalog_read(const lf_catalog *catalog, lf_source *source, lf_device **device, lf_error *error)
+lf_status lf_catalog_read(const lf_catalog *catalog, lf_buffers buffers, lf_source *source, lf_device **device,
+                          lf_error *error)
 {
     lf_device *built = lf_device_new();
     if (!built)
@@ -150,17 +154,8 @@ lf_status lf_catalog_read(const lf_catalog *catalog, lf_source *source, lf_devic
     lf_device_file file;
     lf_status status = lf_device_file_read(lf_arena_of(built), source, &file, error);
     if (status == LF_OK)
-        status = inherit(catalog, &file, built, error);
+        status = inherit(catalog, buffers, &file, built, error);
     return hand_over(built, status, device, error);
-}
-
-lf_status lf_catalog_load(const lf_catalog *catalog, const char *path, lf_device **device, lf_error *error)
-{
-    lf_source *source;
-    LF_TRY(lf_source_open(path, &source, error));
-    const lf_status status = lf_catalog_read(catalog, source, device, error);
-    lf_source_close(source);
-    return status;
 }
 
 static bool has_architecture(const lf_device *device, const char *arch)
@@ -178,7 +173,7 @@ static lf_status find_by_hint(const lf_catalog *catalog, const lf_device_hint *h
     if (!hint->arch || !*hint->arch)
         return named ? lf_catalog_find(catalog, hint->name, device, error)
                      : lf_fail(error, LF_ERROR_NOT_FOUND, "the device has neither a name nor an architecture");
-    const bool listed = named && find_key(catalog, hint->name, &(lineage){0});
+    const bool listed = named && find_key(catalog, hint->name, &(device_lineage){0});
     if (listed) {
         LF_TRY(lf_catalog_find(catalog, hint->name, device, error));
         if (has_architecture(*device, hint->arch))

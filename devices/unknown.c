@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "devices/fields.h"
+#include "devices/keys.h"
 #include "devices/names.h"
 #include "support/error.h"
 
@@ -51,9 +51,9 @@ static const char *nearest_names(lf_arena *arena, const lf_catalog *catalog, con
 static const char *keys_to_supply(lf_arena *arena, unsigned vendor_flag)
 {
     lf_list keys = {0};
-    for (size_t i = 0; i < lf_device_field_count; i++)
-        if (lf_device_fields[i].flags & vendor_flag)
-            lf_list_push(arena, &keys, lf_device_fields[i].key);
+    FOR_EACH_FIELD(field, lf_device_keys)
+        if (field->flags & vendor_flag)
+            lf_list_push(arena, &keys, field->key);
     return lf_list_join(arena, &keys, ", ", " and ");
 }
 

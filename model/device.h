@@ -1,4 +1,4 @@
-/* A device as the model sees it. devices/fields.c gives the meaning of each field. */
+/* A device as the model sees it. devices/keys.c gives the meaning of each field. */
 #ifndef MODEL_DEVICE_H
 #define MODEL_DEVICE_H
 
@@ -58,10 +58,12 @@ struct lf_device {
     lf_register_fit register_fits[LF_MAX_REGISTER_ROWS + 1];
     lf_quick_tables quick;
 
-    struct lf_provenance *provenance; /* belongs to devices/ */
+    struct lf_device_provenance *provenance; /* belongs to devices/ */
 };
 
 void lf_device_prepare(lf_device *device);
+/* `kernel` may be NULL; it decides between CU and WGP. */
+const lf_terms *lf_device_terms(const lf_device *device, const lf_kernel *kernel);
 
 /* CUs to the unit that holds this kernel's blocks: 2 for a WGP, and otherwise 1. */
 static inline int64_t lf_cus_per_sm(const lf_device *device, const lf_kernel *kernel)

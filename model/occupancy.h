@@ -12,4 +12,8 @@ void lf_judge_launch(lf_arena *arena, const lf_device *device, const lf_kernel *
 /* The block at which to judge a launch that names none: the required one, or else the fullest. */
 lf_dim3 lf_default_block(const lf_fit *fit, const lf_kernel *kernel, const lf_launch *launch);
 
+/* lf_fullest_block as the vendor's runtime answers it. hipOccupancyMaxPotentialBlockSize does not search, and can do
+ * worse. */
+lf_status lf_vendor_block(const lf_device *device, const lf_kernel *kernel, lf_launch *launch, lf_error *error);
+
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* devices/performance_fields.inc gives the meaning of each. Figures "per SM" are per CU on AMD. */
+/* devices/keys.c gives the meaning of each. Figures "per SM" are per CU on AMD. */
 typedef struct lf_performance {
     int64_t clock_mhz;
     double memory_bandwidth_gbs;

@@ -2,6 +2,7 @@
 #include "model/amd_tools.h"
 #include "model/headroom.h"
 #include "model/inputs.h"
+#include "model/occupancy.h"
 #include "support/error.h"
 #include "support/growable.h"
 

@@ -1,4 +1,5 @@
-/* Occupancy as one quantity varies. */
+#include "model/sweep.h"
+
 #include "model/inputs.h"
 #include "model/occupancy.h"
 #include "model/rules.h"
@@ -66,26 +67,20 @@ static void list_steps(lf_arena *arena, const sweeper *s, range values, lf_list 
     }
 }
 
-lf_status lf_occupancy_sweep(const lf_device *device, const lf_kernel *kernel, const lf_launch *launch, lf_axis axis,
-                             const lf_sweep **sweep, lf_error *error)
+lf_status lf_occupancy_sweep(lf_arena *arena, const lf_device *device, const lf_kernel *kernel, const lf_launch *launch,
+                             lf_axis axis, const lf_sweep **sweep, lf_error *error)
 {
     sweeper s = {.device = device, .axis = axis};
     LF_TRY(lf_adopt_kernel(kernel, &s.kernel, error));
     LF_TRY(lf_adopt_launch(launch, &s.launch, error));
-    LF_TRY(lf_check_range("the axis", axis, LF_AXIS_BLOCK, LF_AXIS_SHARED_MEMORY, error));
     const lf_fit fit = lf_fit_kernel(device, &s.kernel);
     if (!lf_known(lf_volume(s.launch.block)))
         s.launch.block = lf_default_block(&fit, &s.kernel, &s.launch);
     if (axis != LF_AXIS_BLOCK)
         LF_TRY(lf_check_range("the number of threads in a block", lf_volume(s.launch.block), 1, INT64_MAX, error));
 
-    lf_sweep *result = lf_arena_new_root(sizeof *result);
-    if (!result)
-        return lf_fail_memory(error);
     lf_list steps = {0};
-    list_steps(lf_arena_of(result), &s, range_of(&s, &fit), &steps);
-    *result = (lf_sweep){LF_ITEMS(lf_sweep_step, steps), steps.count};
-    LF_TRY(lf_arena_finish(result, LF_OK, error));
-    *sweep = result;
-    return LF_OK;
+    list_steps(arena, &s, range_of(&s, &fit), &steps);
+    *sweep = lf_arena_copy(arena, &(lf_sweep){LF_ITEMS(lf_sweep_step, steps), steps.count}, sizeof **sweep);
+    return lf_arena_failed(arena) ? lf_fail_memory(error) : LF_OK;
 }

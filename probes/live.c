@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "devices/edit.h"
-#include "launchfit/validate.h"
 #include "runtime/compiler.h"
 #include "support/error.h"
 #include "support/number.h"
@@ -86,20 +85,20 @@ static void fit_carveouts(lf_device *device, const char *source)
         list->count--;
     list->count = lf_min(list->count + 1, LF_MAX_CARVEOUTS);
     list->sizes[list->count - 1] = device->smem_per_sm;
-    *lf_device_origin(device, lf_device_field_find("carveouts")) = (lf_value_origin){source, false, true};
+    *lf_device_origin(device, lf_find_device_key("carveouts")) = (lf_value_origin){source, false, true};
 
     if (device->max_static_smem_arch_specific > device->smem_per_block_opt_in) {
         device->max_static_smem_arch_specific = device->smem_per_block_opt_in;
-        *lf_device_origin(device, lf_device_field_find("max_static_smem_arch_specific")) =
+        *lf_device_origin(device, lf_find_device_key("max_static_smem_arch_specific")) =
             (lf_value_origin){source, false, true};
     }
 }
 
 /* Values bind each other, so none is checked against the rest until take_reported has set them all. */
-static lf_status set_unchecked(lf_device *device, const lf_device_field *field, const char *text, const char *source,
+static lf_status set_unchecked(lf_device *device, const lf_field *field, const char *text, const char *source,
                                lf_error *error)
 {
-    LF_TRY(lf_device_field_parse(field, device, text, error));
+    LF_TRY(lf_field_parse(lf_arena_of(device), field, field->key, text, device, error));
     *lf_device_origin(device, field) = (lf_value_origin){source, false, true};
     return LF_OK;
 }
@@ -111,11 +110,8 @@ static lf_status take_reported(lf_device *device, const lf_gpu_facts *facts, con
                                          facts->simulated ? "a simulated driver" : "the driver");
     for (size_t i = 0; i < reported->count; i++) {
         const lf_reported *figure = reported->items[i];
-        const lf_device_field *field = lf_device_field_find(figure->key);
-        const char *text = field->type != LF_KEY_FLAG ? lf_arena_printf(arena, "%.15g", figure->value)
-                           : figure->value > 0        ? "true"
-                                                      : "false";
-        LF_TRY(set_unchecked(device, field, text, source, error));
+        const lf_field *field = lf_find_device_key(figure->key);
+        LF_TRY(set_unchecked(device, field, lf_arena_printf(arena, "%.15g", figure->value), source, error));
     }
     fit_carveouts(device, source);
     lf_suspects suspects;
@@ -144,9 +140,9 @@ static lf_status borrow_architecture(const lf_catalog *catalog, const lf_gpu_fac
                                  facts->arch, older->arch));
     const char *capability = lf_arena_printf(scratch, "%d.%d", number / 10, number % 10);
     const char *source = lf_arena_string(lf_arena_of(*device), facts->driver);
-    lf_status status = set_unchecked(*device, lf_device_field_find("arch"), facts->arch, source, error);
+    lf_status status = set_unchecked(*device, lf_find_device_key("arch"), facts->arch, source, error);
     if (status == LF_OK)
-        status = set_unchecked(*device, lf_device_field_find("compute_capability"), capability, source, error);
+        status = set_unchecked(*device, lf_find_device_key("compute_capability"), capability, source, error);
     return lf_arena_finish(*device, status, error);
 }
 
@@ -201,27 +197,15 @@ lf_status lf_device_probe(const lf_catalog *catalog, int64_t gpu, lf_device **de
     return status;
 }
 
-static lf_status probe_all(const lf_catalog *catalog, lf_device_list *list, lf_error *error)
+lf_status lf_devices_probe(lf_arena *arena, const lf_catalog *catalog, lf_list *devices, lf_error *error)
 {
-    lf_arena *arena = lf_arena_of(list);
-    lf_list entries = {0}, devices = {0};
+    lf_list entries = {0};
     LF_TRY(lf_gpu_list(arena, &entries, error));
     for (size_t i = 0; i < entries.count; i++) {
         lf_device *device;
         LF_TRY(lf_device_from_facts(catalog, &LF_ITEMS(lf_gpu_entry, entries)[i]->facts, &device, arena, &(lf_list){0},
                                     error));
-        lf_list_push(arena, &devices, lf_arena_own(arena, device));
+        lf_list_push(arena, devices, lf_arena_own(arena, device));
     }
-    *list = (lf_device_list){LF_ITEMS(lf_device, devices), devices.count};
-    return LF_OK;
-}
-
-lf_status lf_devices_probe(const lf_catalog *catalog, const lf_device_list **list, lf_error *error)
-{
-    lf_device_list *own = lf_arena_new_root(sizeof *own);
-    if (!own)
-        return lf_fail_memory(error);
-    LF_TRY(lf_arena_finish(own, probe_all(catalog, own, error), error));
-    *list = own;
-    return LF_OK;
+    return lf_arena_failed(arena) ? lf_fail_memory(error) : LF_OK;
 }

@@ -4,6 +4,15 @@
 
 #include "runtime/driver.h"
 
+/*
+ * Appends each GPU as its driver describes it, completed from the catalogue: NVIDIA's in CUDA's order, then AMD's.
+ * These load the vendors' libraries, which stay loaded, and fail with LF_ERROR_NO_GPU if there is no GPU.
+ */
+lf_status lf_devices_probe(lf_arena *arena, const lf_catalog *catalog, lf_list *devices, lf_error *error);
+lf_status lf_device_probe(const lf_catalog *catalog, int64_t gpu, lf_device **device, lf_error *error);
+/* Whether a name is "live", which is GPU 0, or "live:N". */
+bool lf_names_live_gpu(const char *name, int64_t *gpu);
+
 /* A device key whose value the driver gives. */
 typedef struct lf_reported {
     const char *key;

@@ -4,8 +4,8 @@
 
 #include "launchfit/validate.h"
 #include "runtime/driver.h"
-#include "support/json_writer.h"
-#include "support/source.h"
+#include "support/buffers.h"
+#include "support/fields.h"
 
 enum {
     LF_RECORD_FORMAT = 1,
@@ -81,8 +81,9 @@ lf_record *lf_record_new(void);
 /* It has its heading, without which it cannot be stored. */
 bool lf_record_has_begun(const lf_record *record);
 
-/* Writes the member "record" of the object that is open. */
-void lf_record_write(lf_json *json, const lf_record *record);
-lf_status lf_record_parse(lf_source *source, const lf_record **record, lf_error *error);
+/* Of an lf_record: the one key "record", as a stored file has it. */
+extern const lf_field lf_stored_record_fields[];
+/* From a buffer or a file. Free it with lf_free. */
+lf_status lf_record_read(lf_buffers buffers, const char *path, const lf_record **record, lf_error *error);
 
 #endif

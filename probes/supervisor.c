@@ -14,15 +14,15 @@
 #include "support/error.h"
 
 /* The record follows it, as JSON. */
-typedef struct report {
+typedef struct child_report {
     int64_t probe, done, total; /* a total of 0 marks the last report, which is no progress */
     size_t length;
-} report;
+} child_report;
 
-typedef struct connection {
+typedef struct child_link {
     lf_run *run;
     int reader, writer;
-} connection;
+} child_link;
 
 /* A caller may have closed its standard streams, whose numbers the child takes for its output. */
 static int above_standard_streams(int descriptor)
@@ -32,7 +32,7 @@ static int above_standard_streams(int descriptor)
     return moved;
 }
 
-static bool connect_ends(connection *link)
+static bool connect_ends(child_link *link)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -67,19 +67,17 @@ static bool receive_bytes(int pipe, void *data, size_t size)
     return true;
 }
 
-static lf_status send_report(const connection *link, int64_t done, int64_t total, lf_error *error)
+static lf_status send_report(const child_link *link, int64_t done, int64_t total, lf_error *error)
 {
-    lf_text text = {0};
-    lf_json json = lf_json_begin(&text);
-    lf_record_write(&json, link->run->record);
-    lf_json_end(&json);
-    const bool whole = !text.failed && !lf_arena_failed(lf_arena_of(link->run->record));
-    if (whole) {
-        send_bytes(link->writer, &(report){link->run->probe, done, total, text.length}, sizeof(report));
-        send_bytes(link->writer, text.data, text.length);
-    }
-    lf_text_free(&text);
-    return whole ? LF_OK : lf_fail_memory(error);
+    const char *json;
+    if (lf_arena_failed(lf_arena_of(link->run->record)))
+        return lf_fail_memory(error);
+    LF_TRY(lf_record_to_json(link->run->record, &json, error));
+    const child_report report = {link->run->probe, done, total, strlen(json)};
+    send_bytes(link->writer, &report, sizeof report);
+    send_bytes(link->writer, json, report.length);
+    lf_free(json);
+    return LF_OK;
 }
 
 static void send_progress(void *link, const char *probe, int64_t done, int64_t total)
@@ -90,7 +88,7 @@ static void send_progress(void *link, const char *probe, int64_t done, int64_t t
 
 static lf_status measure(void *context, lf_error *error)
 {
-    const connection *link = context;
+    const child_link *link = context;
     lf_run *run = link->run;
     close(link->reader);
     run->options.progress = send_progress;
@@ -103,10 +101,10 @@ static lf_status measure(void *context, lf_error *error)
 }
 
 /* Leaves in `latest` the last record that came whole, for free(). */
-static void follow(const connection *link, char **latest)
+static void follow(const child_link *link, char **latest)
 {
     const lf_measure_options *options = &link->run->options;
-    for (report next; receive_bytes(link->reader, &next, sizeof next);) {
+    for (child_report next; receive_bytes(link->reader, &next, sizeof next);) {
         char *json = calloc(next.length + 1, 1);
         if (!json || !receive_bytes(link->reader, json, next.length)) {
             free(json);
@@ -122,12 +120,9 @@ static void follow(const connection *link, char **latest)
 
 static lf_status adopt_record(lf_run *run, const char *json, lf_error *error)
 {
-    lf_source *source;
+    const lf_buffer buffer = {"the measurements", json, strlen(json)};
     const lf_record *record;
-    LF_TRY(lf_source_open_memory("the measurements", json, strlen(json), &source, error));
-    const lf_status status = lf_record_parse(source, &record, error);
-    lf_source_close(source);
-    LF_TRY(status);
+    LF_TRY(lf_record_read((lf_buffers){&buffer, 1}, buffer.name, &record, error));
     lf_free(run->record);
     run->record = (lf_record *)record;
     return LF_OK;
@@ -136,7 +131,7 @@ static lf_status adopt_record(lf_run *run, const char *json, lf_error *error)
 /* The child's own failure, if any, goes into `trouble`. */
 static lf_status run_child(lf_run *run, lf_error *trouble, lf_error *error)
 {
-    connection link = {.run = run};
+    child_link link = {.run = run};
     if (!connect_ends(&link))
         return lf_fail(error, LF_ERROR_VENDOR, "cannot make a pipe: %s", strerror(errno));
     lf_child child;

@@ -5,16 +5,16 @@
 #include "support/error.h"
 #include "support/format.h"
 
-typedef struct sweep {
+typedef struct shape_sweeper {
     lf_bench *bench;
     const lf_probe_workload *workload;
     lf_function function, checksum;
     lf_trial sample;
     lf_fit fit;
     lf_list launches;
-} sweep;
+} shape_sweeper;
 
-static void add_launch(sweep *s, lf_launch launch)
+static void add_launch(shape_sweeper *s, lf_launch launch)
 {
     for (size_t i = 0; i < s->launches.count; i++)
         if (lf_same_launch(s->launches.items[i], &launch))
@@ -24,7 +24,7 @@ static void add_launch(sweep *s, lf_launch launch)
 }
 
 /* A kernel that strides is also tried with a block for each SM, one wave and several. */
-static void add_block(sweep *s, int64_t threads, int64_t width)
+static void add_block(shape_sweeper *s, int64_t threads, int64_t width)
 {
     lf_launch launch = lf_workload_launch(s->workload, s->sample.work, threads, width);
     add_launch(s, launch);
@@ -38,7 +38,7 @@ static void add_block(sweep *s, int64_t threads, int64_t width)
     }
 }
 
-static lf_status list_launches(sweep *s)
+static lf_status list_launches(shape_sweeper *s)
 {
     static const int64_t blocks[] = {64, 128, 256, 512, 1024, 32, 96, 192, 384, 768};
     static const int64_t widths[] = {32, 8, 128, 16, 64};
@@ -58,7 +58,7 @@ static lf_status list_launches(sweep *s)
 }
 
 /* Summed on the device, since fetching the output of every shape would take longer than timing it. */
-static lf_status run_and_sum(const sweep *s, const lf_launch *launch, const lf_probe_args *args, uint64_t *sum)
+static lf_status run_and_sum(const shape_sweeper *s, const lf_launch *launch, const lf_probe_args *args, uint64_t *sum)
 {
     const lf_session *session = &s->bench->session;
     lf_error *error = s->bench->error;
@@ -79,7 +79,7 @@ static lf_status run_and_sum(const sweep *s, const lf_launch *launch, const lf_p
 
 static lf_status run_sweep(lf_bench *bench, const lf_probe_workload *workload, lf_dim3 work)
 {
-    sweep s = {.bench = bench, .workload = workload};
+    shape_sweeper s = {.bench = bench, .workload = workload};
     lf_bench_begin(bench, lf_arena_printf(bench->arena, "%s %s", workload->name, lf_format_shape(bench->arena, work)));
     LF_TRY(lf_bench_kernel(bench, workload->name, &s.function));
     LF_TRY(lf_bench_kernel(bench, "checksum", &s.checksum));
@@ -105,16 +105,16 @@ static lf_status run_sweep(lf_bench *bench, const lf_probe_workload *workload, l
     return LF_OK;
 }
 
-typedef struct job {
+typedef struct pending_sweep {
     const lf_probe_workload *workload;
     lf_dim3 work;
     size_t order;
-} job;
+} pending_sweep;
 
 /* Small problems go first, so a GPU that runs out of time has still met every workload. */
 static int compare_jobs(const void *a, const void *b)
 {
-    const job *left = a, *right = b;
+    const pending_sweep *left = a, *right = b;
     const int64_t difference = lf_shape_volume(left->work) - lf_shape_volume(right->work);
     return difference != 0 ? (difference > 0) - (difference < 0)
                            : (left->order > right->order) - (left->order < right->order);
@@ -129,9 +129,10 @@ lf_status lf_probe_workloads(lf_bench *bench)
         for (const lf_probe_size *size = workload->sizes; size->width > 0; size++)
             if ((size->quick || !bench->options->quick) &&
                 4 * size->width * size->height <= bench->session.buffer_bytes)
-                lf_list_add(bench->arena, &jobs, &(job){workload, {size->width, size->height, 1}, i}, sizeof(job));
+                lf_list_add(bench->arena, &jobs, &(pending_sweep){workload, {size->width, size->height, 1}, i},
+                            sizeof(pending_sweep));
     lf_list_sort(&jobs, compare_jobs);
     for (size_t i = 0; i < jobs.count && lf_bench_goes_on(bench, i, jobs.count); i++)
-        LF_TRY(run_sweep(bench, LF_ITEMS(job, jobs)[i]->workload, LF_ITEMS(job, jobs)[i]->work));
+        LF_TRY(run_sweep(bench, LF_ITEMS(pending_sweep, jobs)[i]->workload, LF_ITEMS(pending_sweep, jobs)[i]->work));
     return LF_OK;
 }

@@ -5,10 +5,10 @@
 /* Long beside the launch and the dispatch of a wave, which take microseconds. */
 static const double hold_us = 500;
 
-typedef struct series {
+typedef struct wave_series {
     const char *name;
     int64_t warps, dynamic_smem, regs;
-} series;
+} wave_series;
 
 static lf_status time_grid(const lf_probed_kernel *s, int64_t grid)
 {
@@ -20,7 +20,7 @@ static lf_status time_grid(const lf_probed_kernel *s, int64_t grid)
     return LF_OK;
 }
 
-static lf_status time_series(lf_bench *bench, const series *shape)
+static lf_status time_series(lf_bench *bench, const wave_series *shape)
 {
     lf_probed_kernel s;
     LF_TRY(lf_bench_reside(bench, lf_register_variant(bench->device, shape->regs), shape->name, &s));
@@ -42,7 +42,7 @@ static lf_status time_series(lf_bench *bench, const series *shape)
 
 lf_status lf_probe_waves(lf_bench *bench)
 {
-    static const series all[] = {
+    static const wave_series all[] = {
         {"limited by warps", 8, 0, 0},
         {"limited by shared memory", 2, 20000, 0},
         {"limited by block slots", 1, 0, 0},

@@ -9,9 +9,6 @@
 HAS_ROOM(lf_residency, limits, LF_LIMIT_COUNT);
 HAS_ROOM(lf_device_usage, by_limiter, LF_LIMIT_COUNT);
 HAS_ROOM(lf_duration, cost_us, LF_BOTTLENECK_COUNT);
-HAS_ROOM(lf_validation_section, counts, LF_VERDICT_COUNT);
-HAS_ROOM(lf_workload_sweep, picks, LF_CHOOSER_COUNT);
-HAS_ROOM(lf_validation, speeds, LF_CHOOSER_COUNT);
 
 static size_t size_of(const void *growable)
 {

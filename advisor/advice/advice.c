@@ -1,6 +1,7 @@
 /* The advice for people: the choice, its rivals, and one choice for several devices. */
 #include "advisor/advice/reasons.h"
 #include "model/duration_math.h"
+#include "model/occupancy.h"
 #include "model/trait_notation.h"
 #include "support/error.h"
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "devices/edit.h"
 #include "model/device.h"
 #include "support/error.h"
 

@@ -14,12 +14,6 @@ enum {
     USUAL_WIDTH = 32
 };
 
-const char *lf_chooser_name(lf_block_chooser chooser)
-{
-    static const char *const names[] = {"launchfit", "occupancy_api", "always_256", "nd4j"};
-    return (size_t)chooser < LF_COUNT(names) ? names[chooser] : NULL;
-}
-
 /* The advisor cannot be told that the grid is one block for each row, so there the sweep's predictions decide. */
 static lf_status ask_advisor(const lf_device *device, const lf_probe_workload *workload, const lf_trial *sample,
                              lf_launch *pick, lf_error *error)

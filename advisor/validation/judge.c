@@ -31,12 +31,6 @@ static const struct {
     [LF_PROBE_LIMITS] = {lf_judge_limits, "A launch must run if the model says so, and be refused if not."},
 };
 
-const char *lf_verdict_name(lf_verdict verdict)
-{
-    static const char *const names[] = {"none", "agrees", "tolerated", "inconclusive", "disagrees"};
-    return (size_t)verdict < LF_COUNT(names) ? names[verdict] : NULL;
-}
-
 const lf_timing *lf_trial_timing(lf_judge *judge, const lf_trial *trial)
 {
     lf_samples sorted = trial->samples;
@@ -74,10 +68,10 @@ lf_check lf_check_start(lf_judge *judge, const lf_trial *trial, const char *unit
 {
     lf_check check = {.unit = unit, .model = LF_UNKNOWN, .api = LF_UNKNOWN, .hardware = LF_UNKNOWN};
     if (trial) {
-        check.subject = lf_arena_string(judge->arena, trial->name);
+        check.subject = trial->name;
         check.setup = describe_setup(judge, trial);
-        check.kernel = lf_arena_copy(judge->arena, &trial->kernel, sizeof trial->kernel);
-        check.launch = lf_arena_copy(judge->arena, &trial->launch, sizeof trial->launch);
+        check.kernel = &trial->kernel;
+        check.launch = &trial->launch;
         check.timing = lf_trial_timing(judge, trial);
     }
     return check;
@@ -120,8 +114,8 @@ static lf_status judge_probe(lf_judge *judge, lf_probe probe, lf_list *sections)
     judge->disturbed = log->lost_share > busy_share;
     judge->result->busy |= judge->disturbed;
     LF_TRY(judges[probe].judge(judge));
-    section.problem = log->problem && log->stage ? lf_judge_text(judge, "at \"%s\", %s", log->stage, log->problem)
-                                                 : lf_arena_string(judge->arena, log->problem);
+    section.problem =
+        log->problem && log->stage ? lf_judge_text(judge, "at \"%s\", %s", log->stage, log->problem) : log->problem;
     if (!section.problem && judge->checks.count == 0 && probe != LF_PROBE_CLUSTERS)
         section.problem = "nothing was measured";
     if (log->out_of_time)
@@ -154,17 +148,17 @@ static void note_conditions(lf_judge *judge)
 
 static lf_status choose_model(lf_judge *judge, const lf_catalog *catalog, const lf_device *given, lf_list *reported)
 {
-    lf_device *device;
     const lf_gpu_facts *facts = &judge->record->gpu;
     if (given) {
         LF_TRY(lf_check_model(given, facts, judge->error));
-        LF_TRY(lf_device_derive(given, NULL, &device, judge->error));
         lf_list_reported(facts, given, judge->arena, reported);
+        judge->model = given;
     } else {
+        lf_device *device;
         LF_TRY(lf_device_from_facts(catalog, facts, &device, judge->arena, reported, judge->error));
+        if (!(judge->model = lf_arena_own(judge->arena, device)))
+            return lf_fail_memory(judge->error);
     }
-    if (!(judge->model = lf_arena_own(judge->arena, device)))
-        return lf_fail_memory(judge->error);
     judge->terms = lf_device_terms(judge->model, NULL);
     return LF_OK;
 }
@@ -175,17 +169,7 @@ static lf_status judge_record(lf_judge *judge, const lf_catalog *catalog, const 
     lf_validation *result = judge->result;
     lf_list reported = {0}, sections = {0};
     LF_TRY(choose_model(judge, catalog, given, &reported));
-    *result = (lf_validation){
-        .simulated = record->gpu.simulated,
-        .quick = record->quick,
-        .gpu = lf_arena_string(judge->arena, record->gpu.name),
-        .arch = lf_arena_string(judge->arena, record->gpu.arch),
-        .driver = lf_arena_string(judge->arena, record->gpu.driver),
-        .compiler = lf_arena_string(judge->arena, record->compiler),
-        .date = lf_arena_string(judge->arena, record->date),
-        .seconds = record->seconds,
-        .model = judge->model,
-    };
+    *result = (lf_validation){.simulated = record->gpu.simulated, .record = record, .model = judge->model};
     lf_judge_properties(judge, &reported);
     end_section(judge,
                 (lf_validation_section){.name = "properties",
@@ -204,14 +188,14 @@ static lf_status judge_record(lf_judge *judge, const lf_catalog *catalog, const 
     return LF_OK;
 }
 
-lf_status lf_validate(const lf_catalog *catalog, const lf_record *record, const lf_device *model,
+lf_status lf_validate(lf_arena *arena, const lf_catalog *catalog, const lf_record *record, const lf_device *model,
                       const lf_validation **validation, lf_error *error)
 {
-    lf_validation *result = lf_arena_new_root(sizeof *result);
-    if (!result)
+    lf_judge judge = {
+        .arena = arena, .record = record, .result = lf_arena_alloc(arena, 1, sizeof(lf_validation)), .error = error};
+    LF_TRY(judge.result ? judge_record(&judge, catalog, model) : lf_fail_memory(error));
+    if (lf_arena_failed(arena))
         return lf_fail_memory(error);
-    lf_judge judge = {.arena = lf_arena_of(result), .record = record, .result = result, .error = error};
-    LF_TRY(lf_arena_finish(result, judge_record(&judge, catalog, model), error));
-    *validation = result;
+    *validation = judge.result;
     return LF_OK;
 }

@@ -2,7 +2,8 @@
 #ifndef ADVISOR_VALIDATION_JUDGE_H
 #define ADVISOR_VALIDATION_JUDGE_H
 
-#include "probes/record.h"
+#include "advisor/validation/validation.h"
+#include "model/device.h"
 
 typedef struct lf_judge {
     lf_arena *arena; /* the result's */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advisor/validation/judge.h"
+#include "devices/edit.h"
 #include "probes/bench.h"
 #include "support/error.h"
 
@@ -74,14 +75,14 @@ static double three_digits(double value)
     return round(value * scale) / scale;
 }
 
-typedef struct calibration {
+typedef struct calibrator {
     lf_judge *judge;
     lf_device *device;
     const char *source;
     int figures; /* that the device has taken */
-} calibration;
+} calibrator;
 
-static void take_figure(calibration *c, const char *key, double value, const char *doubt, lf_check check)
+static void take_figure(calibrator *c, const char *key, double value, const char *doubt, lf_check check)
 {
     lf_judge *judge = c->judge;
     check.subject = key;
@@ -139,7 +140,7 @@ static const lf_trial *trace_bandwidth(lf_judge *judge)
     return fastest;
 }
 
-static void take_memory_figures(calibration *c, double launch_us)
+static void take_memory_figures(calibrator *c, double launch_us)
 {
     lf_judge *judge = c->judge;
     const lf_performance *nominal = &judge->model->performance;
@@ -167,7 +168,7 @@ static void take_memory_figures(calibration *c, double launch_us)
 lf_status lf_judge_calibration(lf_judge *judge)
 {
     const lf_record *record = judge->record;
-    calibration c = {.judge = judge};
+    calibrator c = {.judge = judge};
     c.source = lf_judge_text(judge, "launchfit validate on %s%s, %s, %s", record->gpu.simulated ? "a simulated " : "",
                              record->gpu.name, record->gpu.driver, record->date);
     LF_TRY(lf_device_derive(judge->model, NULL, &c.device, judge->error));

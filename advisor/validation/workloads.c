@@ -7,7 +7,6 @@
 
 #include "advisor/validation/judge.h"
 #include "probes/bench.h"
-#include "readers/launch_table.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/statistics.h"
@@ -53,11 +52,10 @@ static void add_row(const workload_tally *t, const char *group, const lf_workloa
 static lf_status add_shape(workload_tally *t, const lf_probe_workload *workload, const lf_trial *trial, lf_list *shapes)
 {
     lf_judge *judge = t->judge;
-    lf_timed_shape shape = {.launch = lf_arena_copy(judge->arena, &trial->launch, sizeof trial->launch),
-                            .timing = lf_trial_timing(judge, trial),
-                            .correct = trial->correct == 1};
+    lf_timed_shape shape = {
+        .launch = &trial->launch, .timing = lf_trial_timing(judge, trial), .correct = trial->correct == 1};
     lf_workload_traits *described = lf_arena_alloc(judge->arena, 1, sizeof *described);
-    if (!shape.launch || !shape.timing || !described)
+    if (!shape.timing || !described)
         return LF_OK;
     const char *group = lf_judge_text(judge, "%s %s", workload->name, lf_format_shape(judge->arena, trial->work));
     lf_workload_describe(workload, &trial->kernel, trial->work, &trial->launch, described);

@@ -14,6 +14,5 @@ void print_audit_html(cli *run, const lf_audit *audit, size_t cases);
  * heuristic_result for each device, all at one length, which the charts mark.
  */
 void print_heuristic_html(cli *run, const lf_heuristic *heuristic, const lf_list *results, lf_list *surveys);
-void print_validation_html(cli *run, const lf_validation *validation, bool all);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "cli/html/chart.h"
-#include "cli/html/pages.h"
 #include "cli/terminal.h"
 #include "support/format.h"
 
@@ -97,7 +96,7 @@ void print_validation_html(cli *run, const lf_validation *validation, bool all)
 {
     const lf_validation *v = validation;
     html_begin(run, cli_string(run, "%s on %s: %s", v->simulated ? "Simulated validation" : "Validation",
-                               v->gpu ? v->gpu : lf_device_name(v->model), v->passed ? "passed" : "not passed"));
+                               v->record->gpu.name, v->passed ? "passed" : "not passed"));
     html_heading(run, cli_string(run, "Predicted against %s", observed(v)));
     charts_begin(run);
     for (size_t i = 0; i < v->section_count; i++)

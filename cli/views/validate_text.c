@@ -11,6 +11,8 @@ enum {
     MOST_ROWS = 12 /* of one section, without --all */
 };
 
+static const char *const verdict_words[] = {NULL, "agrees", "tolerated", "inconclusive", "disagrees"};
+
 static cli_style style_of(lf_verdict verdict)
 {
     static const cli_style styles[] = {CLI_DIM, CLI_GOOD, CLI_WARNING, CLI_WARNING, CLI_BAD};
@@ -19,7 +21,7 @@ static cli_style style_of(lf_verdict verdict)
 
 static void verdict_cell(cli_table *table, lf_verdict verdict)
 {
-    cli_cell_styled(table, style_of(verdict), verdict == LF_VERDICT_NONE ? NULL : lf_verdict_name(verdict));
+    cli_cell_styled(table, style_of(verdict), verdict_words[verdict]);
 }
 
 static void figure_cell(cli_table *table, const lf_check *check, double value)
@@ -36,13 +38,13 @@ static void spread_cell(cli_table *table, const lf_timing *timing)
 }
 
 /* The columns in which some check has something to say. */
-typedef struct columns {
+typedef struct check_columns {
     bool setup, api, hardware, unit, spread, remark;
-} columns;
+} check_columns;
 
-static columns used_columns(const lf_check *const *checks, size_t count)
+static check_columns used_columns(const lf_check *const *checks, size_t count)
 {
-    columns used = {0};
+    check_columns used = {0};
     for (size_t i = 0; i < count; i++) {
         used.setup |= checks[i]->setup != NULL;
         used.api |= checks[i]->api >= 0;
@@ -56,7 +58,7 @@ static columns used_columns(const lf_check *const *checks, size_t count)
 
 static void print_checks(cli *run, const lf_check *const *checks, size_t count)
 {
-    const columns used = used_columns(checks, count);
+    const check_columns used = used_columns(checks, count);
     cli_table table = cli_table_begin(run, cli_string(run, "case%s|>model%s%s%s%s|verdict%s",
                                                       used.setup ? "|~launch" : "", used.api ? "|>API" : "",
                                                       used.hardware ? "|>hardware" : "", used.unit ? "|unit" : "",
@@ -179,8 +181,7 @@ static const char *count_verdicts(cli *run, const lf_validation_section *section
         const int64_t count = section->counts[verdict];
         if (count > 0)
             lf_list_printf(run->arena, &parts, "%" PRId64 " %s", count,
-                           count == 1 && verdict != LF_VERDICT_NONE ? lf_verdict_name((lf_verdict)verdict)
-                                                                    : words[verdict]);
+                           count == 1 && verdict != LF_VERDICT_NONE ? verdict_words[verdict] : words[verdict]);
     }
     return parts.count > 0 ? lf_list_join(run->arena, &parts, ", ", ", ") : "no checks";
 }
@@ -215,9 +216,11 @@ static void print_section(cli *run, const lf_validation *v, const lf_validation_
 
 void print_validation_text(cli *run, const lf_validation *v, bool all)
 {
-    cli_paragraph(run, CLI_BOLD, "%s (%s), against the model of %s", v->gpu, v->arch, lf_device_name(v->model));
-    cli_paragraph(run, CLI_PLAIN, "%s, %s, %s, a %s run of %.0f s", v->driver, v->compiler, v->date,
-                  v->quick ? "quick" : "full", fmax(v->seconds, 0));
+    const lf_record *record = v->record;
+    cli_paragraph(run, CLI_BOLD, "%s (%s), against the model of %s", record->gpu.name, record->gpu.arch,
+                  lf_device_name(v->model));
+    cli_paragraph(run, CLI_PLAIN, "%s, %s, %s, a %s run of %.0f s", record->gpu.driver, record->compiler, record->date,
+                  record->quick ? "quick" : "full", fmax(record->seconds, 0));
     if (v->simulated)
         cli_paragraph(run, CLI_WARNING, "SIMULATED: the driver was a stand-in, and nothing below was measured.");
     for (size_t i = 0; i < v->section_count; i++)

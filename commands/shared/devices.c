@@ -4,7 +4,8 @@
 
 #include "commands/shared/devices.h"
 #include "devices/catalog.h"
-#include "launchfit/validate.h"
+#include "devices/edit.h"
+#include "probes/live.h"
 #include "readers/dumps/dump.h"
 #include "support/error.h"
 #include "support/file.h"
@@ -31,7 +32,7 @@ static lf_status add_file(resolver *r, const char *path, bool only_dumps)
     lf_device *device;
     if (only_dumps || (!lf_names_device_file(path) && lf_dump_recognise(source)))
         status = lf_dump_import(r->arena, r->catalog, source, &r->devices, r->error);
-    else if ((status = lf_catalog_read(r->catalog, source, &device, r->error)) == LF_OK)
+    else if ((status = lf_catalog_read(r->catalog, r->buffers, source, &device, r->error)) == LF_OK)
         status = add_device(r, device);
     lf_source_close(source);
     return status;
@@ -128,6 +129,12 @@ const lf_field lf_device_settings[] = {
     {"sm-count", .value = "N", .meaning = "SMs, or CUs on AMD, in place of each device's own", .flags = LF_UNSTORED},
     {0},
 };
+
+const char *lf_device_title(lf_arena *arena, const lf_device *device)
+{
+    const char *name = device->name;
+    return lf_after_prefix(name, device->arch) ? name : lf_arena_printf(arena, "%s (%s)", name, device->arch);
+}
 
 static lf_value name_of(const lf_cursor *at)
 {

@@ -3,6 +3,12 @@
 #define COMMANDS_SHARED_DEVICES_H
 
 #include "commands/command.h"
+#include "devices/keys.h"
+
+typedef struct lf_device_list {
+    const lf_device *const *devices;
+    size_t count;
+} lf_device_list;
 
 extern const lf_field lf_device_settings[];
 #define LF_DEVICE_SETTINGS                                                                                             \
@@ -17,6 +23,8 @@ lf_status lf_resolve_devices(lf_job *job, const char *names, lf_device_list *dev
 /* Each distinct GPU in the output of deviceQuery or rocminfo, or in rocprofv3's agent_info.csv. */
 lf_status lf_import_devices(lf_job *job, const char *path, lf_device_list *devices);
 
+/* "H100 SXM (sm_90)", or just "sm_90". */
+const char *lf_device_title(lf_arena *arena, const lf_device *device);
 /* Of an lf_device: `device` alone, or with `arch` and `device_note`. */
 extern const lf_field lf_device_name_field[], lf_device_title_fields[];
 

@@ -36,7 +36,7 @@ typedef struct lf_residency {
 /* clang-format on */
 
 /*
- * The next five calls allocate nothing, and take nanoseconds. Like the vendors' occupancy calls they look at resources
+ * The next four calls allocate nothing, and take nanoseconds. Like the vendors' occupancy calls they look at resources
  * alone; lf_occupancy_check applies the other rules too.
  */
 LF_API lf_status lf_resident_blocks(const lf_device *device, const lf_kernel *kernel, int64_t block_threads,
@@ -48,8 +48,6 @@ LF_API lf_status lf_resident_blocks(const lf_device *device, const lf_kernel *ke
  * that fills the device once. The block is 0 if none fits, and the grid is unknown without an SM count.
  */
 LF_API lf_status lf_fullest_block(const lf_device *device, const lf_kernel *kernel, lf_launch *launch, lf_error *error);
-/* The same, as the vendor's runtime answers it. hipOccupancyMaxPotentialBlockSize does not search, and can do worse. */
-LF_API lf_status lf_vendor_block(const lf_device *device, const lf_kernel *kernel, lf_launch *launch, lf_error *error);
 
 /* The most dynamic shared memory that keeps `blocks` blocks resident; LF_UNKNOWN if they do not fit even with none. */
 LF_API lf_status lf_available_smem(const lf_device *device, const lf_kernel *kernel, int64_t block_threads,
@@ -142,31 +140,6 @@ typedef struct lf_occupancy {
 /* The whole answer. A launch without a block is judged at its fullest block, and a note says so. */
 LF_API lf_status lf_occupancy_check(const lf_device *device, const lf_kernel *kernel, const lf_launch *launch,
                                     const lf_occupancy **occupancy, lf_error *error);
-
-typedef enum lf_axis {
-    LF_AXIS_BLOCK = 0,
-    LF_AXIS_REGISTERS = 1,
-    LF_AXIS_SHARED_MEMORY = 2 /* static plus dynamic */
-} lf_axis;
-
-/* A run of values that all give the same result. */
-typedef struct lf_sweep_step {
-    int64_t from, to;
-    int64_t blocks_per_sm; /* 0 where the block cannot run */
-    int64_t warps_per_sm;
-    double occupancy;
-    uint64_t limiters;
-    bool current; /* the launch that was given is in this run */
-} lf_sweep_step;
-
-typedef struct lf_sweep {
-    const lf_sweep_step *const *steps;
-    size_t step_count;
-} lf_sweep;
-
-/* Occupancy as one quantity varies over its whole range and the others stay. */
-LF_API lf_status lf_occupancy_sweep(const lf_device *device, const lf_kernel *kernel, const lf_launch *launch,
-                                    lf_axis axis, const lf_sweep **sweep, lf_error *error);
 
 LF_END_DECLS
 

@@ -7,7 +7,8 @@
 LF_BEGIN_DECLS
 
 typedef struct lf_message {
-    const char *kind; /* "note", "warning", or "error" for an input that was only partly read */
+    /* "note", "warning", "error" for an input that was only partly read, or "live:N" for a GPU that was found */
+    const char *kind;
     const char *text;
 } lf_message;
 

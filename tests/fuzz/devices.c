@@ -1,9 +1,10 @@
 /* Targets for what describes a device. */
 #include <string.h>
 
+#include "commands/devices.h"
+#include "devices/catalog.h"
 #include "launchfit/advice.h"
 #include "launchfit/trait_notation.h"
-#include "launchfit/validate.h"
 #include "tests/fuzz/targets.h"
 
 static void launch_on(const fuzz_input *input, const lf_device *device)
@@ -27,13 +28,35 @@ static void launch_on(const fuzz_input *input, const lf_device *device)
     fuzz_succeeded(lf_choose_launch(device, &kernel, &problem, &choice, &error), &error);
 }
 
+static lf_status load(const fuzz_input *input, const char *text, size_t size, lf_device **device, lf_error *error)
+{
+    lf_source *source = NULL;
+    LF_TRY(lf_source_open_memory(lf_arena_printf(input->arena, "%s/device.yaml", input->folder), text, size, &source,
+                                 error));
+    const lf_status status = lf_catalog_read(input->catalog, LF_NO_BUFFERS, source, device, error);
+    lf_source_close(source);
+    return status;
+}
+
+/* The command gets the input as the buffer "input". NULL if it refuses that. */
+static const lf_report *ask(const fuzz_input *input, const char *command, lf_request request)
+{
+    lf_error error = {0};
+    const lf_report *report = NULL;
+    request.size = sizeof request;
+    request.buffers = &(lf_buffer){"input", input->data, input->size};
+    request.buffer_count = 1;
+    request.catalog = input->catalog;
+    return fuzz_succeeded(lf_query(command, &request, &report, &error), &error) ? lf_arena_own(input->arena, report)
+                                                                                : NULL;
+}
+
 /* A device that we accept can be saved and read back, and the model can work with it. */
 static void use_device(const fuzz_input *input, const lf_device *device)
 {
-    const char *yaml = NULL;
+    const char *yaml = lf_device_to_yaml(input->arena, device);
     lf_device *again = NULL;
-    EXPECT(lf_device_to_yaml(device, &yaml, NULL) == LF_OK && lf_arena_own(input->arena, yaml));
-    EXPECT(lf_catalog_load(input->catalog, fuzz_file(input, "saved.yaml", yaml, strlen(yaml)), &again, NULL) == LF_OK);
+    EXPECT(load(input, yaml, strlen(yaml), &again, NULL) == LF_OK);
     lf_free(again);
     launch_on(input, device);
 }
@@ -46,9 +69,7 @@ bool fuzz_device(const fuzz_input *input)
         *slash = '_';
     lf_error error = {0};
     lf_device *device = NULL;
-    const char *path = fuzz_file(input, "device.yaml", text, input->size);
-    remove(lf_arena_printf(input->arena, "%s/saved.yaml", input->folder));
-    if (!fuzz_succeeded(lf_catalog_load(input->catalog, path, &device, &error), &error))
+    if (!fuzz_succeeded(load(input, text, input->size, &device, &error), &error))
         return false;
     use_device(input, lf_arena_own(input->arena, device));
     return true;
@@ -56,32 +77,24 @@ bool fuzz_device(const fuzz_input *input)
 
 bool fuzz_dump(const fuzz_input *input)
 {
-    lf_error error = {0};
-    const lf_device_list *list = NULL;
-    const char *path = fuzz_file(input, "dump.txt", input->data, input->size);
-    if (!fuzz_succeeded(lf_devices_import(input->catalog, path, &list, &error), &error))
+    const lf_report *report =
+        ask(input, "devices", (lf_request){.operands = (const char *[]){"import", "input"}, .operand_count = 2});
+    if (!report)
         return false;
-    EXPECT(list->count > 0);
-    use_device(input, list->devices[list->count - 1]);
-    lf_free(list);
+    const lf_list *devices = &((const lf_devices_report *)((const lf_job *)report)->state)->devices;
+    EXPECT(devices->count > 0);
+    use_device(input, devices->items[devices->count - 1]);
     return true;
 }
 
 /* What `validate` saved is judged again. No driver is loaded. */
 bool fuzz_record(const fuzz_input *input)
 {
-    lf_error error = {0};
-    const lf_record *record = NULL;
-    const lf_validation *validation = NULL;
-    const char *json = NULL;
-    const char *path = fuzz_file(input, "record.json", input->data, input->size);
-    if (!fuzz_succeeded(lf_record_read(path, &record, &error), &error))
-        return false;
-    lf_arena_own(input->arena, record);
-    if (!fuzz_succeeded(lf_validate(input->catalog, record, NULL, &validation, &error), &error))
-        return false;
-    lf_arena_own(input->arena, validation);
-    if (input->size % 4 == 0)
-        EXPECT(lf_validation_to_json(validation, record, &json, NULL) == LF_OK && lf_arena_own(input->arena, json));
-    return true;
+    const lf_report *report =
+        ask(input, "validate", (lf_request){.settings = &(lf_setting){"replay", "input"}, .setting_count = 1});
+    const char *text = NULL;
+    if (report && input->size % 4 < 2)
+        EXPECT(lf_report_text(report, input->size % 4 ? "csv" : "json", &text, NULL) == LF_OK);
+    lf_free(text);
+    return report != NULL;
 }

@@ -10,8 +10,8 @@ static void every_built_in_device_loads_with_a_source_for_each_figure(void)
         const lf_device *device = test_device(name);
         CHECK_TEXT(lf_device_name(device), name);
         products += lf_known(device->sm_count);
-        for (const lf_device_field *field = lf_device_fields; field < lf_device_fields + lf_device_field_count; field++)
-            if (field->type != LF_KEY_TEXT && lf_device_field_known(field, device) &&
+        FOR_EACH_FIELD(field, lf_device_keys)
+            if (field->type != LF_FIELD_TEXT && lf_device_text(test_arena(), device, field) &&
                 !lf_device_origin(device, field)->source)
                 CHECK_TEXT(lf_arena_printf(test_arena(), "%s: %s", name, field->key), "a figure with a source");
     }

@@ -1,9 +1,22 @@
+#include "commands/devices.h"
+#include "devices/catalog.h"
+#include "devices/edit.h"
 #include "tests/support/testing.h"
+
+static lf_status load_buffers(const lf_buffer *files, size_t count, lf_device **device)
+{
+    const lf_buffers buffers = {files, count};
+    lf_source *source;
+    REQUIRE_OK(lf_open_input(buffers, files[0].name, &source, &test_error));
+    const lf_status status = lf_catalog_read(test_catalog(), buffers, source, device, &test_error);
+    lf_source_close(source);
+    return status;
+}
 
 static lf_device *load(const char *text)
 {
     lf_device *device;
-    REQUIRE_OK(lf_catalog_load(test_catalog(), test_file("mine.yaml", text), &device, &test_error));
+    REQUIRE_OK(load_buffers(&(lf_buffer){"mine.yaml", text, strlen(text)}, 1, &device));
     test_keep(device);
     return device;
 }
@@ -11,10 +24,37 @@ static lf_device *load(const char *text)
 static void check_refused(const char *text, int64_t line, const char *cause)
 {
     lf_device *device;
-    CHECK_INT(lf_catalog_load(test_catalog(), test_file("bad.yaml", text), &device, &test_error), LF_ERROR_INPUT);
+    CHECK_INT(load_buffers(&(lf_buffer){"bad.yaml", text, strlen(text)}, 1, &device), LF_ERROR_INPUT);
     CHECK_CONTAINS(test_error.message, cause);
     CHECK_CONTAINS(test_error.path, "bad.yaml");
     CHECK_INT(test_error.line, line);
+}
+
+/* `text` is the buffer called dump.txt. */
+static lf_status ask(const lf_catalog *catalog, const char *action, const char *operand, const char *text,
+                     lf_list *devices)
+{
+    lf_request request = LF_REQUEST_INIT;
+    request.operands = (const char *[]){action, operand};
+    request.operand_count = 2;
+    request.buffers = &(lf_buffer){"dump.txt", text, strlen(text)};
+    request.buffer_count = 1;
+    request.catalog = catalog;
+    const lf_report *report;
+    LF_TRY(lf_query("devices", &request, &report, &test_error));
+    test_keep(report);
+    *devices = ((const lf_devices_report *)((const lf_job *)report)->state)->devices;
+    return LF_OK;
+}
+
+static void a_buffer_extends_another(void)
+{
+    static const char child[] = "extends: base.yaml\nclock_mhz: 900\n", base[] = "extends: sm_90\nsm_count: 7\n";
+    const lf_buffer files[] = {{"lab/card.yaml", child, strlen(child)}, {"lab/base.yaml", base, strlen(base)}};
+    lf_device *device;
+    REQUIRE_OK(load_buffers(files, LF_COUNT(files), &device));
+    test_keep(device);
+    CHECK(device->sm_count == 7 && device->performance.clock_mhz == 900);
 }
 
 static void a_file_extends_a_product(void)
@@ -66,6 +106,8 @@ static void mistakes_get_their_line_and_cause(void)
     check_refused("name: x\nextends: h1000\n", 2, "H100");
     check_refused("extends: h100\narch: sm_86\n", 2, "agree with arch");
     check_refused("extends: h100\nl2_cache: 50\n", 2, "50MiB");
+    check_refused("extends: h100\ncarveouts: [0, lots]\n", 2, "'lots', and must be a size");
+    check_refused("extends: h100\ncarveouts: [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16]\n", 2, "at most 16");
     check_refused("extends: cuda\n", 1, "warps_per_sm");
     check_refused("extends: sm_90\nformat: 2\n", 2, "later release");
     check_refused("extends: sm_90\nsources:\n  - keys: [sm_count]\n    from: x\n", 3, "does not set");
@@ -99,14 +141,13 @@ static void the_search_path_comes_first_and_survives_a_bad_file(void)
     CHECK_CONTAINS(lf_catalog_problem(catalog, 0), "broken.yaml:2");
     CHECK(!lf_catalog_problem(catalog, 1));
 
-    const lf_device_list *list;
-    REQUIRE_OK(lf_devices_resolve(catalog, "H100, Lab,h100-sxm", &list, &test_error));
-    test_keep(list);
-    REQUIRE(list->count == 3);
-    CHECK_INT(lf_device_number(list->devices[0], "sm_count"), 100);
-    CHECK_INT(lf_device_number(list->devices[1], "sm_count"), 100);
-    CHECK_INT(lf_device_number(list->devices[2], "sm_count"), 132);
-    CHECK_INT(lf_devices_resolve(catalog, "broken", &list, &test_error), LF_ERROR_INPUT);
+    lf_list list = {0};
+    REQUIRE_OK(ask(catalog, "show", "H100, Lab,h100-sxm", "", &list));
+    REQUIRE(list.count == 3);
+    CHECK_INT(lf_device_number(list.items[0], "sm_count"), 100);
+    CHECK_INT(lf_device_number(list.items[1], "sm_count"), 100);
+    CHECK_INT(lf_device_number(list.items[2], "sm_count"), 132);
+    CHECK_INT(ask(catalog, "show", "broken", "", &list), LF_ERROR_INPUT);
     CHECK_INT(test_error.line, 2);
 }
 
@@ -120,31 +161,23 @@ static void a_changed_device_survives_being_written_and_read(void)
     REQUIRE_OK(lf_device_set(device, "carveouts", "0, 50K, 100K", NULL, false, &test_error));
     REQUIRE_OK(lf_device_set(device, "l2_cache", NULL, NULL, false, &test_error));
     CHECK_INT(lf_device_set(device, "smem_per_sm", "1K", NULL, false, &test_error), LF_ERROR_ARGUMENT);
-    const char *yaml;
-    REQUIRE_OK(lf_device_to_yaml(device, &yaml, &test_error));
-    test_keep(yaml);
 
-    const lf_device *again = load(yaml);
-    const lf_properties *before, *after;
-    REQUIRE_OK(lf_device_describe(device, &before, &test_error));
-    test_keep(before);
-    REQUIRE_OK(lf_device_describe(again, &after, &test_error));
-    test_keep(after);
+    const lf_device *again = load(lf_device_to_yaml(test_arena(), device));
+    const lf_list before = lf_device_describe(test_arena(), device), after = lf_device_describe(test_arena(), again);
     CHECK_TEXT(lf_device_name(again), name);
     CHECK_INT(lf_device_number(again, "smem_per_sm"), 102400);
-    for (size_t i = 0; i < before->count; i++) {
-        const lf_property *a = before->properties[i], *b = after->properties[i];
+    for (size_t i = 0; i < before.count; i++) {
+        const lf_property *a = before.items[i], *b = after.items[i];
         CHECK_TEXT(b->text ? b->text : "unknown", a->text ? a->text : "unknown");
         CHECK_TEXT(b->source ? b->source : "none", a->source ? a->source : "none");
         CHECK_INT(b->measured, a->measured);
     }
 }
 
-static const lf_device_list *import(const char *text)
+static lf_list import(const char *text)
 {
-    const lf_device_list *list;
-    REQUIRE_OK(lf_devices_import(test_catalog(), test_file("dump.txt", text), &list, &test_error));
-    test_keep(list);
+    lf_list list = {0};
+    REQUIRE_OK(ask(test_catalog(), "import", "dump.txt", text, &list));
     return list;
 }
 
@@ -153,35 +186,36 @@ static void dumps_give_each_distinct_gpu(void)
     const char *const card = "  CUDA Capability Major/Minor version number: 8.9\n"
                              "  (058) Multiprocessors, (128) CUDA Cores/MP: 7424 CUDA Cores\n"
                              "  Memory Clock rate: 6,000 Mhz\n  Memory Bus Width: 192-bit\n";
-    const lf_device_list *list = import(lf_arena_printf(
+    lf_list list = import(lf_arena_printf(
         test_arena(), "Device 0: \"NVIDIA L4\"\n%sDevice 1: \"NVIDIA L4\"\n%sDevice 2: \"New\"\n%s", card, card, card));
-    REQUIRE(list->count == 2);
-    CHECK_INT(lf_device_number(list->devices[1], "sm_count"), 58);
-    CHECK_NEAR(lf_device_number(list->devices[1], "memory_bandwidth_gbs"), 288, 0);
-    CHECK_INT(lf_device_number(list->devices[1], "clock_mhz"), LF_UNKNOWN);
+    REQUIRE(list.count == 2);
+    CHECK_INT(lf_device_number(list.items[1], "sm_count"), 58);
+    CHECK_NEAR(lf_device_number(list.items[1], "memory_bandwidth_gbs"), 288, 0);
+    CHECK_INT(lf_device_number(list.items[1], "clock_mhz"), LF_UNKNOWN);
 
     list = import("HSA Agents\nAgent 1\n Name: A CPU\n Compute Unit: 16\nAgent 2\n Name: gfx90a\n"
                   " Marketing Name: AMD Instinct MI250X/MI250\n Compute Unit: 110\n L2:\n"
                   "  Name: amdgcn-amd-amdhsa--gfx90a\n");
-    REQUIRE(list->count == 1);
-    CHECK_TEXT(lf_device_name(list->devices[0]), "MI250X");
+    REQUIRE(list.count == 1);
+    CHECK_TEXT(lf_device_name(list.items[0]), "MI250X");
 
     list = import("Name;Agent_Type;Cu_Count\nx;CPU;8\n\ngfx1102;GPU;32\n");
-    REQUIRE(list->count == 1);
-    CHECK_TEXT(lf_device_arch(list->devices[0]), "gfx1102");
+    REQUIRE(list.count == 1);
+    CHECK_TEXT(lf_device_arch(list.items[0]), "gfx1102");
 }
 
 static void a_dump_of_an_unknown_architecture_is_no_guess(void)
 {
-    const lf_device_list *list;
-    const char *path = test_file("dump.csv", "Name,Agent_Type,Cu_Count\ngfx1400,GPU,32\n");
-    CHECK_INT(lf_devices_import(test_catalog(), path, &list, &test_error), LF_ERROR_NOT_FOUND);
-    CHECK_CONTAINS(test_error.message, "dump.csv:2: unknown architecture 'gfx1400'");
+    lf_list list = {0};
+    const char *text = "Name,Agent_Type,Cu_Count\ngfx1400,GPU,32\n";
+    CHECK_INT(ask(test_catalog(), "import", "dump.txt", text, &list), LF_ERROR_NOT_FOUND);
+    CHECK_CONTAINS(test_error.message, "dump.txt:2: unknown architecture 'gfx1400'");
     CHECK_CONTAINS(test_error.message, "registers_per_sm");
 }
 
-TEST_SUITE(device_files, TEST(a_file_extends_a_product), TEST(a_sustained_bandwidth_follows_its_peak),
-           TEST(a_new_architecture_needs_no_code), TEST(mistakes_get_their_line_and_cause),
-           TEST(limits_stop_runaway_files), TEST(the_search_path_comes_first_and_survives_a_bad_file),
+TEST_SUITE(device_files, TEST(a_buffer_extends_another), TEST(a_file_extends_a_product),
+           TEST(a_sustained_bandwidth_follows_its_peak), TEST(a_new_architecture_needs_no_code),
+           TEST(mistakes_get_their_line_and_cause), TEST(limits_stop_runaway_files),
+           TEST(the_search_path_comes_first_and_survives_a_bad_file),
            TEST(a_changed_device_survives_being_written_and_read), TEST(dumps_give_each_distinct_gpu),
            TEST(a_dump_of_an_unknown_architecture_is_no_guess))

@@ -1,4 +1,5 @@
 /* The expected launches were worked out from libnd4j's source, apart from this code. */
+#include "devices/keys.h"
 #include "model/heuristics/nd4j_arithmetic.h"
 #include "tests/support/testing.h"
 

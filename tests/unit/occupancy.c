@@ -1,5 +1,6 @@
 #include <pthread.h>
 
+#include "model/sweep.h"
 #include "tests/support/testing.h"
 
 static const lf_occupancy *judge(const lf_device *device, lf_kernel kernel, lf_launch launch)
@@ -214,8 +215,7 @@ static void sweeps_cover_their_range_and_pass_through_the_launch(void)
         const lf_occupancy *o = judge(t.device, t.kernel, t.launch);
         for (lf_axis axis = LF_AXIS_BLOCK; o->launchable && axis <= LF_AXIS_SHARED_MEMORY; axis++) {
             const lf_sweep *sweep;
-            REQUIRE_OK(lf_occupancy_sweep(t.device, &t.kernel, &t.launch, axis, &sweep, &test_error));
-            test_keep(sweep);
+            REQUIRE_OK(lf_occupancy_sweep(test_arena(), t.device, &t.kernel, &t.launch, axis, &sweep, &test_error));
             int64_t current = 0;
             for (size_t j = 0; j < sweep->step_count; j++) {
                 const lf_sweep_step *step = sweep->steps[j];

@@ -1,4 +1,6 @@
+#include "devices/catalog.h"
 #include "model/fit.h"
+#include "model/occupancy.h"
 #include "tests/support/testing.h"
 
 static lf_kernel kernel_with(int64_t regs, int64_t static_smem)

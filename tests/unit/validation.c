@@ -1,5 +1,6 @@
 /* Records and their judging. tests/cli/test_validate.py has the whole runs. */
 #include "advisor/validation/judge.h"
+#include "probes/live.h"
 #include "probes/workloads.h"
 #include "support/file.h"
 #include "support/text.h"
@@ -10,10 +11,9 @@ static const char *objection_to(const char *path)
 {
     const lf_record *record;
     const lf_validation *validation;
-    REQUIRE_OK(lf_record_read(path, &record, &test_error));
+    REQUIRE_OK(lf_record_read(LF_NO_BUFFERS, path, &record, &test_error));
     test_keep(record);
-    REQUIRE_OK(lf_validate(test_catalog(), record, NULL, &validation, &test_error));
-    test_keep(validation);
+    REQUIRE_OK(lf_validate(test_arena(), test_catalog(), record, NULL, &validation, &test_error));
     const char *fault = validation->simulated ? "is simulated" : !validation->passed ? "does not pass" : NULL;
     return fault ? lf_arena_printf(test_arena(), "%s %s", path, fault) : NULL;
 }
@@ -51,10 +51,9 @@ static const char *simulated_run(void)
 
     const lf_validation *validation;
     const char *json;
-    REQUIRE_OK(lf_validate(test_catalog(), record, NULL, &validation, &test_error));
-    test_keep(validation);
+    REQUIRE_OK(lf_validate(test_arena(), test_catalog(), record, NULL, &validation, &test_error));
     CHECK(validation->passed);
-    REQUIRE_OK(lf_validation_to_json(NULL, record, &json, &test_error));
+    REQUIRE_OK(lf_record_to_json(record, &json, &test_error));
     test_keep(json);
     return json;
 }
@@ -75,24 +74,43 @@ static void survive_changed_numbers(const char *json)
                 lf_text_append(&text, c, 1);
             }
         }
-        lf_source *source;
+        const lf_buffer buffer = {"changed", text.data, text.length};
         const lf_record *record = NULL;
         const lf_validation *validation = NULL;
-        REQUIRE_OK(lf_source_open_memory("changed", text.data, text.length, &source, &test_error));
-        if (lf_record_parse(source, &record, NULL) == LF_OK)
-            judged += lf_validate(test_catalog(), record, NULL, &validation, NULL) == LF_OK;
-        lf_free(validation);
+        if (lf_record_read((lf_buffers){&buffer, 1}, buffer.name, &record, NULL) == LF_OK)
+            judged += lf_validate(lf_arena_of(record), test_catalog(), record, NULL, &validation, NULL) == LF_OK;
         lf_free(record);
-        lf_source_close(source);
         lf_text_free(&text);
     }
     CHECK(judged >= 10);
+}
+
+/* What a caller of lf_measure_gpu does with its record. */
+static void replay_from_a_buffer(const char *json)
+{
+    lf_request request = LF_REQUEST_INIT;
+    request.settings = &(lf_setting){"replay", "run"};
+    request.buffers = &(lf_buffer){"run", json, strlen(json)};
+    request.setting_count = request.buffer_count = 1;
+    request.catalog = test_catalog();
+    const lf_report *report;
+    const char *text;
+    REQUIRE_OK(lf_query("validate", &request, &report, &test_error));
+    test_keep(report);
+    CHECK(!report->answer_is_no);
+    REQUIRE_OK(lf_report_text(report, "json", &text, &test_error));
+    test_keep(text);
+    CHECK(lf_ends_with(text, strstr(json, "\"record\": ")));
+    REQUIRE_OK(lf_report_text(report, "yaml", &text, &test_error));
+    test_keep(text);
+    CHECK_CONTAINS(text, "launch_us: ");
 }
 
 static void a_simulated_run_passes_but_is_no_record_of_hardware(void)
 {
     const char *json = simulated_run();
     CHECK_CONTAINS(objection_to(test_file("run.json", json)), "is simulated");
+    replay_from_a_buffer(json);
     survive_changed_numbers(json);
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "advisor/audit/nd4j/nd4j.h"
+#include "devices/catalog.h"
 #include "model/device.h"
 #include "support/error.h"
 
