@@ -184,22 +184,30 @@ static const char *with_decimal_point(const table_reader *in, const char *cell)
     return lf_arena_printf(in->arena, "%.*s.%s", (int)(comma - cell), cell, comma + 1);
 }
 
+/* 1.000 is a thousand in some countries. */
+static bool is_sound_count(const lf_field *column, const char *cell, const lf_flat_row *flat)
+{
+    const char *point = strchr(cell, '.');
+    const bool ambiguous = point && strcmp(point, ".000") == 0 && point - cell <= 3;
+    return !ambiguous && lf_field_get(column, &(lf_cursor){.record = flat}).integer >= (int64_t)column->least;
+}
+
 static lf_status parse_cell(const table_reader *in, const lf_field *column, const char *cell, lf_flat_row *flat,
                             lf_error *error)
 {
+    const bool real = column->type == LF_FIELD_REAL,
+               whole = column->type == LF_FIELD_COUNT || column->type == LF_FIELD_SIZE;
     if (column->type == LF_FIELD_TEXT ? !*cell : is_missing(cell))
         return LF_OK;
-    if (column->type != LF_FIELD_COUNT && column->type != LF_FIELD_SIZE)
-        return lf_field_parse(in->arena, column, column->key,
-                              column->type == LF_FIELD_REAL ? with_decimal_point(in, cell) : cell, flat, error);
-    /* 1.000 is a thousand in some countries. */
-    const char *point = strchr(cell, '.');
-    const bool ambiguous = point && strcmp(point, ".000") == 0 && point - cell <= 3;
-    if (!ambiguous && lf_field_parse(in->arena, column, column->key, cell, flat, NULL) == LF_OK &&
-        lf_field_get(column, &(lf_cursor){.record = flat}).integer >= (int64_t)column->least)
-        return LF_OK;
-    return lf_fail(error, LF_ERROR_INPUT, "%s is '%.60s', and must be a whole number of %.0f or more, in digits",
-                   column->key, cell, column->least);
+    const lf_status status =
+        lf_field_parse(in->arena, column, column->key, real ? with_decimal_point(in, cell) : cell, flat, error);
+    if (column->set || (status == LF_OK && (!whole || is_sound_count(column, cell, flat))))
+        return status;
+    /* A spreadsheet's user is not told of the spellings that suit a flag. */
+    return lf_fail(error, LF_ERROR_INPUT, "%s is '%.60s', and must be %s", column->key, cell,
+                   whole  ? lf_arena_printf(in->arena, "a whole number of %.0f or more, in digits", column->least)
+                   : real ? "a number of 0 or more, such as 12.5"
+                          : "0 or 1");
 }
 
 /* The count of items fills in the first extent that is missing. */

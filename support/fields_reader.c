@@ -1,6 +1,7 @@
 #include "support/fields_reader.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 #include "support/format.h"
@@ -70,10 +71,15 @@ static lf_status refuse_value(const lf_field_reader *reader, const lf_field *fie
 {
     if (field->most == 0)
         return lf_expect_json(reader, field->key, false, what);
-    return lf_refuse_json(reader, "\"%s\" must be %s%s of at most %s", field->key, what,
-                          field->type == LF_FIELD_SHAPE ? ", each" : "",
-                          field->type == LF_FIELD_TEXT ? lf_format_size(reader->arena, (int64_t)field->most)
-                                                       : lf_arena_printf(reader->arena, "%.0f", field->most));
+    if (field->type == LF_FIELD_TEXT)
+        return lf_refuse_json(reader, "\"%s\" must be text of at most %s", field->key,
+                              lf_format_size(reader->arena, (int64_t)field->most));
+    const int power = ilogb(field->most);
+    const char *most = power > 16 && field->most == ldexp(1, power)
+                           ? lf_arena_printf(reader->arena, "2^%d", power)
+                           : lf_arena_printf(reader->arena, "%.0f", field->most);
+    return lf_refuse_json(reader, "\"%s\" must be %s%s from 0 to %s", field->key, what,
+                          field->type == LF_FIELD_SHAPE ? ", each" : "", most);
 }
 
 static lf_status read_value(lf_field_reader *reader, const lf_field *field, void *record)

@@ -114,10 +114,10 @@ uint64_t lf_scan_packed_bundle(const lf_binary_scan *scan, uint64_t offset)
     /* Version 1 has no total size, version 2 adds it, and version 3 widens both sizes. A hash of 8 bytes follows. */
     const size_t width = version == 3 ? 8 : 4;
     const uint64_t unpacked_at = version == 1 ? 8 : 8 + width, data = unpacked_at + width + 8;
-    const uint64_t unpacked = lf_device_field(header, unpacked_at, width),
+    const uint64_t unpacked = lf_unsigned_at(header, unpacked_at, width),
                    at_most = data + unpacked + unpacked / 64 + 1024;
     const uint64_t left = scan->end - offset;
-    const uint64_t total = version > 1 ? lf_device_field(header, 8, width) : left < at_most ? left : at_most;
+    const uint64_t total = version > 1 ? lf_unsigned_at(header, 8, width) : left < at_most ? left : at_most;
     if (total < data || !lf_within(offset, total, scan->end)) {
         lf_build_problem(scan->build, scan->path, "the compressed bundle at byte %" PRIu64 " is cut off or corrupt",
                          offset);

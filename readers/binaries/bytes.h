@@ -24,7 +24,7 @@ static inline lf_bytes lf_slice(lf_bytes whole, uint64_t offset, uint64_t size)
 }
 
 /* 0 if the field is not all there. */
-static inline uint64_t lf_device_field(lf_bytes bytes, uint64_t offset, size_t width)
+static inline uint64_t lf_unsigned_at(lf_bytes bytes, uint64_t offset, size_t width)
 {
     uint64_t value = 0;
     if (bytes.data && lf_within(offset, width, bytes.size))
@@ -35,17 +35,17 @@ static inline uint64_t lf_device_field(lf_bytes bytes, uint64_t offset, size_t w
 
 static inline uint16_t lf_u16(lf_bytes bytes, uint64_t offset)
 {
-    return (uint16_t)lf_device_field(bytes, offset, 2);
+    return (uint16_t)lf_unsigned_at(bytes, offset, 2);
 }
 
 static inline uint32_t lf_u32(lf_bytes bytes, uint64_t offset)
 {
-    return (uint32_t)lf_device_field(bytes, offset, 4);
+    return (uint32_t)lf_unsigned_at(bytes, offset, 4);
 }
 
 static inline uint64_t lf_u64(lf_bytes bytes, uint64_t offset)
 {
-    return lf_device_field(bytes, offset, 8);
+    return lf_unsigned_at(bytes, offset, 8);
 }
 
 static inline bool lf_has_magic(lf_bytes bytes, const char *magic)
