@@ -19,6 +19,7 @@ typedef struct lf_job {
     lf_list settings; /* of lf_setting, as they were given */
     lf_list operands;
     const char *format; /* that the caller means to write */
+    lf_list devices;    /* those of -d, once lf_chosen_devices has read them */
     lf_list messages;
     lf_list paths; /* of the files that were read, beyond those that the request names */
     bool poor;     /* the report should replace no earlier one */

@@ -54,7 +54,7 @@ lf_status lf_build_options(lf_job *job, lf_inspect_options *options)
     return lf_apply_settings(job, lf_build_settings, options);
 }
 
-lf_status lf_read_builds(lf_job *job, const char *const *paths, size_t count, const lf_inspect_options *options,
+lf_status lf_open_builds(lf_job *job, const char *const *paths, size_t count, const lf_inspect_options *options,
                          const lf_inspection **inspection)
 {
     LF_TRY(lf_inspect(paths, count, options, inspection, job->error));
@@ -67,6 +67,13 @@ lf_status lf_read_builds(lf_job *job, const char *const *paths, size_t count, co
         if (member)
             lf_list_push(job->arena, &job->paths, lf_arena_substring(job->arena, path, (size_t)(member - path)));
     }
+    return LF_OK;
+}
+
+lf_status lf_read_builds(lf_job *job, const char *const *paths, size_t count, const lf_inspect_options *options,
+                         const lf_inspection **inspection)
+{
+    LF_TRY(lf_open_builds(job, paths, count, options, inspection));
     lf_tell_all(job, "error", (*inspection)->problems, (*inspection)->problem_count);
     return LF_OK;
 }

@@ -19,7 +19,10 @@ extern const lf_field lf_build_settings[], lf_source_settings[];
 const lf_compile_options *lf_source_options(const lf_job *job);
 /* From both groups of settings, and -d if it is given. */
 lf_status lf_build_options(lf_job *job, lf_inspect_options *options);
-/* Each part that is damaged becomes a message. */
+/* The result lasts as long as the report, and the job learns which files were read. */
+lf_status lf_open_builds(lf_job *job, const char *const *paths, size_t count, const lf_inspect_options *options,
+                         const lf_inspection **inspection);
+/* The same, and each part that is damaged becomes a message. */
 lf_status lf_read_builds(lf_job *job, const char *const *paths, size_t count, const lf_inspect_options *options,
                          const lf_inspection **inspection);
 

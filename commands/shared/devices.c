@@ -110,7 +110,12 @@ lf_status lf_chosen_devices(lf_job *job, lf_device_list *devices)
     const lf_list names = lf_settings_of(job, "device");
     if (names.count == 0)
         return lf_refuse(job, "name a GPU with -d, as in `-d h100,mi300x`; `launchfit devices list` shows them all");
-    return lf_resolve_devices(job, lf_list_join(job->arena, &names, ",", ","), devices);
+    /* A pipe can be read only once. */
+    *devices = (lf_device_list){LF_ITEMS(lf_device, job->devices), job->devices.count};
+    if (devices->count == 0)
+        LF_TRY(lf_resolve_devices(job, lf_list_join(job->arena, &names, ",", ","), devices));
+    job->devices = (lf_list){(void **)devices->devices, devices->count, devices->count};
+    return LF_OK;
 }
 
 lf_status lf_import_devices(lf_job *job, const char *path, lf_device_list *devices)
