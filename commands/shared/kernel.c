@@ -44,7 +44,8 @@ static lf_status set_launch_bounds(lf_arena *arena, void *record, const char *te
 }
 
 const lf_field lf_kernel_settings[] = {
-    {"kernel", .value = "NAME", .meaning = "take it from FILE; the flags below override what that says", .letter = 'k',
+    {"kernel", .value = "NAME",
+     .meaning = "take it from FILE: source, a binary or a build log; the flags below override that", .letter = 'k',
      .flags = LF_UNSTORED},
     {LF_FIELD(lf_kernel, regs), .value = "N", .meaning = "registers per thread; VGPRs on AMD"},
     {"smem", LF_TYPED(lf_kernel, static_smem, LF_FIELD_SIZE), .value = "SIZE",
@@ -92,9 +93,14 @@ lf_status lf_open_kernel_file(lf_job *job, size_t operand, const lf_inspection *
 {
     lf_inspect_options options;
     *file = NULL;
-    if (operand >= job->operands.count)
-        return lf_is_given(job, "kernel") ? lf_refuse(job, "--kernel needs a binary or build log to take it from")
-                                          : LF_OK;
+    if (operand >= job->operands.count) {
+        FOR_EACH_FIELD(setting, lf_source_settings)
+            if (lf_is_given(job, setting->key))
+                return lf_refuse(job, "--%s needs a file with the kernel's source", setting->key);
+        return lf_is_given(job, "kernel")
+                   ? lf_refuse(job, "--kernel needs a binary, build log or source file to take it from")
+                   : LF_OK;
+    }
     LF_TRY(lf_build_options(job, &options));
     LF_TRY(lf_read_builds(job, LF_ITEMS(char, job->operands) + operand, 1, &options, file));
     lf_tell_all(job, "warning", (*file)->notes, (*file)->note_count);
