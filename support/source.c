@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "support/archive.h"
+#include "support/buffers.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -21,6 +22,7 @@ struct lf_source {
     lf_stream *stream;
     const lf_source *parent;
     lf_archive *archive;
+    lf_buffers buffers; /* of one that has no stream */
     int nesting;
     lf_expansion expansion;
     char *name;
@@ -81,10 +83,8 @@ static lf_status open_origin(const lf_source *parent, const char *name, lf_origi
     return LF_OK;
 }
 
-lf_status lf_source_open_in(const lf_source *archive, const char *path, lf_source **source, lf_error *error)
+static lf_status open_file(const char *path, lf_source **source, lf_error *error)
 {
-    if (archive)
-        return open_origin(archive, path, *lf_archive_find(archive->archive, path), source, error);
     if (strcmp(path, "-") == 0)
         return open_origin(NULL, "standard input", (lf_origin){.descriptor = STDIN_FILENO}, source, error);
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -101,6 +101,29 @@ lf_status lf_source_open_in(const lf_source *archive, const char *path, lf_sourc
     (*source)->descriptor = descriptor;
     if (S_ISREG(info.st_mode) && !(*source)->archive)
         (*source)->file_size = info.st_size;
+    return LF_OK;
+}
+
+lf_status lf_source_open_in(const lf_source *archive, const char *path, lf_source **source, lf_error *error)
+{
+    if (archive && archive->archive)
+        return open_origin(archive, path, *lf_archive_find(archive->archive, path), source, error);
+    const lf_buffer *buffer = archive ? lf_find_buffer(archive->buffers, path) : NULL;
+    LF_TRY(buffer
+               ? open_origin(NULL, path, (lf_origin){-1, buffer->data, .size = (int64_t)buffer->length}, source, error)
+               : open_file(path, source, error));
+    (*source)->parent = archive;
+    if (buffer && !(*source)->archive)
+        (*source)->file_size = (int64_t)buffer->length;
+    return LF_OK;
+}
+
+lf_status lf_source_open_buffers(const lf_buffer *buffers, size_t count, lf_source **archive, lf_error *error)
+{
+    if (!(*archive = calloc(1, sizeof **archive)))
+        return lf_fail_memory(error);
+    (*archive)->descriptor = -1;
+    (*archive)->buffers = (lf_buffers){buffers, count};
     return LF_OK;
 }
 
@@ -144,7 +167,9 @@ const lf_source *lf_source_archive(const lf_source *source)
 
 bool lf_source_exists(const lf_source *archive, const char *path)
 {
-    return archive ? lf_archive_find(archive->archive, path) != NULL : lf_is_file(path);
+    if (archive && archive->archive)
+        return lf_archive_find(archive->archive, path) != NULL;
+    return (archive && lf_find_buffer(archive->buffers, path)) || lf_is_file(path);
 }
 
 void lf_source_close(lf_source *source)
@@ -293,7 +318,7 @@ const char *lf_source_name(const lf_source *source)
 
 const char *lf_source_plain_path(const lf_source *source)
 {
-    const bool packed = source->parent || source->archive || lf_stream_compressed(source->stream);
+    const bool packed = source->descriptor < 0 || source->archive || lf_stream_compressed(source->stream);
     return lf_known(source->file_size) && !packed ? source->name : NULL;
 }
 
