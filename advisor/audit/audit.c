@@ -1,4 +1,6 @@
 /* An audit: read each file, settle its device, replay what can be replayed, and check every launch. */
+#include "advisor/audit/audit.h"
+
 #include "advisor/audit/better.h"
 #include "advisor/audit/checks.h"
 #include "advisor/audit/files.h"
@@ -24,6 +26,7 @@ typedef struct ranked_kernel {
 typedef struct auditor {
     lf_arena *arena;
     const lf_catalog *catalog;
+    lf_buffers buffers;
     lf_audit_options options;
     lf_error *error;
     lf_device *target;
@@ -122,7 +125,7 @@ static lf_status audit_files(auditor *a, const char *const *paths, size_t path_c
     LF_TRY(lf_check_filters(a->arena, &a->options, a->error));
     if (a->options.target)
         LF_TRY(lf_keep_device(a->arena, a->options.target, &a->target, a->error));
-    lf_profile_files read = {.arena = a->arena, .options = &a->options, .error = a->error};
+    lf_profile_files read = {.arena = a->arena, .options = &a->options, .buffers = a->buffers, .error = a->error};
     LF_TRY(lf_read_profile_files(&read, paths, path_count));
     for (size_t i = 0; i < read.files.count; i++) {
         lf_profile_file *file = read.files.items[i];
@@ -154,10 +157,14 @@ static lf_status audit_files(auditor *a, const char *const *paths, size_t path_c
     return LF_OK;
 }
 
-lf_status lf_audit_files(const lf_catalog *catalog, const char *const *paths, size_t path_count,
-                         const lf_audit_options *options, const lf_audit **audit, lf_error *error)
+lf_status lf_audit_inputs(const lf_catalog *catalog, lf_buffers buffers, const char *const *paths, size_t path_count,
+                          const lf_audit_options *options, const lf_audit **audit, lf_error *error)
 {
-    auditor a = {.catalog = catalog, .options = LF_AUDIT_OPTIONS_INIT, .error = error, .total_ns = LF_UNKNOWN};
+    auditor a = {.catalog = catalog,
+                 .buffers = buffers,
+                 .options = LF_AUDIT_OPTIONS_INIT,
+                 .error = error,
+                 .total_ns = LF_UNKNOWN};
     LF_TRY(lf_adopt_struct(&a.options, options, "lf_audit_options", error));
     if (a.options.regs != LF_UNKNOWN)
         LF_TRY(lf_check_range("the register count", a.options.regs, 1, MOST_REGISTERS, error));
@@ -168,4 +175,10 @@ lf_status lf_audit_files(const lf_catalog *catalog, const char *const *paths, si
     LF_TRY(lf_arena_finish(result, audit_files(&a, paths, path_count, result), error));
     *audit = result;
     return LF_OK;
+}
+
+lf_status lf_audit_files(const lf_catalog *catalog, const char *const *paths, size_t path_count,
+                         const lf_audit_options *options, const lf_audit **audit, lf_error *error)
+{
+    return lf_audit_inputs(catalog, LF_NO_BUFFERS, paths, path_count, options, audit, error);
 }

@@ -5,6 +5,9 @@
 #include "advisor/audit/launch.h"
 #include "support/arena.h"
 
+/* Each id that a finding can have in turn, then NULL. */
+const char *lf_finding_id(size_t index);
+
 /* Appends an lf_finding for each fault. */
 void lf_check_launch(lf_arena *arena, const lf_audited_launch *subject, lf_list *findings);
 

@@ -92,15 +92,26 @@ static lf_status read_folder(lf_profile_files *all, const char *folder)
     return read_entries(all, NULL, folder, entries, &(bool){false});
 }
 
-lf_status lf_read_profile_files(lf_profile_files *all, const char *const *paths, size_t count)
+static lf_status read_named(lf_profile_files *all, const lf_source *buffers, const char *const *paths, size_t count)
 {
-    const lf_list named = lf_without_companions(all->arena, NULL, paths, count);
+    const lf_list named = lf_without_companions(all->arena, buffers, paths, count);
     for (size_t i = 0; i < named.count; i++) {
         const char *path = named.items[i];
         bool no_profile;
-        LF_TRY(strcmp(path, "-") != 0 && lf_is_folder(path) ? read_folder(all, path)
-                                                            : read_file(all, NULL, path, &no_profile));
+        LF_TRY(lf_input_is_folder(all->buffers, path) ? read_folder(all, path)
+                                                      : read_file(all, buffers, path, &no_profile));
     }
+    return LF_OK;
+}
+
+lf_status lf_read_profile_files(lf_profile_files *all, const char *const *paths, size_t count)
+{
+    lf_source *buffers = NULL;
+    if (all->buffers.count > 0)
+        LF_TRY(lf_source_open_buffers(all->buffers.items, all->buffers.count, &buffers, all->error));
+    const lf_status status = read_named(all, buffers, paths, count);
+    lf_source_close(buffers);
+    LF_TRY(status);
     all->files = lf_count_runs_once(all->arena, &all->files, &all->notes);
     return LF_OK;
 }

@@ -4,16 +4,18 @@
 
 #include "launchfit/audit.h"
 #include "readers/profiles/profile.h"
+#include "support/buffers.h"
 
 typedef struct lf_profile_file {
     const char *path; /* as given, so "-" for standard input */
     lf_profile profile;
 } lf_profile_file;
 
-/* Set the first three, and leave the rest zero. */
+/* Set the first four, and leave the rest zero. */
 typedef struct lf_profile_files {
     lf_arena *arena;
     const lf_audit_options *options;
+    lf_buffers buffers;
     lf_error *error;
     lf_list files; /* of lf_profile_file */
     lf_list paths; /* of all that were used, with companions and the lesser files of a run */

@@ -156,7 +156,7 @@ static lf_status survey_lengths(const lf_device *device, const lf_heuristic_requ
 
 lf_status lf_heuristic_compare(const lf_heuristic *heuristic, const lf_device *device,
                                const lf_heuristic_request *request, const int64_t *lengths, size_t length_count,
-                               const lf_heuristic_survey **survey, lf_error *error)
+                               const lf_heuristic_survey **compared, lf_error *error)
 {
     if (!lengths || length_count == 0)
         return lf_fail(error, LF_ERROR_ARGUMENT, "a comparison needs at least one length");
@@ -170,6 +170,6 @@ lf_status lf_heuristic_compare(const lf_heuristic *heuristic, const lf_device *d
         return lf_fail_memory(error);
     result->heuristic = heuristic;
     LF_TRY(lf_arena_finish(result, survey_lengths(device, request, lengths, length_count, result, error), error));
-    *survey = result;
+    *compared = result;
     return LF_OK;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advisor/audit/checks.h"
 #include "advisor/audit/libraries.h"
 #include "support/error.h"
 #include "support/map.h"

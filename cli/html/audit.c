@@ -5,13 +5,14 @@
 #include <string.h>
 
 #include "cli/html/chart.h"
-#include "cli/html/pages.h"
+#include "cli/html/page.h"
 #include "cli/terminal.h"
 #include "cli/views/findings.h"
 #include "cli/views/short_names.h"
 #include "support/format.h"
 
 enum {
+    CASES = 5, /* of each finding, unless the settings say */
     BARS = 12,
     TAILS = 6,
     WAVES_DRAWN = 8,
@@ -23,35 +24,6 @@ enum {
     BAR_ROW = 22,
     WAVE_ROW = 44
 };
-
-/* All the shapes of one kernel. */
-typedef struct total {
-    const char *name;
-    double amount; /* nanoseconds, or launches where the file has no times */
-    size_t position;
-} total;
-
-static int by_amount(const void *first, const void *second)
-{
-    const total *a = first, *b = second;
-    return a->amount != b->amount ? (a->amount > b->amount ? -1 : 1) : (a->position < b->position ? -1 : 1);
-}
-
-static lf_list sum_by_name(cli *run, const lf_audit *audit, bool timed)
-{
-    lf_list totals = {0};
-    lf_map index = {0};
-    for (size_t i = 0; i < audit->kernel_count; i++) {
-        const lf_audit_kernel *k = audit->kernels[i];
-        total *sum = lf_map_get(&index, k->name, strlen(k->name));
-        if (!sum && (sum = lf_list_add(run->arena, &totals, &(total){k->name, 0, i}, sizeof *sum)))
-            lf_map_put(run->arena, &index, k->name, strlen(k->name), sum);
-        if (sum)
-            sum->amount += (double)lf_or(timed ? k->total_ns : k->calls, 0);
-    }
-    lf_list_sort(&totals, by_amount);
-    return totals;
-}
 
 static void draw_name(cli *run, const lf_map *names, const char *name, double y)
 {
@@ -69,12 +41,11 @@ static void draw_box(cli *run, const char *style, double x, double y, double wid
 static void draw_totals(cli *run, const lf_audit *audit, const lf_map *names)
 {
     const bool timed = audit->total_ns > 0;
-    const lf_list list = sum_by_name(run, audit, timed);
-    const total *const *totals = LF_ITEMS(total, list);
+    const lf_list list = lf_total_kernels(run->arena, audit);
+    const lf_kernel_total *const *totals = LF_ITEMS(lf_kernel_total, list);
     if (list.count == 0 || totals[0]->amount <= 0)
         return;
     const size_t shown = list.count < BARS ? list.count : BARS;
-    const double whole = (double)(timed ? audit->total_ns : audit->launch_count);
     html_heading(run, timed ? "Time by kernel" : "Launches by kernel");
     figure_begin(run, shown < list.count ? cli_string(run, "The first %zu of %zu", shown, list.count) : "",
                  FIGURE_WIDTH, BAR_ROW * (double)shown + 4);
@@ -86,7 +57,7 @@ static void draw_totals(cli *run, const lf_audit *audit, const lf_map *names)
         figure_text(run, DRAWING_LEFT + width + 8, y + 12, "start", "",
                     cli_string(run, "%s, %s",
                                timed ? lf_format_duration(run->arena, amount) : cli_string(run, "%.0f", amount),
-                               lf_format_percent(run->arena, amount / whole)));
+                               lf_format_percent(run->arena, totals[i]->share)));
     }
     figure_end(run);
 }
@@ -158,16 +129,18 @@ static void draw_tails(cli *run, const lf_audit *audit, const lf_map *names)
     figure_end(run);
 }
 
-void print_audit_html(cli *run, const lf_audit *audit, size_t cases)
+void print_audit_html(cli *run, const lf_audit_report *report)
 {
+    const lf_audit *audit = report->audit;
+    const size_t cases = report->all ? SIZE_MAX : (size_t)lf_or(report->top, CASES);
     const lf_map names = shorten_kernel_names(run, audit);
     html_begin(run, "Launch audit");
-    print_audit_overview(run, audit, SIZE_MAX - 1);
+    print_audit_overview(run, report, SIZE_MAX - 1);
     draw_totals(run, audit, &names);
     html_heading(run, "Findings, the gravest first");
-    print_audit_verdict(run, audit, &(findings_view){cases, cases, &names, audit->total_ns});
+    print_audit_verdict(run, report, &(findings_view){cases, cases, &names, audit->total_ns});
     draw_tails(run, audit, &names);
     html_heading(run, "Every kernel and shape");
-    print_audit_kernels(run, audit, &names, SIZE_MAX, true);
+    print_audit_kernels(run, report, &names, SIZE_MAX, true);
     html_end(run);
 }

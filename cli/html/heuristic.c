@@ -2,8 +2,9 @@
 #include <inttypes.h>
 
 #include "cli/html/chart.h"
-#include "cli/html/pages.h"
+#include "cli/html/page.h"
 #include "cli/terminal.h"
+#include "cli/views/heuristic.h"
 #include "support/format.h"
 
 enum {
@@ -38,13 +39,13 @@ static const char *describe(cli *run, const lf_heuristic *rule, const lf_compari
                       lf_format_shape(arena, c->advice->grid), lf_format_shape(arena, c->advice->block));
 }
 
-static void draw(cli *run, const lf_heuristic_survey *survey, int64_t marked, quantity what, const char *title)
+static void draw(cli *run, const lf_heuristic_survey *compared, int64_t marked, quantity what, const char *title)
 {
     static const char *const labels[] = {"threads per block", "blocks", "predicted time, over ours"};
     static const chart_scale scales[] = {CHART_LOG2, CHART_LOG10, CHART_LINEAR};
-    const lf_comparison *const *points = survey->comparisons;
-    chart_axis x = chart_axis_of(survey->heuristic->unit, CHART_LOG10), y = chart_axis_of(labels[what], scales[what]);
-    for (size_t i = 0; i < survey->comparison_count; i++) {
+    const lf_comparison *const *points = compared->comparisons;
+    chart_axis x = chart_axis_of(compared->heuristic->unit, CHART_LOG10), y = chart_axis_of(labels[what], scales[what]);
+    for (size_t i = 0; i < compared->comparison_count; i++) {
         chart_include(&x, (double)points[i]->decision->length);
         for (size_t side = 0; side < SIDES; side++)
             chart_include(&y, value_of(points[i], what, side));
@@ -55,49 +56,50 @@ static void draw(cli *run, const lf_heuristic_survey *survey, int64_t marked, qu
         chart_label(&c, (double)marked, c.y.most, cli_string(run, "%" PRId64, marked));
     }
     for (size_t side = SIDES; side-- > 0;) {
-        for (size_t i = 0; i < survey->comparison_count; i++)
+        for (size_t i = 0; i < compared->comparison_count; i++)
             chart_curve_to(&c, (double)points[i]->decision->length, value_of(points[i], what, side));
         chart_end_curve(&c, side);
-        for (size_t i = 0; i < survey->comparison_count; i++)
-            (side == THEIRS && points[i] == survey->worst ? chart_mark : chart_dot)(
+        for (size_t i = 0; i < compared->comparison_count; i++)
+            (side == THEIRS && points[i] == compared->worst ? chart_mark : chart_dot)(
                 &c, side, (double)points[i]->decision->length, value_of(points[i], what, side),
-                describe(run, survey->heuristic, points[i]));
+                describe(run, compared->heuristic, points[i]));
     }
     figure_end(run);
 }
 
-static void draw_survey(cli *run, const heuristic_survey *item, int64_t marked)
+static void draw_sweep(cli *run, const lf_length_sweep *sweep, int64_t marked)
 {
     lf_list names = {0};
-    lf_list_push(run->arena, &names, item->heuristic->name);
+    lf_list_push(run->arena, &names, sweep->heuristic->name);
     lf_list_push(run->arena, &names, "launchfit");
-    html_heading(run, cli_string(run, "%s on %s", item->heuristic->name, cli_device_title(run, item->device)));
+    html_heading(run, cli_string(run, "%s on %s", sweep->heuristic->name, cli_device_title(run, sweep->device)));
     chart_legend(run, &names);
     charts_begin(run);
-    draw(run, item->survey, marked, BLOCK, "Block");
-    draw(run, item->survey, marked, GRID, "Grid");
-    draw(run, item->survey, marked, SLOWDOWN, "Cost");
+    draw(run, sweep->compared, marked, BLOCK, "Block");
+    draw(run, sweep->compared, marked, GRID, "Grid");
+    draw(run, sweep->compared, marked, SLOWDOWN, "Cost");
     charts_end(run);
 }
 
-void print_heuristic_html(cli *run, const lf_heuristic *heuristic, const lf_list *results, lf_list *surveys)
+void print_heuristic_html(cli *run, const lf_heuristic_report *report)
 {
-    const heuristic_result *asked = results->count > 0 ? results->items[0] : NULL;
+    const lf_heuristic *heuristic = report->heuristic;
+    const lf_heuristic_result *asked = report->task == LF_RUN_RULE ? report->results.items[0] : NULL;
     lf_list drawn = {0};
     html_begin(run, cli_string(run, "%s launches against our advice",
                                heuristic ? cli_string(run, "%s's", heuristic->library) : "Libraries'"));
-    if (heuristic)
-        print_heuristic_results(run, heuristic, results, false);
-    else
-        print_heuristic_ranking(run, surveys);
-    for (size_t i = 0; i < surveys->count && (heuristic || i < RULES_DRAWN); i++) {
-        const heuristic_survey *item = surveys->items[i];
-        if (item->survey) {
-            draw_survey(run, item, asked ? asked->decision->length : LF_UNKNOWN);
-            lf_list_push(run->arena, &drawn, item);
+    if (asked)
+        print_heuristic_steps(run, report);
+    else if (!heuristic)
+        print_heuristic_ranking(run, report);
+    for (size_t i = 0; i < report->sweeps.count && (heuristic || i < RULES_DRAWN); i++) {
+        const lf_length_sweep *sweep = report->sweeps.items[i];
+        if (sweep->compared) {
+            draw_sweep(run, sweep, asked ? asked->decision->length : LF_UNKNOWN);
+            lf_list_push(run->arena, &drawn, sweep);
         } else if (heuristic) {
             cli_gap(run);
-            cli_paragraph(run, CLI_DIM, "No charts: %s.", item->refusal);
+            cli_paragraph(run, CLI_DIM, "No charts: %s.", sweep->refusal);
         }
     }
     if (drawn.count > 0)
@@ -105,7 +107,7 @@ void print_heuristic_html(cli *run, const lf_heuristic *heuristic, const lf_list
                       asked ? ", and the dashed line is the length above" : "");
     if (heuristic && drawn.count > 0) {
         html_heading(run, "Each length");
-        print_heuristic_surveys(run, heuristic, &drawn);
+        print_heuristic_sweeps(run, &drawn);
     }
     html_end(run);
 }

@@ -88,7 +88,7 @@ static const char *occupancy_text(cli *run, const lf_audit_kernel *k)
     /* A recorded count sets no limit on another vendor's GPU. */
     const bool upper_bound =
         !lf_known(k->kernel->regs) || !lf_known(k->occupancy->residency->limits[LF_LIMIT_REGISTERS]);
-    return cli_string(run, "%s%s", upper_bound ? "<=" : "", percent_text(run, occupancy_of(k->occupancy)));
+    return cli_string(run, "%s%s", upper_bound ? "<=" : "", percent_text(run, k->occupancy->residency->occupancy));
 }
 
 static const char *limit_text(cli *run, const lf_audit_kernel *k)
@@ -102,19 +102,10 @@ static const char *limit_text(cli *run, const lf_audit_kernel *k)
     return o->residency->occupancy < 1 ? limiter_words(run, o, k->limiters & (~k->limiters + 1)) : NULL;
 }
 
-static bool has_several_devices(const lf_audit *audit)
-{
-    for (size_t i = 0; i < audit->input_count && !audit->target; i++) {
-        const lf_device *first = audit->inputs[0]->device, *device = audit->inputs[i]->device;
-        if (audit->inputs[i]->device_count > 1 || !lf_same_text(device_name_of(first), device_name_of(device)))
-            return true;
-    }
-    return false;
-}
-
 /* NULL where it is not known. */
-static const char *cell_text(cli *run, const lf_audit *audit, const lf_audit_kernel *k, column which)
+static const char *cell_text(cli *run, const lf_audit_report *report, const lf_audit_kernel *k, column which)
 {
+    const lf_audit *audit = report->audit;
     switch (which) {
     case CALLS:
         return count_text(run, k->calls);
@@ -133,7 +124,7 @@ static const char *cell_text(cli *run, const lf_audit *audit, const lf_audit_ker
     case SMEM:
         return smem_text(run, k);
     case RECORDED:
-        return percent_text(run, occupancy_of(k->recorded_occupancy));
+        return k->recorded_occupancy ? percent_text(run, k->recorded_occupancy->residency->occupancy) : NULL;
     case OCCUPANCY:
         return occupancy_text(run, k);
     case STATED:
@@ -142,39 +133,40 @@ static const char *cell_text(cli *run, const lf_audit *audit, const lf_audit_ker
     case ACHIEVED:
         return audit->target ? NULL : percent_text(run, k->achieved_occupancy);
     case WAVES:
-        return waves_text(run, waves_of(k->occupancy));
+        return k->occupancy && k->occupancy->waves ? waves_text(run, k->occupancy->waves->waves) : NULL;
     case LIMIT:
         return limit_text(run, k);
     case LIBRARY:
         return k->library;
     default:
-        return k->device && has_several_devices(audit) ? lf_device_name(k->device) : NULL;
+        return k->device && report->totals.several_devices ? lf_device_name(k->device) : NULL;
     }
 }
 
 /* 0 for a column with nothing in it. */
-static size_t column_width(cli *run, const lf_audit *audit, size_t rows, column which)
+static size_t column_width(cli *run, const lf_audit_report *report, size_t rows, column which)
 {
     int64_t width = 0;
     for (size_t i = 0; i < rows; i++) {
-        const char *text = cell_text(run, audit, audit->kernels[i], which);
+        const char *text = cell_text(run, report, report->audit->kernels[i], which);
         width = lf_max(width, text ? (int64_t)cli_text_width(text) : 0);
     }
     const char *heading = HEADINGS[which] + (HEADINGS[which][0] == '>');
     return width > 0 ? GUTTER + (size_t)lf_max(width, (int64_t)strlen(heading)) : 0;
 }
 
-static void choose_columns(cli *run, const lf_audit *audit, size_t rows, size_t room, bool chosen[COLUMN_COUNT])
+static void choose_columns(cli *run, const lf_audit_report *report, size_t rows, size_t room, bool chosen[COLUMN_COUNT])
 {
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        const size_t width = column_width(run, audit, rows, PRIORITIES[i]);
+        const size_t width = column_width(run, report, rows, PRIORITIES[i]);
         chosen[PRIORITIES[i]] = width > 0 && width <= room;
         room -= chosen[PRIORITIES[i]] ? width : 0;
     }
 }
 
-void print_audit_kernels(cli *run, const lf_audit *audit, const lf_map *names, size_t limit, bool every_column)
+void print_audit_kernels(cli *run, const lf_audit_report *report, const lf_map *names, size_t limit, bool every_column)
 {
+    const lf_audit *audit = report->audit;
     const size_t rows = audit->kernel_count < limit ? audit->kernel_count : limit;
     if (rows == 0)
         return;
@@ -183,7 +175,7 @@ void print_audit_kernels(cli *run, const lf_audit *audit, const lf_map *names, s
         name_width = lf_max(name_width, (int64_t)cli_text_width(short_name_of(names, audit->kernels[i]->name)));
     const int64_t width = run->width ? (int64_t)run->width : WIDTH_OF_A_FILE;
     bool chosen[COLUMN_COUNT];
-    choose_columns(run, audit, rows, every_column ? SIZE_MAX : (size_t)lf_max(0, width - name_width), chosen);
+    choose_columns(run, report, rows, every_column ? SIZE_MAX : (size_t)lf_max(0, width - name_width), chosen);
 
     lf_list headings = {0};
     lf_list_push(run->arena, &headings, "~kernel");
@@ -195,7 +187,7 @@ void print_audit_kernels(cli *run, const lf_audit *audit, const lf_map *names, s
         cli_cell_name(&table, short_name_of(names, audit->kernels[i]->name), audit->kernels[i]->name);
         for (column c = 0; c < COLUMN_COUNT; c++)
             if (chosen[c])
-                cli_cell(&table, cell_text(run, audit, audit->kernels[i], c));
+                cli_cell(&table, cell_text(run, report, audit->kernels[i], c));
     }
     cli_gap(run);
     cli_table_print(&table);

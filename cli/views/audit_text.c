@@ -72,15 +72,8 @@ static void print_input(cli *run, const lf_audit_input *input, size_t note_limit
     print_notes(run, input->notes, input->note_count, note_limit);
 }
 
-static void print_target(cli *run, const lf_audit *audit)
+static void print_target(cli *run, const lf_audit *audit, int64_t judged, int64_t failing)
 {
-    int64_t judged = 0, failing = 0;
-    for (size_t i = 0; i < audit->kernel_count; i++) {
-        const lf_audit_kernel *k = audit->kernels[i];
-        const int64_t calls = k->occupancy ? lf_or(k->calls, 0) : 0;
-        judged = lf_saturating_add(judged, calls);
-        failing = lf_saturating_add(failing, k->occupancy && !k->occupancy->launchable ? calls : 0);
-    }
     cli_item(run, "judged on", "%s: %s%s", cli_device_title(run, audit->target),
              judged == 0    ? "no launch has a block size to judge"
              : failing == 0 ? cli_string(run, "all " N " launches with a known size would run", judged)
@@ -101,12 +94,7 @@ static void print_designs(cli *run, const lf_audit *audit)
     };
     lf_list parts = {0};
     for (size_t r = 0; r < LF_COUNT(reasons) && audit->total_ns > 0; r++) {
-        double ns = 0;
-        for (size_t i = 0; i < audit->kernel_count; i++)
-            if (audit->kernels[i]->by_design && strcmp(audit->kernels[i]->by_design, reasons[r][0]) == 0 &&
-                lf_known(lf_volume(audit->kernels[i]->launch->block)))
-                ns += (double)lf_or(audit->kernels[i]->total_ns, 0);
-        const double percent = 100 * ns / (double)audit->total_ns;
+        const double percent = 100 * lf_ns_by_design(audit, reasons[r][0]) / (double)audit->total_ns;
         if (percent >= 1)
             lf_list_printf(run->arena, &parts, "%s (%.0f%%%s)", reasons[r][1], percent,
                            parts.count ? "" : " of the time");
@@ -115,15 +103,16 @@ static void print_designs(cli *run, const lf_audit *audit)
         cli_item(run, "by design", "%s", lf_list_join(run->arena, &parts, ", ", ", "));
 }
 
-void print_audit_overview(cli *run, const lf_audit *audit, size_t note_limit)
+void print_audit_overview(cli *run, const lf_audit_report *report, size_t note_limit)
 {
+    const lf_audit *audit = report->audit;
     for (size_t i = 0; i < audit->input_count; i++)
         print_input(run, audit->inputs[i], note_limit);
     if (audit->input_count > 1)
         print_totals(run, cli_string(run, "%zu files", audit->input_count), audit->launch_count, audit->total_ns);
     print_notes(run, audit->notes, audit->note_count, note_limit);
     if (audit->target)
-        print_target(run, audit);
+        print_target(run, audit, report->totals.judged_launches, report->totals.failing_launches);
     const lf_replay *replay = audit->replay;
     if (replay->checked > 0)
         cli_item(run, "replay", N " of " N " launches match the library's rules (" N " fields recomputed)",
@@ -136,26 +125,23 @@ void print_audit_overview(cli *run, const lf_audit *audit, size_t note_limit)
 }
 
 /* A clean bill must not claim more than was checked. */
-static const char *nothing_found(const lf_audit *audit)
+static const char *nothing_found(const lf_audit *audit, const lf_audit_totals *totals)
 {
     if (audit->findings_filtered_out + audit->kernels_filtered_out > 0)
         return audit->kernel_count > 0 ? "No findings pass the filters." : "No kernels pass the filters.";
-    bool shapes = false;
-    for (size_t i = 0; i < audit->kernel_count; i++) {
-        if (audit->kernels[i]->occupancy)
-            return "No findings.";
-        shapes |= lf_known(lf_volume(audit->kernels[i]->launch->block));
-    }
-    return shapes ? "No findings that hold on any GPU."
-                  : "No findings, but without launch sizes little can be checked: a GPU trace has them.";
+    if (totals->any_judged)
+        return "No findings.";
+    return totals->any_block ? "No findings that hold on any GPU."
+                             : "No findings, but without launch sizes little can be checked: a GPU trace has them.";
 }
 
-void print_audit_verdict(cli *run, const lf_audit *audit, const findings_view *view)
+void print_audit_verdict(cli *run, const lf_audit_report *report, const findings_view *view)
 {
-    print_audit_findings(run, audit->findings, audit->finding_count, view);
+    const lf_audit *audit = report->audit;
+    print_findings(run, audit->findings, audit->finding_count, view);
     if (audit->finding_count == 0) {
         cli_gap(run);
-        cli_paragraph(run, CLI_GOOD, "%s", nothing_found(audit));
+        cli_paragraph(run, CLI_GOOD, "%s", nothing_found(audit, &report->totals));
     }
 }
 
@@ -171,18 +157,20 @@ static size_t screen_lines(const cli *run)
     return lines;
 }
 
-void print_audit_text(cli *run, const lf_audit *audit, int64_t top)
+/* The first `top` of each list, or without that setting what fits a screen. */
+static void print_text(cli *run, const lf_audit_report *report)
 {
     /* From the most generous to the tightest. Information gives way before warnings do. */
     static const struct {
         size_t warnings, information, rows;
     } layouts[] = {{3, 3, 10}, {3, 2, 8}, {3, 1, 6}, {3, 0, 5}, {2, 0, 5}, {1, 0, 5}};
-    const lf_map names = shorten_kernel_names(run, audit);
-    findings_view view = {(size_t)top, (size_t)top, &names, audit->total_ns};
-    print_audit_overview(run, audit, lf_known(top) ? SIZE_MAX : NOTES_SHOWN);
+    const int64_t top = report->all ? INT64_MAX : report->top;
+    const lf_map names = shorten_kernel_names(run, report->audit);
+    findings_view view = {(size_t)top, (size_t)top, &names, report->audit->total_ns};
+    print_audit_overview(run, report, lf_known(top) ? SIZE_MAX : NOTES_SHOWN);
     if (lf_known(top)) {
-        print_audit_verdict(run, audit, &view);
-        print_audit_kernels(run, audit, &names, (size_t)top, true);
+        print_audit_verdict(run, report, &view);
+        print_audit_kernels(run, report, &names, (size_t)top, true);
         return;
     }
     const size_t overview = run->out.length;
@@ -191,9 +179,16 @@ void print_audit_text(cli *run, const lf_audit *audit, int64_t top)
         run->out.data[overview] = '\0';
         view.warning_cases = layouts[i].warnings;
         view.info_cases = layouts[i].information;
-        print_audit_verdict(run, audit, &view);
-        print_audit_kernels(run, audit, &names, layouts[i].rows, false);
+        print_audit_verdict(run, report, &view);
+        print_audit_kernels(run, report, &names, layouts[i].rows, false);
         if (screen_lines(run) <= SCREEN_LINES)
             return;
     }
 }
+
+static void print_report(cli *run, const void *report)
+{
+    (cli_format_is(run, "html") ? print_audit_html : print_text)(run, report);
+}
+
+const cli_view cli_audit_view = {.print = print_report};

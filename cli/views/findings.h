@@ -3,11 +3,7 @@
 #define CLI_VIEWS_FINDINGS_H
 
 #include "cli/cli.h"
-#include "support/json_writer.h"
-#include "support/map.h"
-
-/* The findings of a single launch, without naming it. `limit` is the cases of each id to show, or 0 for all. */
-void print_findings(cli *run, const lf_finding *const *findings, size_t count, size_t limit);
+#include "commands/shared/findings.h"
 
 typedef struct findings_view {
     size_t warning_cases, info_cases; /* to show of each id; errors go by the first */
@@ -16,9 +12,6 @@ typedef struct findings_view {
 } findings_view;
 
 /* Grouped by id. Findings that say the same of several kernels are one case. */
-void print_audit_findings(cli *run, const lf_finding *const *findings, size_t count, const findings_view *view);
-
-/* The member "findings". */
-void write_findings(lf_json *json, const lf_finding *const *findings, size_t count);
+void print_findings(cli *run, const lf_finding *const *findings, size_t count, const findings_view *view);
 
 #endif

@@ -7,32 +7,7 @@
 #include "cli/views/occupancy.h"
 #include "support/format.h"
 
-static void write_heuristic(lf_json *json, const lf_heuristic *h)
-{
-    lf_json_object(json, NULL);
-    lf_json_string(json, "name", h->name);
-    lf_json_string(json, "library", h->library);
-    lf_json_string(json, "summary", h->summary);
-    lf_json_string(json, "versions", h->versions);
-    lf_json_string(json, "evidence", h->evidence);
-    lf_json_array(json, "inputs");
-    for (const lf_heuristic_input *const *input = h->inputs; *input; input++) {
-        lf_json_object(json, NULL);
-        lf_json_string(json, "name", (*input)->name);
-        lf_json_string(json, "help", (*input)->help);
-        lf_json_string(json, "default", (*input)->fallback);
-        lf_json_end_object(json);
-    }
-    lf_json_end_array(json);
-    lf_json_end_object(json);
-}
-
-const char *describe_input(cli *run, const lf_heuristic_input *input)
-{
-    return input->fallback ? cli_string(run, "%s (default %s)", input->help, input->fallback) : input->help;
-}
-
-static void print_one(cli *run, const lf_heuristic *h)
+static void print_rule(cli *run, const lf_heuristic *h)
 {
     cli_paragraph(run, CLI_BOLD, "%s: %s's rule for %s", h->name, h->library, h->summary);
     cli_item(run, "versions", "%s", h->versions);
@@ -43,76 +18,27 @@ static void print_one(cli *run, const lf_heuristic *h)
     for (const lf_heuristic_input *const *input = h->inputs; *input; input++) {
         cli_line(run, "  --%s%s%s", (*input)->name, (*input)->kind ? " " : "", (*input)->kind ? (*input)->kind : "");
         cli_spaces(run, 6);
-        cli_flow(run, CLI_PLAIN, 6, describe_input(run, *input));
+        cli_flow(run, CLI_PLAIN, 6, lf_describe_rule_input(run->arena, *input));
     }
 }
 
-void print_heuristic_list(cli *run, const lf_heuristic *only)
+static void print_rules(cli *run, const lf_list *rules)
 {
-    const lf_heuristic *h;
-    if (cli_format_is(run, "json")) {
-        lf_json json = lf_json_begin(&run->out);
-        lf_json_array(&json, "heuristics");
-        for (size_t i = 0; (h = lf_heuristic_at(i)); i++)
-            if (!only || h == only)
-                write_heuristic(&json, h);
-        lf_json_end_array(&json);
-        lf_json_end(&json);
-        return;
-    }
-    if (only && cli_format_is(run, "text")) {
-        print_one(run, only);
-        return;
-    }
     cli_table table = cli_table_begin(run, "name|library|~summary|~versions|~evidence");
-    for (size_t i = 0; (h = lf_heuristic_at(i)); i++) {
+    for (size_t i = 0; i < rules->count; i++) {
+        const lf_heuristic *h = rules->items[i];
         const char *const cells[] = {h->name, h->library, h->summary, h->versions, h->evidence};
-        for (size_t j = 0; j < LF_COUNT(cells) && (!only || h == only); j++)
+        for (size_t j = 0; j < LF_COUNT(cells); j++)
             cli_cell(&table, cells[j]);
     }
     cli_table_print(&table);
-}
-
-static double waves_of(const lf_decision *d)
-{
-    return d->occupancy->waves ? d->occupancy->waves->waves : LF_UNKNOWN;
-}
-
-void write_decision(lf_json *json, const lf_device *device, const lf_decision *d)
-{
-    lf_json_string(json, "device", lf_device_name(device));
-    lf_json_string(json, "device_note", lf_device_note(device));
-    lf_json_integer(json, "length", d->length);
-    lf_json_shape(json, "grid", d->launch->grid);
-    lf_json_shape(json, "block", d->launch->block);
-    lf_json_integer(json, "dynamic_smem", d->launch->dynamic_smem);
-    lf_json_bool(json, "launchable", d->occupancy->launchable);
-    lf_json_real(json, "occupancy", d->occupancy->residency->occupancy);
-    lf_json_real(json, "waves", waves_of(d));
-    lf_json_array(json, "steps");
-    for (size_t i = 0; i < d->step_count; i++) {
-        lf_json_object(json, NULL);
-        lf_json_string(json, "name", d->steps[i]->name);
-        lf_json_integer(json, "value", d->steps[i]->value);
-        lf_json_string(json, "text", d->steps[i]->text);
-        lf_json_end_object(json);
-    }
-    lf_json_end_array(json);
-    write_findings(json, d->findings, d->finding_count);
-}
-
-static void write_result(lf_json *json, const heuristic_result *result)
-{
-    lf_json_object(json, NULL);
-    write_decision(json, result->device, result->decision);
-    lf_json_end_object(json);
 }
 
 static void print_rows(cli *run, const lf_list *results)
 {
     cli_table table = cli_table_begin(run, "~device|>length|>grid|>block|>dynamic_smem|>occupancy|>waves|~findings");
     for (size_t i = 0; i < results->count; i++) {
-        const heuristic_result *result = results->items[i];
+        const lf_heuristic_result *result = results->items[i];
         const lf_decision *d = result->decision;
         lf_list ids = {0};
         for (size_t j = 0; j < d->finding_count; j++)
@@ -123,13 +49,13 @@ static void print_rows(cli *run, const lf_list *results)
         cli_cell_shape(&table, d->launch->block);
         cli_cell_integer(&table, d->launch->dynamic_smem);
         cli_cell_fraction(&table, d->occupancy->residency->occupancy);
-        cli_cell_real(&table, waves_of(d), 2);
+        cli_cell_real(&table, d->occupancy->waves ? d->occupancy->waves->waves : LF_UNKNOWN, 2);
         cli_cell(&table, lf_list_join(run->arena, &ids, " ", " "));
     }
     cli_table_print(&table);
 }
 
-static void print_steps(cli *run, const lf_heuristic *heuristic, const heuristic_result *result)
+static void print_steps(cli *run, const lf_heuristic *heuristic, const lf_heuristic_result *result)
 {
     const lf_decision *d = result->decision;
     const lf_terms *terms = d->occupancy->terms;
@@ -148,7 +74,7 @@ static void print_steps(cli *run, const lf_heuristic *heuristic, const heuristic
         cli_put(run, CLI_PLAIN, cli_string(run, "  %-20s%10" PRId64 "  ", step->name, step->value));
         cli_flow(run, CLI_PLAIN, 34, step->text);
     }
-    print_findings(run, d->findings, d->finding_count, 0);
+    print_findings(run, d->findings, d->finding_count, &(findings_view){SIZE_MAX, SIZE_MAX, NULL, LF_UNKNOWN});
     if (d->finding_count == 0) {
         cli_gap(run);
         cli_paragraph(run, CLI_PLAIN, "No findings on its shape. It launches at %s occupancy, limited by %s.",
@@ -157,20 +83,29 @@ static void print_steps(cli *run, const lf_heuristic *heuristic, const heuristic
     }
 }
 
-void print_heuristic_results(cli *run, const lf_heuristic *heuristic, const lf_list *results, bool brief)
+void print_heuristic_steps(cli *run, const lf_heuristic_report *report)
 {
-    if (cli_format_is(run, "json")) {
-        lf_json json = lf_json_begin(&run->out);
-        lf_json_string(&json, "heuristic", heuristic->name);
-        lf_json_array(&json, "results");
-        for (size_t i = 0; i < results->count; i++)
-            write_result(&json, results->items[i]);
-        lf_json_end_array(&json);
-        lf_json_end(&json);
-    } else if (brief || cli_format_is(run, "csv")) {
-        print_rows(run, results);
-    } else {
-        for (size_t i = 0; i < results->count; i++)
-            print_steps(run, heuristic, results->items[i]);
-    }
+    for (size_t i = 0; i < report->results.count; i++)
+        print_steps(run, report->heuristic, report->results.items[i]);
 }
+
+static void print_report(cli *run, const void *state)
+{
+    const lf_heuristic_report *report = state;
+    if (cli_format_is(run, "html"))
+        print_heuristic_html(run, report);
+    else if (report->task == LF_LIST_RULES && report->heuristic)
+        print_rule(run, report->heuristic);
+    else if (report->task == LF_LIST_RULES)
+        print_rules(run, &report->rules);
+    else if (report->task == LF_RANK_RULES)
+        print_heuristic_ranking(run, report);
+    else if (report->task == LF_COMPARE_RULE)
+        print_heuristic_sweeps(run, &report->sweeps);
+    else if (report->lengths.count > 1 && !report->steps)
+        print_rows(run, &report->results);
+    else
+        print_heuristic_steps(run, report);
+}
+
+const cli_view cli_heuristic_view = {.print = print_report};

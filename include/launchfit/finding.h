@@ -15,9 +15,6 @@ typedef enum lf_severity {
 /* "info", "warning" or "error". */
 LF_API const char *lf_severity_name(lf_severity severity);
 
-/* Each id that a finding can have in turn, then NULL. */
-LF_API const char *lf_finding_id(size_t index);
-
 typedef struct lf_better_launch {
     const lf_launch *launch;
     double occupancy;

@@ -29,8 +29,6 @@ typedef struct lf_heuristic {
 /* Each rule in turn, then NULL. */
 LF_API const lf_heuristic *lf_heuristic_at(size_t index);
 LF_API lf_status lf_heuristic_find(const char *name, const lf_heuristic **heuristic, lf_error *error);
-/* Whether the rule has an input of that name. */
-LF_API bool lf_heuristic_takes(const lf_heuristic *heuristic, const char *name);
 
 typedef struct lf_heuristic_request {
     size_t size;
@@ -84,7 +82,7 @@ typedef struct lf_heuristic_survey {
 /* The rule against our advice at each of `lengths`, which replace the request's own. It needs an SM count. */
 LF_API lf_status lf_heuristic_compare(const lf_heuristic *heuristic, const lf_device *device,
                                       const lf_heuristic_request *request, const int64_t *lengths, size_t length_count,
-                                      const lf_heuristic_survey **survey, lf_error *error);
+                                      const lf_heuristic_survey **compared, lf_error *error);
 
 LF_END_DECLS
 

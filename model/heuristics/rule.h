@@ -69,6 +69,9 @@ typedef struct lf_library_rule {
 /* The first rule whose patterns match, or NULL. */
 const lf_library_rule *lf_rule_of_kernel(const lf_kernel_name *name);
 
+/* Whether the rule has an input of that name. */
+bool lf_heuristic_takes(const lf_heuristic *heuristic, const char *name);
+
 /* Inputs that mean the same to every rule. */
 extern const lf_heuristic_input lf_element_bytes, lf_row_length, lf_given_block, lf_per_thread;
 

@@ -1,4 +1,5 @@
 /* The findings, on small traces. An A100 has 108 SMs, each with 64 warps, 32 blocks, 65536 registers and 164 KiB. */
+#include "advisor/audit/checks.h"
 #include "support/text.h"
 #include "tests/support/traces.h"
 
@@ -221,6 +222,31 @@ static void filters_change_no_count_or_severity(void)
     CHECK_CONTAINS(test_error.message, "did you mean tail_wave?");
 }
 
+static void buffers_stand_for_a_profile_and_its_companion(void)
+{
+    static const char trace[] =
+        "Kind,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp,Workgroup_Size_X,Workgroup_Size_Y,Workgroup_Size_Z,"
+        "Grid_Size_X,Grid_Size_Y,Grid_Size_Z\nKERNEL_DISPATCH,1,scale,1000,9000,256,1,1,512,1,1\n";
+    static const char agents[] = "Logical_Node_Id,Agent_Type,Cu_Count,Name\n1,GPU,96,gfx1100\n";
+    const lf_buffer buffers[] = {{"9_agent_info.csv", agents, strlen(agents)},
+                                 {"9_kernel_trace.csv", trace, strlen(trace)}};
+    const lf_request request = {
+        .size = sizeof request,
+        .operands = (const char *const[]){buffers[0].name, buffers[1].name, TRACE(A100, {"k", 1, .block = 32})},
+        .operand_count = 3,
+        .buffers = buffers,
+        .buffer_count = LF_COUNT(buffers),
+        .catalog = test_catalog()};
+    const lf_report *report;
+    const char *json;
+    REQUIRE_OK(lf_query("audit", &request, &report, &test_error));
+    test_keep(report);
+    REQUIRE_OK(lf_report_text(report, "json", &json, &test_error));
+    test_keep(json);
+    CHECK_CONTAINS(json, "from 9_agent_info.csv");
+    CHECK_CONTAINS(json, "\"launch_count\": 2");
+}
+
 static bool is_listed(const char *id)
 {
     size_t i = 0;
@@ -262,4 +288,4 @@ TEST_SUITE(audit, TEST(a_good_launch_has_no_finding), TEST(grids_that_leave_the_
            TEST(pytorch_is_corrected_above_48_kib), TEST(what_ran_did_not_fail), TEST(a_planned_launch_can_fail),
            TEST(another_gpu_has_its_own_waves), TEST(each_gpu_of_a_file_is_its_own),
            TEST(without_a_device_the_rest_is_still_found), TEST(filters_change_no_count_or_severity),
-           TEST(no_finding_claims_more_than_the_time_there_is))
+           TEST(buffers_stand_for_a_profile_and_its_companion), TEST(no_finding_claims_more_than_the_time_there_is))

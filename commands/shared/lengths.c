@@ -1,9 +1,13 @@
-#include "cli/lengths.h"
+#include "commands/shared/lengths.h"
 
 #include <string.h>
 
-#include "cli/args.h"
+#include "support/error.h"
 #include "support/number.h"
+
+enum {
+    MOST_LENGTHS = 10000
+};
 
 typedef struct range {
     int64_t from, to, step, factor;
@@ -27,23 +31,22 @@ static bool parse_range(char *text, range *r)
     return !text || (lf_parse_count(text, &r->step) && r->step >= 1);
 }
 
-lf_status cli_lengths(cli *run, const char *flag, lf_list *lengths)
+lf_status lf_parse_lengths(lf_arena *arena, const char *name, const char *text, lf_list *lengths, lf_error *error)
 {
-    const char *value = cli_value(run, flag);
-    char *rest = value ? lf_arena_copy(run->arena, value, strlen(value) + 1) : NULL;
+    char *rest = lf_arena_copy(arena, text, strlen(text) + 1);
     for (char *item; (item = strsep(&rest, ","));) {
         range r;
         /* A leading zero gives away digits grouped with commas, which would be read as several lengths. */
         if ((item[0] == '0' && lf_is_digit(item[1])) || !parse_range(item, &r))
-            return cli_fail(run,
-                            "--%s is '%s', and must be a count such as 1e6, a list, or a range such as 1e3..1e7 "
-                            "or 1000..5000:500",
-                            flag, value);
+            return lf_fail(error, LF_ERROR_ARGUMENT,
+                           "%s is '%s', and must be a count such as 1e6, a list, or a range such as 1e3..1e7 "
+                           "or 1000..5000:500",
+                           name, text);
         for (int64_t length = r.from;;) {
-            if (lengths->count == CLI_MAX_LENGTHS)
-                return cli_fail(run, "--%s gives more than %d lengths", flag, CLI_MAX_LENGTHS);
-            if (!lf_list_add(run->arena, lengths, &length, sizeof length))
-                return lf_fail_memory(&run->error);
+            if (lengths->count == MOST_LENGTHS)
+                return lf_fail(error, LF_ERROR_ARGUMENT, "%s gives more than %d lengths", name, MOST_LENGTHS);
+            if (!lf_list_add(arena, lengths, &length, sizeof length))
+                return lf_fail_memory(error);
             if (length == r.to)
                 break;
             length = lf_min(lf_max(lf_saturating_add(lf_saturating_multiply(length, r.factor), r.step), 1), r.to);

@@ -1,0 +1,66 @@
+#include "advisor/audit/totals.h"
+
+#include <string.h>
+
+#include "support/map.h"
+#include "support/text.h"
+
+static const char *first_device(const lf_audit_input *input)
+{
+    return input->device ? lf_device_name(input->device) : NULL;
+}
+
+lf_audit_totals lf_total_audit(const lf_audit *audit)
+{
+    lf_audit_totals totals = {0};
+    for (size_t i = 0; i < audit->kernel_count; i++) {
+        const lf_audit_kernel *k = audit->kernels[i];
+        totals.any_block |= lf_known(lf_volume(k->launch->block));
+        if (!k->occupancy)
+            continue;
+        totals.any_judged = true;
+        totals.judged_launches = lf_saturating_add(totals.judged_launches, lf_or(k->calls, 0));
+        if (!k->occupancy->launchable)
+            totals.failing_launches = lf_saturating_add(totals.failing_launches, lf_or(k->calls, 0));
+    }
+    for (size_t i = 0; i < audit->input_count && !audit->target; i++)
+        totals.several_devices |= audit->inputs[i]->device_count > 1 ||
+                                  !lf_same_text(first_device(audit->inputs[0]), first_device(audit->inputs[i]));
+    return totals;
+}
+
+double lf_ns_by_design(const lf_audit *audit, const char *design)
+{
+    double ns = 0;
+    for (size_t i = 0; i < audit->kernel_count; i++) {
+        const lf_audit_kernel *k = audit->kernels[i];
+        if (lf_same_text(k->by_design, design) && lf_known(lf_volume(k->launch->block)))
+            ns += (double)lf_or(k->total_ns, 0);
+    }
+    return ns;
+}
+
+static int by_amount(const void *first, const void *second)
+{
+    const lf_kernel_total *a = first, *b = second;
+    return a->amount != b->amount ? (a->amount > b->amount ? -1 : 1) : (a->position < b->position ? -1 : 1);
+}
+
+lf_list lf_total_kernels(lf_arena *arena, const lf_audit *audit)
+{
+    const bool timed = audit->total_ns > 0;
+    lf_list totals = {0};
+    lf_map index = {0};
+    for (size_t i = 0; i < audit->kernel_count; i++) {
+        const lf_audit_kernel *k = audit->kernels[i];
+        lf_kernel_total *sum = lf_map_get(&index, k->name, strlen(k->name));
+        if (!sum && (sum = lf_list_add(arena, &totals, &(lf_kernel_total){k->name, .position = i}, sizeof *sum)))
+            lf_map_put(arena, &index, k->name, strlen(k->name), sum);
+        if (!sum)
+            break;
+        sum->amount += (double)lf_or(timed ? k->total_ns : k->calls, 0);
+        sum->share = sum->amount / (double)lf_max(timed ? audit->total_ns : audit->launch_count, 1);
+    }
+    lf_list_sort(&totals, by_amount);
+    return totals;
+}

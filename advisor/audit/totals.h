@@ -1,0 +1,31 @@
+/* Sums over the kernels of an audit. */
+#ifndef ADVISOR_AUDIT_TOTALS_H
+#define ADVISOR_AUDIT_TOTALS_H
+
+#include "launchfit/audit.h"
+#include "support/arena.h"
+
+typedef struct lf_audit_totals {
+    int64_t judged_launches, failing_launches;
+    bool any_judged; /* some kernel has an occupancy */
+    bool any_block;  /* some kernel's block is known */
+    bool several_devices;
+} lf_audit_totals;
+
+lf_audit_totals lf_total_audit(const lf_audit *audit);
+
+/* The time of the kernels with this `by_design`, where their block is known. */
+double lf_ns_by_design(const lf_audit *audit, const char *design);
+
+/* All the shapes of one kernel. */
+typedef struct lf_kernel_total {
+    const char *name;
+    double amount; /* nanoseconds, or launches where the audit has no time */
+    double share;  /* of the whole audit's */
+    size_t position;
+} lf_kernel_total;
+
+/* Of lf_kernel_total, the largest first. */
+lf_list lf_total_kernels(lf_arena *arena, const lf_audit *audit);
+
+#endif

@@ -1,0 +1,308 @@
+#include "commands/audit.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "advisor/audit/audit.h"
+#include "commands/shared/builds.h"
+#include "commands/shared/devices.h"
+#include "commands/shared/findings.h"
+#include "commands/shared/kernel.h"
+
+enum {
+    WORTH_A_PROGRESS_BAR = 16 << 20
+};
+
+static const lf_field own_settings[] = {
+    {LF_FIELD(lf_audit_report, on), .value = "DEVICE", .meaning = "judge the launches as if they ran on this GPU",
+     .flags = LF_NAMES_FILES},
+    {"kernels", LF_TEXT_LIST(lf_audit_report, builds), .value = "FILE",
+     .meaning = "a binary, build log or source, for the resources that the profile lacks", .flags = LF_NAMES_FILES},
+    {LF_FIELD(lf_audit_report, regs), .value = "N",
+     .meaning = "registers per thread, for kernels that still have no count"},
+    {"fail-on", LF_CHOICE(lf_audit_report, fail_on, LF_SEVERITIES),
+     .meaning = "exit with 1 if a finding that passes the filters is this grave or more"},
+    {LF_FIELD(lf_audit_report, top), .value = "N",
+     .meaning = "show this many kernels, and cases of each finding, with every column"},
+    {LF_FIELD(lf_audit_report, all), .meaning = "show every finding and kernel, as JSON and CSV always do"},
+    {0},
+};
+
+static const lf_field filter_settings[] = {
+    {"kernel", LF_TEXT_LIST(lf_audit_report, kernels), .value = "TEXT",
+     .meaning = "kernels with this in their name, in any case; * is any text"},
+    {"library", LF_TEXT_LIST(lf_audit_report, libraries), .value = "NAMES",
+     .meaning = "kernels of these libraries; none is for your own"},
+    {"only", LF_TEXT_LIST(lf_audit_report, only), .value = "IDS", .meaning = "only these findings"},
+    {"ignore", LF_TEXT_LIST(lf_audit_report, ignore), .value = "IDS", .meaning = "not these findings"},
+    {"severity", LF_CHOICE(lf_audit_report, severity, LF_SEVERITIES),
+     .meaning = "only findings that are this grave or more"},
+    {0},
+};
+
+static const lf_field settings[] = {
+    LF_DEVICE_SETTINGS,
+    {LF_GROUP(own_settings), .meaning = "Audit"},
+    {LF_GROUP(filter_settings), .meaning = "Filters"},
+    LF_SOURCE_SETTINGS,
+    {0},
+};
+
+static void show_progress(void *job, int64_t done, int64_t total)
+{
+    if (done >= WORTH_A_PROGRESS_BAR)
+        lf_progress(job, "reading", total > 0 ? (double)done / (double)total : LF_UNKNOWN);
+}
+
+/* The values split at any of `separators`, and ended by NULL; NULL if there are none. */
+static const char *const *alternatives(lf_arena *arena, const lf_list *values, const char *separators)
+{
+    lf_list items = {0};
+    for (size_t i = 0; i < values->count; i++) {
+        char *rest = lf_arena_copy(arena, values->items[i], strlen(values->items[i]) + 1);
+        for (char *item; (item = strsep(&rest, separators));)
+            lf_list_push(arena, &items, lf_trim(item));
+    }
+    const char **list = items.count ? lf_arena_alloc(arena, items.count + 1, sizeof *list) : NULL;
+    for (size_t i = 0; list && i < items.count; i++)
+        list[i] = items.items[i];
+    return list;
+}
+
+static lf_status choose_devices(lf_job *job, const char *target, lf_audit_options *options)
+{
+    lf_device_list devices;
+    if (lf_is_given(job, "device")) {
+        LF_TRY(lf_chosen_devices(job, &devices));
+        if (devices.count != 1)
+            return lf_refuse(job, "-d gives %zu devices, and an audit takes the one that the launches ran on",
+                             devices.count);
+        options->device = devices.devices[0];
+    }
+    if (target) {
+        LF_TRY(lf_resolve_devices(job, target, &devices));
+        if (devices.count != 1)
+            return lf_refuse(job, "--on gives %zu devices, and takes one at a time", devices.count);
+        options->target = devices.devices[0];
+    }
+    return LF_OK;
+}
+
+/* They only fill gaps in the profile, so damage to them is no error. */
+static lf_status read_builds(lf_job *job, const lf_list *paths, const lf_inspection **builds)
+{
+    lf_inspect_options options;
+    LF_TRY(lf_build_options(job, &options));
+    LF_TRY(lf_open_builds(job, LF_ITEMS(char, *paths), paths->count, &options, builds));
+    lf_tell_all(job, "warning", (*builds)->problems, (*builds)->problem_count);
+    lf_tell_all(job, "warning", (*builds)->notes, (*builds)->note_count);
+    return LF_OK;
+}
+
+static void tell_what_csv_lacks(lf_job *job, const lf_audit *audit)
+{
+    for (size_t i = 0; i < audit->input_count; i++) {
+        const lf_audit_input *input = audit->inputs[i];
+        if (input->cut_off)
+            lf_tell(job, "warning", "%s is cut off; this is what came before", input->path);
+        if (input->skipped_rows > 0)
+            lf_tell(job, "warning", "%s: rows that could not be read: %" PRId64, input->path, input->skipped_rows);
+        lf_tell_all(job, "note", input->notes, input->note_count);
+    }
+    lf_tell_all(job, "note", audit->notes, audit->note_count);
+}
+
+static lf_status run(lf_job *job, void *state)
+{
+    lf_audit_report *report = state;
+    const lf_catalog *catalog;
+    lf_audit_options options = {
+        .size = sizeof options,
+        .regs = report->regs,
+        .kernel_patterns = alternatives(job->arena, &report->kernels, ""),
+        .libraries = alternatives(job->arena, &report->libraries, ","),
+        .only_findings = alternatives(job->arena, &report->only, ","),
+        .ignored_findings = alternatives(job->arena, &report->ignore, ","),
+        .least_severity = (lf_severity)lf_or(report->severity, LF_SEVERITY_INFO),
+        .progress = show_progress,
+        .progress_context = job,
+    };
+    LF_TRY(lf_expect_operands(job, 1, SIZE_MAX, "a log or profile, a folder of them, or - for standard input"));
+    LF_TRY(lf_job_catalog(job, &catalog));
+    LF_TRY(choose_devices(job, report->on, &options));
+    if (report->builds.count > 0)
+        LF_TRY(read_builds(job, &report->builds, &options.kernels));
+    LF_TRY(lf_audit_inputs(catalog, job->buffers, LF_ITEMS(char, job->operands), job->operands.count, &options,
+                           &report->audit, job->error));
+    LF_TRY(lf_keep(job, report->audit));
+
+    const lf_audit *audit = report->audit;
+    for (size_t i = 0; i < audit->path_count; i++)
+        lf_list_push(job->arena, &job->paths, audit->paths[i]);
+    report->totals = lf_total_audit(audit);
+    job->report.answer_is_no =
+        lf_known(report->fail_on) && audit->finding_count > 0 && (int)audit->findings[0]->severity >= report->fail_on;
+    if (lf_format_is(job, "csv"))
+        tell_what_csv_lacks(job, audit);
+    return LF_OK;
+}
+
+static lf_value device_names(const lf_cursor *at)
+{
+    const lf_audit_input *input = at->record;
+    lf_list names = {0};
+    for (size_t i = 0; i < input->device_count; i++)
+        lf_list_push(at->arena, &names, lf_device_name(input->devices[i]));
+    return lf_texts_value(names);
+}
+
+static const lf_field inference_fields[] = {
+    {LF_FIELD(lf_inference, name)},
+    {LF_FIELD(lf_inference, value)},
+    {LF_FIELD(lf_inference, least)},
+    {LF_FIELD(lf_inference, most)},
+    {0},
+};
+
+static const lf_field input_fields[] = {
+    {LF_FIELD(lf_audit_input, path)},
+    {LF_FIELD(lf_audit_input, format)},
+    {LF_RECORD(lf_audit_input, device, lf_device_name_field)},
+    {"devices", .get = device_names},
+    {LF_FIELD(lf_audit_input, gpu_count)},
+    {LF_FIELD(lf_audit_input, device_basis)},
+    {LF_FIELD(lf_audit_input, launch_count)},
+    {LF_FIELD(lf_audit_input, total_ns)},
+    {LF_FIELD(lf_audit_input, launch_call_ns)},
+    {LF_FIELD(lf_audit_input, skipped_rows)},
+    {LF_FIELD(lf_audit_input, cut_off)},
+    {"inferred", LF_RECORDS(lf_audit_input, inferences, inference_count, inference_fields), .flags = LF_BY_NAME},
+    {"notes", LF_TEXTS(lf_audit_input, notes, note_count)},
+    {0},
+};
+
+static const lf_field resource_fields[] = {
+    {LF_FIELD(lf_kernel, regs)},
+    {LF_FIELD(lf_kernel, agprs)},
+    {LF_FIELD(lf_kernel, sgprs)},
+    {LF_FIELD(lf_kernel, static_smem)},
+    {0},
+};
+
+static lf_value path_of(const lf_cursor *at)
+{
+    const lf_audit_report *report = lf_outermost(at).record;
+    return lf_text_value(report->audit->inputs[((const lf_audit_kernel *)at->record)->input]->path);
+}
+
+static lf_value blocks_per_sm(const lf_cursor *at)
+{
+    const lf_occupancy *occupancy = ((const lf_audit_kernel *)at->record)->occupancy;
+    return lf_count_value(occupancy ? occupancy->residency->blocks_per_sm : LF_UNKNOWN);
+}
+
+static lf_value recorded_occupancy(const lf_cursor *at)
+{
+    const lf_occupancy *occupancy = ((const lf_audit_kernel *)at->record)->recorded_occupancy;
+    return lf_real_value(occupancy ? occupancy->residency->occupancy : LF_UNKNOWN);
+}
+
+static lf_value recorded_waves(const lf_cursor *at)
+{
+    const lf_occupancy *occupancy = ((const lf_audit_kernel *)at->record)->recorded_occupancy;
+    return lf_real_value(occupancy && occupancy->waves ? occupancy->waves->waves : LF_UNKNOWN);
+}
+
+static const lf_field kernel_fields[] = {
+    {LF_FIELD(lf_audit_kernel, name)},
+    {LF_FIELD(lf_audit_kernel, symbol)},
+    {LF_RECORD(lf_audit_kernel, device, lf_device_name_field)},
+    {LF_FIELD(lf_audit_kernel, input)},
+    {"path", .get = path_of, .flags = LF_HIDDEN},
+    {LF_FIELD(lf_audit_kernel, calls)},
+    {LF_FIELD(lf_audit_kernel, total_ns)},
+    {LF_RECORD(lf_audit_kernel, launch, lf_grid_and_block_fields)},
+    {LF_RECORD(lf_audit_kernel, kernel, resource_fields)},
+    {LF_RECORD(lf_audit_kernel, launch, lf_dynamic_smem_field)},
+    {LF_FIELD(lf_audit_kernel, work_items)},
+    {LF_RECORD(lf_audit_kernel, occupancy, lf_occupancy_and_waves_fields)},
+    {"blocks_per_sm", .get = blocks_per_sm},
+    {"limiters", LF_SET(lf_audit_kernel, limiters, LF_LIMITS)},
+    {"recorded_occupancy", .get = recorded_occupancy},
+    {"recorded_waves", .get = recorded_waves},
+    {LF_FIELD(lf_audit_kernel, stated_occupancy)},
+    {LF_FIELD(lf_audit_kernel, achieved_occupancy)},
+    {LF_FIELD(lf_audit_kernel, overlapped_ns)},
+    {LF_FIELD(lf_audit_kernel, library)},
+    {LF_FIELD(lf_audit_kernel, heuristic)},
+    {LF_FIELD(lf_audit_kernel, by_design)},
+    {0},
+};
+
+static const lf_field mismatch_fields[] = {
+    {LF_FIELD(lf_mismatch, path)},
+    {LF_FIELD(lf_mismatch, line)},
+    {LF_FIELD(lf_mismatch, field)},
+    {LF_FIELD(lf_mismatch, found)},
+    {LF_FIELD(lf_mismatch, expected)},
+    {LF_FIELD(lf_mismatch, calls)},
+    {0},
+};
+
+static const lf_field replay_fields[] = {
+    {LF_FIELD(lf_replay, checked)},
+    {LF_FIELD(lf_replay, matched)},
+    {LF_FIELD(lf_replay, fields_checked)},
+    {"mismatches", LF_RECORDS(lf_replay, mismatches, mismatch_count, mismatch_fields)},
+    {0},
+};
+
+static lf_value target_name(const lf_cursor *at)
+{
+    const lf_audit *audit = at->record;
+    return lf_text_value(audit->target ? lf_device_name(audit->target) : NULL);
+}
+
+static const lf_field audit_fields[] = {
+    {LF_FIELD(lf_audit, launch_count)},
+    {LF_FIELD(lf_audit, total_ns)},
+    {"on", .get = target_name},
+    {"inputs", LF_RECORDS(lf_audit, inputs, input_count, input_fields)},
+    {"notes", LF_TEXTS(lf_audit, notes, note_count)},
+    {"kernels", LF_RECORDS(lf_audit, kernels, kernel_count, kernel_fields)},
+    {"findings", LF_RECORDS(lf_audit, findings, finding_count, lf_finding_fields)},
+    {"replay", LF_RECORD(lf_audit, replay, replay_fields)},
+    {0},
+};
+
+static const lf_field fields[] = {
+    {LF_RECORD(lf_audit_report, audit, audit_fields)},
+    {0},
+};
+
+const lf_command lf_audit_command = {
+    .name = "audit",
+    .summary = "What is wrong with the launches in this log or profile?",
+    .usage = "FILE|FOLDER... [FLAGS]",
+    .about =
+        "Says which launches waste time, who chose them and what to do. The device comes from the file, from a "
+        "companion file beside it, or from -d.\n"
+        "Formats, known by their content, plain or packed: nvprof (summary, GPU trace, metrics, .nvvp), the Visual "
+        "Profiler's summary, Nsight Compute (text, CSV, .ncu-rep), Nsight Systems (stats, SQLite), PyTorch traces and "
+        "tables, rocprof v1, v2 and v3, rocpd, rocprofiler-compute, Markdown kernel tables, launch tables and ND4J "
+        "logs.\n"
+        "Findings: failed_launch, wrong_device, too_few_blocks, tail_wave, partial_warp, block_caps_occupancy, "
+        "register_near_miss, shared_memory_near_miss, launch_bound, low_achieved_occupancy, "
+        "wrong_profiler_figure, replay_mismatch, misleading_figure and more_work_fewer_threads.",
+    .formats = "text|json|csv|html",
+    .examples = "audit examples/gpu-trace.csv\n"
+                "audit examples/gpu-trace.csv --on t4 --severity warning\n"
+                "audit examples/gpu-trace.csv --kernel 'stencil*float' --all\n"
+                "audit examples/nd4j.log --fail-on error --format json",
+    .size = sizeof(lf_audit_report),
+    .settings = settings,
+    .run = run,
+    .fields = fields,
+    .csv = {"kernels", "name calls total_ns grid block regs static_smem dynamic_smem work_items occupancy waves "
+                       "library path device limiters recorded_occupancy achieved_occupancy by_design"},
+};

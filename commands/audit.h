@@ -1,0 +1,21 @@
+/* launchfit audit */
+#ifndef COMMANDS_AUDIT_H
+#define COMMANDS_AUDIT_H
+
+#include "advisor/audit/totals.h"
+#include "commands/command.h"
+
+typedef struct lf_audit_report {
+    const char *on;
+    lf_list builds; /* their paths */
+    int64_t regs;
+    int fail_on, severity; /* each an lf_severity, or LF_UNKNOWN */
+    int64_t top;
+    bool all;
+    lf_list kernels, libraries, only, ignore; /* the filters, as they were given */
+
+    const lf_audit *audit;
+    lf_audit_totals totals;
+} lf_audit_report;
+
+#endif

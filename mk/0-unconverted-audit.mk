@@ -1,1 +1,0 @@
-UNCONVERTED += cli/commands/audit.c cli/commands/heuristic.c cli/lengths.c cli/views/audit_data.c cli/views/audit_kernels.c cli/views/audit_text.c cli/views/findings.c cli/views/heuristic.c cli/views/heuristic_comparison.c cli/views/short_names.c cli/html/audit.c cli/html/heuristic.c
