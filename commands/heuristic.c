@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "advisor/advice/marks.h"
 #include "commands/shared/builds.h"
 #include "commands/shared/devices.h"
 #include "commands/shared/findings.h"
@@ -62,7 +63,8 @@ static lf_list all_inputs(lf_arena *arena)
 
 const char *lf_describe_rule_input(lf_arena *arena, const lf_heuristic_input *input)
 {
-    return input->fallback ? lf_arena_printf(arena, "%s (default %s)", input->help, input->fallback) : input->help;
+    const char *help = lf_spell_marks(arena, input->help);
+    return input->fallback ? lf_arena_printf(arena, "%s (default %s)", help, input->fallback) : help;
 }
 
 /* Rules may give one name, such as --version, their own meaning and default. */
@@ -313,9 +315,15 @@ static lf_status run(lf_job *job, void *state)
     return LF_OK;
 }
 
+static lf_value spelt_help(const lf_cursor *at)
+{
+    const lf_heuristic_input *input = at->record;
+    return lf_text_value(lf_spell_marks(at->arena, input->help));
+}
+
 static const lf_field input_fields[] = {
     {LF_FIELD(lf_heuristic_input, name)},
-    {LF_FIELD(lf_heuristic_input, help)},
+    {"help", .get = spelt_help},
     {"default", LF_MEMBER(lf_heuristic_input, fallback)},
     {0},
 };

@@ -73,10 +73,15 @@ static lf_status run(lf_job *job, void *state)
 static const lf_field launch_fields[] = {
     {LF_FIELD(lf_launch, block)}, {LF_FIELD(lf_launch, grid)}, {LF_FIELD(lf_launch, dynamic_smem)}, {0}};
 
+static lf_value spelt_fix(const lf_cursor *at)
+{
+    return lf_text_value(lf_spell_fix(at->arena, at->record));
+}
+
 static const lf_field violation_fields[] = {
     {LF_FIELD(lf_violation, rule)},
     {LF_FIELD(lf_violation, message)},
-    {LF_FIELD(lf_violation, fix), .flags = LF_SENTENCES},
+    {"fix", .get = spelt_fix, .flags = LF_SENTENCES},
     {"error", LF_MEMBER(lf_violation, vendor_error)},
     {LF_FIELD(lf_violation, value)},
     {LF_FIELD(lf_violation, limit)},

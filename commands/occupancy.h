@@ -2,6 +2,7 @@
 #ifndef COMMANDS_OCCUPANCY_H
 #define COMMANDS_OCCUPANCY_H
 
+#include "advisor/advice/marks.h"
 #include "commands/shared/kernel.h"
 #include "launchfit/occupancy.h"
 

@@ -2,8 +2,8 @@
 
 FILES ?= $(call find,include cli tests bench examples $(LAYERS),*.[ch])
 
-.PHONY: lint format check-format tidy check-layers
-lint: check-format check-layers tidy
+.PHONY: lint format check-format tidy check-layers check-type-names
+lint: check-format check-layers check-type-names tidy
 
 format:
 	clang-format -i $(FILES)
@@ -17,3 +17,6 @@ tidy: | $(GENERATED)
 
 check-layers:
 	@sh scripts/check-layers
+
+check-type-names:
+	@python3 scripts/check_type_names.py include cli $(LAYERS)

@@ -89,32 +89,32 @@ int64_t lf_hip_block(const lf_fit *fit, const lf_kernel *kernel, int64_t limit)
     return lf_min(hip_waves_per_sm(fit, kernel), waves_in(fit, limit)) * fit->warp_size;
 }
 
-typedef struct comparison {
+typedef struct tool_comparison {
     lf_arena *arena;
     const lf_fit *fit;
     const lf_kernel *kernel;
     int64_t threads, dynamic_smem;
     lf_residency hardware;
-} comparison;
+} tool_comparison;
 
 /* The hardware's limit for a resource, given as waves per SM, is one that binds. */
-static bool binds(const comparison *c, int64_t waves_per_sm)
+static bool binds(const tool_comparison *c, int64_t waves_per_sm)
 {
     return waves_per_sm / waves_in(c->fit, c->threads) == c->hardware.blocks_per_sm;
 }
 
-static bool limit_binds(const comparison *c, lf_limit limit)
+static bool limit_binds(const tool_comparison *c, lf_limit limit)
 {
     return c->hardware.limiters >> limit & 1;
 }
 
-static void blame_lds_granule(const comparison *c, lf_list *reasons)
+static void blame_lds_granule(const tool_comparison *c, lf_list *reasons)
 {
     lf_list_printf(c->arena, reasons, "it does not round LDS up to %" PRId64 " B", c->fit->device->smem_granule);
 }
 
 /* The compiler is never below the hardware, so each limit that binds is one that it took too lightly. */
-static const char *why_llvm_differs(const comparison *c)
+static const char *why_llvm_differs(const tool_comparison *c)
 {
     const lf_fit *fit = c->fit;
     lf_list reasons = {0};
@@ -130,13 +130,13 @@ static const char *why_llvm_differs(const comparison *c)
     return lf_list_join(c->arena, &reasons, "; ", "; ");
 }
 
-static void blame_vgpr_mask(const comparison *c, lf_list *reasons)
+static void blame_vgpr_mask(const tool_comparison *c, lf_list *reasons)
 {
     lf_list_printf(c->arena, reasons, "it rounds VGPRs with a bit mask, which is wrong for a granule of %" PRId64,
                    vgpr_granule(c->fit));
 }
 
-static const char *why_hip_differs(const comparison *c, int64_t hip)
+static const char *why_hip_differs(const tool_comparison *c, int64_t hip)
 {
     const lf_fit *fit = c->fit;
     const int64_t waves = waves_in(fit, c->threads);
@@ -165,7 +165,7 @@ static const char *why_hip_differs(const comparison *c, int64_t hip)
 void lf_list_second_opinions(lf_arena *arena, const lf_fit *fit, const lf_kernel *kernel, int64_t threads,
                              int64_t dynamic_smem, lf_list *opinions)
 {
-    const comparison c = {arena, fit, kernel, threads, dynamic_smem, lf_fit_residency(fit, threads, dynamic_smem)};
+    const tool_comparison c = {arena, fit, kernel, threads, dynamic_smem, lf_fit_residency(fit, threads, dynamic_smem)};
 
     const int64_t llvm = lf_llvm_waves(fit, kernel, threads);
     const int64_t fullest_simd = lf_ceil_div(c.hardware.warps_per_sm, simds(fit));

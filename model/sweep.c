@@ -34,22 +34,22 @@ static lf_sweep_step evaluate(const sweeper *s, int64_t value)
 }
 
 /* The result can change only after a multiple of `stride`. */
-typedef struct range {
+typedef struct sweep_range {
     int64_t first, last, stride, current;
-} range;
+} sweep_range;
 
-static range range_of(const sweeper *s, const lf_fit *fit)
+static sweep_range range_of(const sweeper *s, const lf_fit *fit)
 {
     const int64_t threads = lf_volume(s->launch.block);
     if (s->axis == LF_AXIS_BLOCK)
-        return (range){1, s->device->max_threads_per_block, 1, threads};
+        return (sweep_range){1, s->device->max_threads_per_block, 1, threads};
     if (s->axis == LF_AXIS_REGISTERS)
-        return (range){1, s->device->max_registers_per_thread, 1, s->kernel.regs};
+        return (sweep_range){1, s->device->max_registers_per_thread, 1, s->kernel.regs};
     const int64_t used = lf_saturating_add(lf_or(s->kernel.static_smem, 0), lf_dynamic_smem_for(&s->launch, threads));
-    return (range){0, fit->smem_limit - lf_or(s->device->smem_reserved, 0), s->device->smem_granule, used};
+    return (sweep_range){0, fit->smem_limit - lf_or(s->device->smem_reserved, 0), s->device->smem_granule, used};
 }
 
-static void list_steps(lf_arena *arena, const sweeper *s, range values, lf_list *steps)
+static void list_steps(lf_arena *arena, const sweeper *s, sweep_range values, lf_list *steps)
 {
     lf_sweep_step *run = NULL;
     for (int64_t from = values.first; from <= values.last;) {

@@ -1,6 +1,7 @@
 #include "model/violations.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "model/headroom.h"
 #include "support/format.h"
@@ -137,7 +138,7 @@ static wording static_smem(const scene *s)
     if (s->value <= device->smem_per_block_opt_in)
         lf_list_push(s->arena, &fixes, "make it dynamic and opt in");
     if (s->value <= device->max_static_smem_arch_specific)
-        lf_list_printf(s->arena, &fixes, "compile for %sa (--arch-specific)", device->arch);
+        lf_list_printf(s->arena, &fixes, "compile for %sa ({setting:arch-specific})", device->arch);
     return (wording){SAY(N " bytes of static %s are over the limit of " N, s->value, s->terms->shared_memory, s->limit),
                      lf_list_join(s->arena, &fixes, ", or ", ", or ")};
 }
@@ -173,7 +174,7 @@ static wording smem_opt_in(const scene *s)
 {
     return (wording){SAY("%s are over the " N " allowed without the opt-in", smem_in_use(s), s->limit),
                      SAY("opt in with cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, " N
-                         ") (--opt-in), or %s",
+                         ") ({setting:opt-in}), or %s",
                          s->value - lf_or(s->kernel->static_smem, 0), less_smem(s, ""))};
 }
 
@@ -200,10 +201,11 @@ static wording cluster_support(const scene *s)
 static wording cluster_size(const scene *s)
 {
     const bool can_opt_in = s->value <= s->device->max_nonportable_cluster_size;
-    return (wording){
-        SAY("a cluster of " N " blocks is over the limit of " N, s->value, s->limit),
-        SAY("at most " N " blocks%s", s->limit,
-            can_opt_in ? ", or set cudaFuncAttributeNonPortableClusterSizeAllowed (--nonportable-cluster)" : "")};
+    return (wording){SAY("a cluster of " N " blocks is over the limit of " N, s->value, s->limit),
+                     SAY("at most " N " blocks%s", s->limit,
+                         can_opt_in
+                             ? ", or set cudaFuncAttributeNonPortableClusterSizeAllowed ({setting:nonportable-cluster})"
+                             : "")};
 }
 
 static wording cluster_grid(const scene *s)
@@ -249,6 +251,23 @@ static const struct rule_text {
     [LF_RULE_CLUSTER_GRID] = {"cluster_grid", cluster_grid, BAD_CLUSTER},
 };
 
+typedef struct marked_violation {
+    lf_violation violation; /* first, so that one is the other */
+    const char *fix;
+} marked_violation;
+
+const char *lf_marked_fix(const lf_violation *violation)
+{
+    return ((const marked_violation *)violation)->fix;
+}
+
+/* The public fix reads as well without the brackets that hold a mark. */
+static const char *without_mark(lf_arena *arena, const char *fix)
+{
+    const char *start = strstr(fix, " ({"), *end = start ? strstr(start, "})") : NULL;
+    return end ? lf_arena_printf(arena, "%.*s%s", (int)(start - fix), fix, end + 2) : fix;
+}
+
 void lf_list_violations(lf_arena *arena, const lf_fit *fit, const lf_kernel *kernel, const lf_launch *launch,
                         lf_list *violations)
 {
@@ -262,7 +281,8 @@ void lf_list_violations(lf_arena *arena, const lf_fit *fit, const lf_kernel *ker
                          b->value, b->limit, b->axis};
         const wording words = rule->describe(&s);
         const char *error = device->vendor == LF_VENDOR_AMD ? rule->hip_error : rule->cuda_error;
-        const lf_violation violation = {rule->id, words.message, words.fix, error, b->value, b->limit};
+        const marked_violation violation = {
+            {rule->id, words.message, without_mark(arena, words.fix), error, b->value, b->limit}, words.fix};
         lf_list_add(arena, violations, &violation, sizeof violation);
     }
 }

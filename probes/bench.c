@@ -197,7 +197,7 @@ lf_trial lf_function_trial(const lf_function *function, const char *name)
     return trial;
 }
 
-lf_status lf_bench_reside(lf_bench *bench, lf_variant variant, const char *name, lf_probed_kernel *subject)
+lf_status lf_bench_reside(lf_bench *bench, lf_variant variant, const char *name, lf_probed_kernel *probed)
 {
     lf_session *session = &bench->session;
     lf_bench_begin(bench, name);
@@ -210,9 +210,9 @@ lf_status lf_bench_reside(lf_bench *bench, lf_variant variant, const char *name,
         LF_TRY(lf_gpu_function(session->gpu, module, "reside", function, bench->error));
         lf_map_put(bench->arena, &session->variants, &variant, sizeof variant, function);
     }
-    *subject = (lf_probed_kernel){bench, function, lf_function_trial(function, name)};
-    subject->trial.launch = lf_flat_launch(1, bench->device->warp_size);
-    lf_kernel *kernel = &subject->trial.kernel;
+    *probed = (lf_probed_kernel){bench, function, lf_function_trial(function, name)};
+    probed->trial.launch = lf_flat_launch(1, bench->device->warp_size);
+    lf_kernel *kernel = &probed->trial.kernel;
     if (variant.launch_bounds > 0)
         kernel->launch_bounds = variant.launch_bounds;
     if (bench->device->vendor == LF_VENDOR_NVIDIA)

@@ -69,7 +69,7 @@ typedef struct lf_probed_kernel {
 } lf_probed_kernel;
 
 /* The trial starts with the kernel's resources, and a launch of one warp. */
-lf_status lf_bench_reside(lf_bench *bench, lf_variant variant, const char *name, lf_probed_kernel *subject);
+lf_status lf_bench_reside(lf_bench *bench, lf_variant variant, const char *name, lf_probed_kernel *probed);
 
 lf_launch lf_flat_launch(int64_t grid, int64_t block);
 /* In grid and block. */

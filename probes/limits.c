@@ -14,7 +14,7 @@ static lf_status try_launch(const lf_probed_kernel *s)
     return LF_OK;
 }
 
-/* `value` is a member of the subject's launch. */
+/* `value` is a member of the probed kernel's launch. */
 static lf_status try_both(const lf_probed_kernel *s, int64_t *value, int64_t allowed, int64_t forbidden)
 {
     *value = allowed;

@@ -134,7 +134,7 @@ def corpus(*folders: str) -> str:
     return " ".join(f"{CORPUS}/{folder}/*" for folder in folders)
 
 
-SHEETS = "readers/profiles/sheets/*.c readers/profiles/formats"
+TABLES = "readers/profiles/tables/*.c readers/profiles/formats"
 STARTS = {
     "source": Start(
         1024, "examples/*.csv", "support/source.c support/stream.c support/archive.c support/csv.c", encodings
@@ -152,7 +152,7 @@ STARTS = {
     ),
     "record": Start(6144, "", "probes/*.c advisor/validation/*.c"),
     "launch_table": Start(1024, "examples/*.csv ../shared/sweeps/*.csv", "readers/launch_table*.c model/trait_n*.c"),
-    "nd4j": Start(1024, f"examples/nd4j.log {CORPUS}/pasted/nd4j*", "readers/profiles/**/nd4j*.c", varied_lines),
+    "nd4j": Start(1024, f"examples/nd4j.log {CORPUS}/pasted/nd4j*", "readers/profiles/formats/nd4j.c", varied_lines),
     "json_trace": Start(
         4096,
         corpus("nvidia/kineto", "amd/pytorch"),
@@ -164,16 +164,16 @@ STARTS = {
     "metrics": Start(
         6144,
         corpus("nvidia/ncu-*csv", "nvidia/ncu-text", "nvidia/nvprof-metrics"),
-        f"{SHEETS}/ncu_[ct]*.c readers/profiles/formats/nvprof_metrics.c",
+        f"{TABLES}/ncu_[ct]*.c readers/profiles/formats/nvprof_metrics.c",
         launch_metrics,
     ),
-    "nvidia_sheet": Start(
+    "nvidia_table": Start(
         2048,
         corpus("nvidia/nvprof-trace", "nvidia/nvprof-summary", "nvidia/nsys-csv", "nvidia/nsys-text", "pasted"),
-        f"{SHEETS}/[kv]*.c readers/profiles/formats/nvprof.c readers/profiles/formats/nsys_stats.c",
+        f"{TABLES}/[kv]*.c readers/profiles/formats/nvprof.c readers/profiles/formats/nsys_stats.c",
         varied_lines,
     ),
-    "amd_sheet": Start(4096, corpus("amd/rocprof*"), f"{SHEETS}/rocprof.c readers/profiles/companion.c", varied_lines),
+    "amd_table": Start(4096, corpus("amd/rocprof*"), f"{TABLES}/rocprof.c readers/profiles/companion.c", varied_lines),
     "nvidia_binary": Start(8192, "BUILD/fuzz/binaries/nvidia-*", "readers/binaries/*.c"),
     "amd_binary": Start(8192, "BUILD/fuzz/binaries/amd-*", "readers/binaries/*.c"),
     "build_log": Start(2048, corpus("nvidia/ptxas", "nvidia/cuobjdump", "amd/resource-usage"), "readers/logs/*.c"),

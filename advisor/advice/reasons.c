@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "advisor/advice/marks.h"
 #include "model/duration_math.h"
 #include "model/violations.h"
 #include "support/format.h"
@@ -203,7 +204,7 @@ static void explain_failure(lf_arena *arena, const lf_plan *plan, const lf_advic
     lf_list_violations(arena, &plan->model.fit, &plan->kernel, &launch, &violations);
     for (size_t i = 0; i < violations.count; i++) {
         const lf_violation *violation = violations.items[i];
-        lf_list_printf(arena, reasons, "%s (fix: %s)", violation->message, violation->fix);
+        lf_list_printf(arena, reasons, "%s (fix: %s)", violation->message, lf_spell_fix(arena, violation));
     }
     if (violations.count > 0)
         return;

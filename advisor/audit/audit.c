@@ -5,7 +5,6 @@
 #include "advisor/audit/checks.h"
 #include "advisor/audit/files.h"
 #include "advisor/audit/gpus.h"
-#include "advisor/audit/nd4j/nd4j.h"
 #include "advisor/audit/recorded.h"
 #include "advisor/audit/selection.h"
 #include "readers/profiles/amd_registers.h"
@@ -45,11 +44,11 @@ static void list_kernel(auditor *a, const lf_profile_group *group, lf_audit_kern
     const lf_audited_launch costs = {
         .calls = kernel.calls, .total_ns = kernel.total_ns, .total_items = group->total_items};
     kernel.input = a->inputs.count;
-    const ranked_kernel ranked = {kernel, lf_subject_cost(&costs), a->kernels.count};
+    const ranked_kernel ranked = {kernel, lf_cost_of_calls(&costs), a->kernels.count};
     lf_list_add(a->arena, &a->kernels, &ranked, sizeof ranked);
 }
 
-static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input, lf_list *findings)
+static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input, lf_file_replay *replay)
 {
     if (input->device_count == 0)
         lf_correct_amd_registers(profile, LF_UNKNOWN, NULL);
@@ -62,12 +61,12 @@ static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input,
         .target = a->target,
         .builds = a->options.kernels,
         .regs = a->options.regs,
-        .libraries = {.profile = profile, .tally = &a->replay},
+        .replay = replay,
     };
     input->launch_call_ns = lf_typical_launch_call(&recording);
     for (size_t i = 0; i < profile->groups.count && !lf_arena_failed(a->arena); i++) {
         lf_audit_kernel kernel = {0};
-        lf_check_group(&recording, profile->groups.items[i], &kernel, findings);
+        lf_check_group(&recording, profile->groups.items[i], &kernel, &replay->findings);
         input->total_ns = lf_add_known(input->total_ns, kernel.total_ns);
         list_kernel(a, profile->groups.items[i], kernel);
     }
@@ -90,20 +89,22 @@ static void list_findings(auditor *a, const lf_audit_input *input, lf_list *find
 static lf_status audit_file(auditor *a, lf_profile_file *file)
 {
     lf_profile *profile = &file->profile;
-    lf_list inferences = {0}, findings = {0};
+    lf_file_replay replay = lf_start_replay(profile, &a->replay);
     lf_audit_input input = {.path = file->path};
-    LF_TRY(lf_nd4j_audit(a->catalog, profile, &inferences, &a->replay, &findings, a->error));
+    if (profile->log)
+        lf_replay_log(profile, &replay, a->catalog);
     LF_TRY(lf_settle_gpus(a->catalog, a->options.device, profile, &input, a->error));
-    lf_nd4j_remark(profile, input.device, &findings);
-    check_groups(a, profile, &input, &findings);
-    list_findings(a, &input, &findings);
+    if (profile->log)
+        profile->log->review(profile->log, &replay, input.device);
+    check_groups(a, profile, &input, &replay);
+    list_findings(a, &input, &replay.findings);
 
     input.format = profile->format;
     input.launch_count = profile->launch_count;
     input.skipped_rows = profile->skipped_rows;
     input.cut_off = profile->cut_off;
-    input.inferences = LF_ITEMS(lf_inference, inferences);
-    input.inference_count = inferences.count;
+    input.inferences = LF_ITEMS(lf_inference, replay.inferences);
+    input.inference_count = replay.inferences.count;
     input.notes = LF_ITEMS(char, profile->notes);
     input.note_count = profile->notes.count;
     lf_list_add(a->arena, &a->inputs, &input, sizeof input);

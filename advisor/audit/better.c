@@ -13,16 +13,16 @@ static const double LEAST_INFERRED_GAIN = 1.05;
 /* Where nothing was measured: a few microseconds for a launch, and some hundreds of GB/s for its items. */
 static const double NS_PER_LAUNCH = 3000, NS_PER_ITEM = 0.04;
 
-double lf_subject_cost(const lf_audited_launch *subject)
+double lf_cost_of_calls(const lf_audited_launch *audited)
 {
-    if (lf_known(subject->total_ns))
-        return (double)subject->total_ns;
-    return NS_PER_LAUNCH * (double)lf_or(subject->calls, 0) + NS_PER_ITEM * subject->total_items;
+    if (lf_known(audited->total_ns))
+        return (double)audited->total_ns;
+    return NS_PER_LAUNCH * (double)lf_or(audited->calls, 0) + NS_PER_ITEM * audited->total_items;
 }
 
-/* The job that a launch does, so that other launches can be tried on it. */
-typedef struct job {
-    const lf_audited_launch *subject;
+/* The task that a launch does, so that other launches can be tried on it. */
+typedef struct launch_task {
+    const lf_audited_launch *audited;
     lf_launch launch; /* as it is now */
     lf_problem problem;
     lf_kernel kernel;
@@ -30,11 +30,11 @@ typedef struct job {
     lf_access load, store;
     bool inferred; /* nothing says how much work there is, so it is taken to be the launch's threads */
     bool assumed;  /* nothing says what the kernel does, so it is taken to stream */
-} job;
+} launch_task;
 
-static bool describe_work(job *the)
+static bool describe_work(launch_task *the)
 {
-    const lf_workload *work = &the->subject->work;
+    const lf_workload *work = &the->audited->work;
     const lf_dim3 grid = the->launch.grid, block = the->launch.block;
     const int64_t threads = lf_saturating_multiply(lf_shape_volume(grid), lf_shape_volume(block));
     the->inferred = work->items <= 0;
@@ -50,7 +50,7 @@ static bool describe_work(job *the)
     return true;
 }
 
-static void assume_loads(job *the, double loads)
+static void assume_loads(launch_task *the, double loads)
 {
     const lf_dim3 work = the->problem.work;
     the->load = (lf_access){loads, 4, 1, work.x, lf_saturating_multiply(work.x, work.y)};
@@ -63,14 +63,14 @@ static void assume_loads(job *the, double loads)
     the->traits.instructions = 4 * loads;
 }
 
-static bool describe_job(const lf_audited_launch *subject, job *the)
+static bool describe_task(const lf_audited_launch *audited, launch_task *the)
 {
-    *the = (job){.subject = subject, .launch = *subject->occupancy->launch, .problem = LF_PROBLEM_INIT};
-    if (lf_adopt_kernel(subject->kernel, &the->kernel, NULL) != LF_OK ||
+    *the = (launch_task){.audited = audited, .launch = *audited->occupancy->launch, .problem = LF_PROBLEM_INIT};
+    if (lf_adopt_kernel(audited->kernel, &the->kernel, NULL) != LF_OK ||
         lf_adopt_traits(the->kernel.traits, &the->traits, NULL) != LF_OK || !describe_work(the))
         return false;
     the->kernel.traits = &the->traits;
-    the->traits.grid_stride = subject->work.grid_stride && !the->inferred;
+    the->traits.grid_stride = audited->work.grid_stride && !the->inferred;
     the->assumed =
         !lf_known(the->traits.load_count) && !lf_known(the->traits.store_count) && the->traits.bytes_moved < 0;
     if (the->assumed)
@@ -83,24 +83,24 @@ static bool describe_job(const lf_audited_launch *subject, job *the)
 }
 
 /* Of the launch as it is, or LF_UNKNOWN. A block that takes a row at a time has no work for threads beyond the row. */
-static double present_us(const job *the)
+static double present_us(const launch_task *the)
 {
-    const lf_workload *work = &the->subject->work;
+    const lf_workload *work = &the->audited->work;
     const bool rows = !the->inferred && work->grid_stride && work->row_length > 0;
     const lf_dim3 shape =
         rows ? (lf_dim3){work->row_length, lf_ceil_div(work->items, work->row_length), 1} : the->problem.work;
     lf_duration duration = LF_DURATION_INIT;
-    lf_predict(the->subject->device, &the->kernel, &the->launch, shape, &duration, NULL);
+    lf_predict(the->audited->device, &the->kernel, &the->launch, shape, &duration, NULL);
     return duration.us;
 }
 
 /* A kernel that ran longer than predicted does more for each item, and the launch's fixed cost matters less. */
-static void match_measurement(job *the)
+static void match_measurement(launch_task *the)
 {
-    const lf_audited_launch *subject = the->subject;
-    if (!the->assumed || subject->mean_ns <= 0)
+    const lf_audited_launch *audited = the->audited;
+    if (!the->assumed || audited->mean_ns <= 0)
         return;
-    const double measured_us = subject->mean_ns / 1000;
+    const double measured_us = audited->mean_ns / 1000;
     double fewest = 2, most = 1e9;
     while (most > 1.02 * fewest) {
         const double loads = sqrt(fewest * most);
@@ -114,7 +114,7 @@ static void match_measurement(job *the)
  * Of a kernel known only by its launch, assume as little as possible: a flat block stays flat and within the grid's
  * row, and shared memory is a tile that grows with the block.
  */
-static lf_choice choose_alike(const job *the)
+static lf_choice choose_alike(const launch_task *the)
 {
     const lf_dim3 block = the->launch.block, grid = the->launch.grid;
     const int64_t threads = lf_shape_volume(block), dynamic_smem = lf_or(the->launch.dynamic_smem, 0);
@@ -129,7 +129,7 @@ static lf_choice choose_alike(const job *the)
         problem.work = lf_shape_1d(lf_shape_volume(problem.work));
     }
     lf_choice choice = LF_CHOICE_INIT;
-    if (lf_choose_launch(the->subject->device, &kernel, &problem, &choice, NULL) != LF_OK || !choice.found)
+    if (lf_choose_launch(the->audited->device, &kernel, &problem, &choice, NULL) != LF_OK || !choice.found)
         return choice;
     choice.dynamic_smem = lf_ceil_div(lf_saturating_multiply(dynamic_smem, lf_shape_volume(choice.block)), threads);
     if (flat && (grid.y > 1 || grid.z > 1))
@@ -137,10 +137,10 @@ static lf_choice choose_alike(const job *the)
     return choice;
 }
 
-static const char *describe(lf_arena *arena, const job *the, const lf_choice *choice)
+static const char *describe(lf_arena *arena, const launch_task *the, const lf_choice *choice)
 {
-    const lf_terms *terms = the->subject->occupancy->terms;
-    const int64_t row = the->subject->work.row_length;
+    const lf_terms *terms = the->audited->occupancy->terms;
+    const int64_t row = the->audited->work.row_length;
     const char *condition = "";
     if (the->inferred)
         condition = lf_arena_printf(arena, ", if the kernel works with any %s size", terms->block);
@@ -152,11 +152,11 @@ static const char *describe(lf_arena *arena, const job *the, const lf_choice *ch
                            lf_format_percent(arena, choice->occupancy), condition);
 }
 
-const lf_better_launch *lf_find_better_launch(lf_arena *arena, const lf_audited_launch *subject)
+const lf_better_launch *lf_find_better_launch(lf_arena *arena, const lf_audited_launch *audited)
 {
-    job the;
+    launch_task the;
     lf_choice choice = LF_CHOICE_INIT;
-    if (!subject->occupancy || !lf_known(subject->occupancy->sm_count) || !describe_job(subject, &the))
+    if (!audited->occupancy || !lf_known(audited->occupancy->sm_count) || !describe_task(audited, &the))
         return NULL;
     const bool runs = present_us(&the) > 0;
     if (runs)
@@ -164,7 +164,7 @@ const lf_better_launch *lf_find_better_launch(lf_arena *arena, const lf_audited_
     if (the.inferred)
         choice = choose_alike(&the);
     else
-        lf_choose_launch(subject->device, &the.kernel, &the.problem, &choice, NULL);
+        lf_choose_launch(audited->device, &the.kernel, &the.problem, &choice, NULL);
     if (!choice.found)
         return NULL;
     const double speedup = runs ? present_us(&the) / choice.predicted_us : LF_UNKNOWN;

@@ -6,9 +6,9 @@
 #include "support/arena.h"
 
 /* NULL if there is none, or too little is known to name one. */
-const lf_better_launch *lf_find_better_launch(lf_arena *arena, const lf_audited_launch *subject);
+const lf_better_launch *lf_find_better_launch(lf_arena *arena, const lf_audited_launch *audited);
 
-/* What all the calls cost, on one scale for the subjects of an audit: nanoseconds, measured or else estimated. */
-double lf_subject_cost(const lf_audited_launch *subject);
+/* What all the calls cost, on one scale for all the launches of an audit: nanoseconds, measured or else estimated. */
+double lf_cost_of_calls(const lf_audited_launch *audited);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "advisor/advice/marks.h"
 #include "advisor/audit/checks/launch_check.h"
 
 /* No change of shape can save a kernel as short as this more than its launch costs. */
@@ -37,8 +38,9 @@ const char *lf_finding_id(size_t index)
 static void report_violation(const lf_launch_check *e, const lf_violation *violation)
 {
     const lf_evidence *evidence = e->evidence;
-    const char *device = lf_device_name(e->subject->device);
-    lf_finding finding = {.id = "failed_launch", .severity = LF_SEVERITY_ERROR, .remedy = violation->fix};
+    const char *device = lf_device_name(e->audited->device);
+    const char *fix = lf_spell_fix(e->arena, violation);
+    lf_finding finding = {.id = "failed_launch", .severity = LF_SEVERITY_ERROR, .remedy = fix};
     if (evidence->ran && !evidence->moved) {
         finding.id = "wrong_device";
         finding.severity = LF_SEVERITY_WARNING;
@@ -50,7 +52,7 @@ static void report_violation(const lf_launch_check *e, const lf_violation *viola
         finding.better = lf_better_shape(e);
     }
     if (evidence->moved && evidence->design == LF_DESIGN_TUNED)
-        finding.remedy = SAY("%s; a library that has kernels for this GPU will choose one of those", violation->fix);
+        finding.remedy = SAY("%s; a library that has kernels for this GPU will choose one of those", fix);
     lf_report_finding(e, finding, 1);
 }
 
@@ -78,8 +80,8 @@ static bool check_launchable(const lf_launch_check *e)
 static bool check_tiny(const lf_launch_check *e)
 {
     const lf_occupancy *o = e->occupancy;
-    const int64_t items = e->subject->work.items;
-    if (!o || e->subject->mean_ns > 0 || !lf_known(items) || items >= o->sm_count * o->partitions_per_sm * o->warp_size)
+    const int64_t items = e->audited->work.items;
+    if (!o || e->audited->mean_ns > 0 || !lf_known(items) || items >= o->sm_count * o->partitions_per_sm * o->warp_size)
         return false;
     const lf_finding finding = {
         .id = "launch_bound",
@@ -91,17 +93,17 @@ static bool check_tiny(const lf_launch_check *e)
     return true;
 }
 
-void lf_check_launch(lf_arena *arena, const lf_audited_launch *subject, lf_list *findings)
+void lf_check_launch(lf_arena *arena, const lf_audited_launch *audited, lf_list *findings)
 {
     if (lf_arena_failed(arena))
         return;
     lf_launch_check e = {
         .arena = arena,
-        .subject = subject,
-        .evidence = subject->evidence ? subject->evidence : &NO_EVIDENCE,
-        .occupancy = subject->occupancy,
-        .threads = lf_volume(subject->launch->block),
-        .blocks = lf_volume(subject->launch->grid),
+        .audited = audited,
+        .evidence = audited->evidence ? audited->evidence : &NO_EVIDENCE,
+        .occupancy = audited->occupancy,
+        .threads = lf_volume(audited->launch->block),
+        .blocks = lf_volume(audited->launch->grid),
         .findings = findings,
     };
     if (!check_launchable(&e))
@@ -110,7 +112,7 @@ void lf_check_launch(lf_arena *arena, const lf_audited_launch *subject, lf_list 
     if (e.evidence->design == LF_DESIGN_COMMUNICATION || e.evidence->design == LF_DESIGN_DELAY || check_tiny(&e))
         return;
     e.launch_bound = lf_check_launch_cost(&e);
-    if (subject->mean_ns > 0 && subject->mean_ns <= TOO_SHORT_TO_RESHAPE_NS)
+    if (audited->mean_ns > 0 && audited->mean_ns <= TOO_SHORT_TO_RESHAPE_NS)
         return;
     lf_check_grid(&e);
     lf_check_block(&e);

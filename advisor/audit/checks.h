@@ -9,7 +9,7 @@
 const char *lf_finding_id(size_t index);
 
 /* Appends an lf_finding for each fault. */
-void lf_check_launch(lf_arena *arena, const lf_audited_launch *subject, lf_list *findings);
+void lf_check_launch(lf_arena *arena, const lf_audited_launch *audited, lf_list *findings);
 
 /* The gravest first, and among those the weightiest. */
 void lf_rank_findings(lf_list *findings);

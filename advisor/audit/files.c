@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advisor/advice/marks.h"
 #include "advisor/audit/same_run.h"
 #include "readers/profiles/companion.h"
 #include "support/error.h"
@@ -21,7 +22,10 @@ static lf_status read_profile(lf_profile_files *all, lf_source *source, const ch
     lf_arena_start_ration(all->arena);
     const lf_status status = lf_profile_read(all->arena, source, &file->profile, all->error);
     *no_profile = file->profile.holds_no_launches;
-    LF_TRY(lf_arena_end_ration(all->arena, status, path, all->error));
+    LF_TRY(lf_spell_error(lf_arena_end_ration(all->arena, status, path, all->error), all->error));
+    lf_list *notes = &file->profile.notes;
+    for (size_t i = 0; i < notes->count; i++)
+        notes->items[i] = (void *)lf_spell_marks(all->arena, notes->items[i]);
     lf_list_push(all->arena, &all->files, file);
     lf_list_push(all->arena, &all->paths, file->path);
     if (file->profile.companion)

@@ -66,7 +66,7 @@ static lf_status take_given(settler *s, const lf_device_hint *hint, const lf_dev
     LF_TRY(lf_keep_device(arena, s->given, result, s->error));
     lf_device *device = *result;
     s->basis = "as given";
-    if (stated && !s->profile->nd4j && !lf_after_prefix(device->arch, stated->arch)) {
+    if (stated && !s->profile->device_inferred && !lf_after_prefix(device->arch, stated->arch)) {
         lf_profile_note(s->profile, "the file says %s, not %s; to see how its launches would fare there, use --on",
                         stated->name, device->name);
         return LF_OK;

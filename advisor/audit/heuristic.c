@@ -1,10 +1,25 @@
 /* A library's decision, with our judgement of it and our own choice beside it. */
 #include <math.h>
+#include <strings.h>
 
+#include "advisor/advice/marks.h"
 #include "advisor/audit/checks.h"
 #include "model/heuristics/rule.h"
 #include "model/occupancy.h"
 #include "support/growable.h"
+
+lf_status lf_heuristic_find(const char *name, const lf_heuristic **heuristic, lf_error *error)
+{
+    lf_spelling spelling = {.typed = name};
+    for (size_t i = 0; (*heuristic = lf_heuristic_at(i)); i++) {
+        if (strcasecmp((*heuristic)->name, name) == 0)
+            return LF_OK;
+        lf_spelling_offer(&spelling, (*heuristic)->name);
+    }
+    if (spelling.best)
+        return lf_fail(error, LF_ERROR_NOT_FOUND, "unknown rule '%s'; did you mean %s?", name, spelling.best);
+    return lf_fail(error, LF_ERROR_NOT_FOUND, "unknown rule '%s'; `launchfit heuristic` lists them", name);
+}
 
 static lf_status judge(const lf_rule_run *run, lf_decision *decision)
 {
@@ -15,7 +30,7 @@ static lf_status judge(const lf_rule_run *run, lf_decision *decision)
         return lf_fail_memory(run->error);
     lf_judge_launch(arena, device, &run->kernel, &run->launch, occupancy);
 
-    const lf_audited_launch subject = {
+    const lf_audited_launch audited = {
         .name = run->heuristic->name,
         .device = device,
         .kernel = &run->kernel,
@@ -27,7 +42,7 @@ static lf_status judge(const lf_rule_run *run, lf_decision *decision)
         .total_items = (double)lf_or(run->work.items, 0),
     };
     lf_list findings = {0};
-    lf_check_launch(arena, &subject, &findings);
+    lf_check_launch(arena, &audited, &findings);
     lf_rank_findings(&findings);
     *decision = (lf_decision){
         .length = run->length,
@@ -46,7 +61,11 @@ static lf_status decide(lf_arena *arena, const lf_heuristic *heuristic, const lf
 {
     if (!heuristic || !device)
         return lf_fail(error, LF_ERROR_ARGUMENT, "a rule and a device are both needed");
-    LF_TRY(lf_rule_decide(arena, heuristic, device, request, true, run, error));
+    LF_TRY(lf_spell_error(lf_rule_decide(arena, heuristic, device, request, true, run, error), error));
+    for (size_t i = 0; i < run->steps.count; i++) {
+        lf_step *step = run->steps.items[i];
+        step->text = lf_spell_marks(arena, step->text);
+    }
     return judge(run, decision);
 }
 
@@ -121,10 +140,10 @@ static double badness(const lf_comparison *comparison)
     return comparison->predicted_us < 0 ? INFINITY : comparison->slowdown;
 }
 
-static lf_status survey_lengths(const lf_device *device, const lf_heuristic_request *given, const int64_t *lengths,
-                                size_t length_count, lf_heuristic_survey *survey, lf_error *error)
+static lf_status compare_lengths(const lf_device *device, const lf_heuristic_request *given, const int64_t *lengths,
+                                 size_t length_count, lf_heuristic_survey *compared, lf_error *error)
 {
-    lf_arena *arena = lf_arena_of(survey);
+    lf_arena *arena = lf_arena_of(compared);
     lf_heuristic_request request = LF_HEURISTIC_REQUEST_INIT;
     LF_TRY(lf_adopt_struct(&request, given, "lf_heuristic_request", error));
     lf_list comparisons = {0};
@@ -138,19 +157,19 @@ static lf_status survey_lengths(const lf_device *device, const lf_heuristic_requ
         if (!decision || !comparison)
             return lf_fail_memory(error);
         LF_TRY(lf_check_range("a length to compare at", request.length = lengths[i], 1, LF_MAX_LENGTH, error));
-        LF_TRY(decide(arena, survey->heuristic, device, &request, &run, decision, error));
-        LF_TRY(lf_rule_sm_count(&run, &sm_count));
+        LF_TRY(decide(arena, compared->heuristic, device, &request, &run, decision, error));
+        LF_TRY(lf_spell_error(lf_rule_sm_count(&run, &sm_count), error));
         LF_TRY(compare_with_advice(&run, comparison));
-        if (!survey->worst || badness(comparison) > badness(survey->worst))
-            survey->worst = comparison;
+        if (!compared->worst || badness(comparison) > badness(compared->worst))
+            compared->worst = comparison;
         if (comparison->slowdown > 0) {
             log_sum += log(comparison->slowdown);
             known++;
         }
     }
-    survey->comparisons = LF_ITEMS(lf_comparison, comparisons);
-    survey->comparison_count = comparisons.count;
-    survey->mean_slowdown = known > 0 ? exp(log_sum / known) : LF_UNKNOWN;
+    compared->comparisons = LF_ITEMS(lf_comparison, comparisons);
+    compared->comparison_count = comparisons.count;
+    compared->mean_slowdown = known > 0 ? exp(log_sum / known) : LF_UNKNOWN;
     return LF_OK;
 }
 
@@ -169,7 +188,7 @@ lf_status lf_heuristic_compare(const lf_heuristic *heuristic, const lf_device *d
     if (!result)
         return lf_fail_memory(error);
     result->heuristic = heuristic;
-    LF_TRY(lf_arena_finish(result, survey_lengths(device, request, lengths, length_count, result, error), error));
+    LF_TRY(lf_arena_finish(result, compare_lengths(device, request, lengths, length_count, result, error), error));
     *compared = result;
     return LF_OK;
 }

@@ -1,4 +1,4 @@
-/* A launch under examination, whether a profile recorded it or a library's rule would choose it. */
+/* A launch to be checked, whether a profile recorded it or a library's rule would choose it. */
 #ifndef ADVISOR_AUDIT_LAUNCH_H
 #define ADVISOR_AUDIT_LAUNCH_H
 

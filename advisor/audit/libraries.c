@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "advisor/audit/library_replay.h"
+#include "advisor/advice/marks.h"
 
 typedef struct family {
     const char *library;
@@ -62,17 +62,17 @@ static const family FAMILIES[] = {
     {"vLLM", LF_DESIGN_NONE, "vllm::*"},
 };
 
-static lf_origin origin_by_family(const lf_kernel_name *name)
+static lf_kernel_origin origin_by_family(const lf_kernel_name *name)
 {
     for (const family *f = FAMILIES; f < FAMILIES + LF_COUNT(FAMILIES); f++)
         if (lf_kernel_name_matches(name, f->kernels))
-            return (lf_origin){.library = f->library, .design = f->design};
-    return (lf_origin){0};
+            return (lf_kernel_origin){.library = f->library, .design = f->design};
+    return (lf_kernel_origin){0};
 }
 
-static lf_origin origin_by_rule(const lf_library_rule *rule, lf_profile_row *row)
+static lf_kernel_origin origin_by_rule(const lf_library_rule *rule, lf_profile_row *row)
 {
-    const lf_origin origin = {
+    const lf_kernel_origin origin = {
         .library = rule->about.library,
         .heuristic = rule->about.name,
         .block_from_rule = rule->block.x > 0 && !lf_known(lf_volume(row->launch.block)),
@@ -83,24 +83,71 @@ static lf_origin origin_by_rule(const lf_library_rule *rule, lf_profile_row *row
     return origin;
 }
 
-lf_origin lf_find_origin(lf_library_pass *pass, const lf_device *device, lf_profile_group *group)
+lf_file_replay lf_start_replay(const lf_profile *profile, lf_replay_tally *tally)
+{
+    return (lf_file_replay){.arena = profile->arena, .path = profile->path, .groups = &profile->groups, .tally = tally};
+}
+
+static void take_notes(lf_profile *profile, lf_file_replay *replay)
+{
+    for (size_t i = 0; i < replay->notes.count; i++)
+        lf_profile_note(profile, "%s", lf_spell_marks(profile->arena, replay->notes.items[i]));
+    replay->notes.count = 0;
+}
+
+typedef struct catalog_walk {
+    lf_device_walk walk; /* first, so that one is the other */
+    const lf_catalog *catalog;
+    lf_arena *arena;
+    size_t index;
+} catalog_walk;
+
+static lf_device *next_in_catalog(lf_device_walk *walk)
+{
+    catalog_walk *w = (catalog_walk *)walk;
+    for (const char *name; (name = lf_catalog_name(w->catalog, w->index++));) {
+        lf_device *device;
+        const lf_status status = lf_catalog_find(w->catalog, name, &device, NULL);
+        if (status == LF_OK)
+            return device;
+        if (status == LF_ERROR_MEMORY)
+            lf_arena_set_failed(w->arena);
+    }
+    return NULL;
+}
+
+void lf_replay_log(lf_profile *profile, lf_file_replay *replay, const lf_catalog *catalog)
+{
+    catalog_walk devices = {{next_in_catalog}, catalog, profile->arena, 0};
+    lf_device_hint hint = profile->log->replay(profile->log, replay, &devices.walk);
+    take_notes(profile, replay);
+    if (hint.name) {
+        hint.source = lf_spell_marks(profile->arena, hint.source);
+        lf_profile_add_device(profile, LF_UNKNOWN, &hint);
+        profile->device_inferred = true;
+    }
+}
+
+lf_kernel_origin lf_find_origin(lf_profile *profile, lf_file_replay *replay, const lf_device *device,
+                                lf_profile_group *group)
 {
     lf_profile_row *row = &group->sum;
     if (row->library)
-        return (lf_origin){.library = row->library};
+        return (lf_kernel_origin){.library = row->library};
     lf_arena *scratch = lf_arena_new();
     if (!scratch) {
-        lf_arena_set_failed(pass->profile->arena);
-        return (lf_origin){0};
+        lf_arena_set_failed(profile->arena);
+        return (lf_kernel_origin){0};
     }
     const lf_kernel_name name = lf_split_kernel_name(scratch, row->name);
     const lf_library_rule *rule = lf_rule_of_kernel(&name);
-    const lf_origin origin = rule ? origin_by_rule(rule, row) : origin_by_family(&name);
-    if (rule)
-        lf_replay_group(pass, device, group, rule, &name);
+    const lf_kernel_origin origin = rule ? origin_by_rule(rule, row) : origin_by_family(&name);
+    if (rule && rule->replay)
+        rule->replay(&(lf_kernel_replay){replay, rule, &name, device, group});
+    take_notes(profile, replay);
     row->library = origin.library;
     if (lf_arena_failed(scratch))
-        lf_arena_set_failed(pass->profile->arena);
+        lf_arena_set_failed(profile->arena);
     lf_arena_free(scratch);
     return origin;
 }

@@ -3,31 +3,30 @@
 #define ADVISOR_AUDIT_LIBRARIES_H
 
 #include "advisor/audit/launch.h"
-#include "advisor/audit/replay.h"
+#include "model/heuristics/replay.h"
 #include "readers/profiles/profile.h"
 
-typedef struct lf_origin {
+typedef struct lf_kernel_origin {
     const char *library;   /* static: "PyTorch", "cuBLAS"; or NULL */
     const char *heuristic; /* static: its rule, by the name that lf_heuristic_find takes; or NULL */
     lf_design design;      /* as far as the name tells */
     bool block_from_rule;  /* the file has no block, and the row has the rule's now */
     bool smem_fills_room;  /* as in lf_evidence */
-} lf_origin;
+} lf_kernel_origin;
 
-/* One for each profile. Set the first two, and leave the rest zero. */
-typedef struct lf_library_pass {
-    lf_profile *profile;
-    lf_replay_tally *tally;
-    const char *pytorch_version; /* settled at the first launch that is replayed */
-    int64_t mismatches;
-} lf_library_pass;
+/* `tally` may serve several files. */
+lf_file_replay lf_start_replay(const lf_profile *profile, lf_replay_tally *tally);
+
+/* For a library's own log, before the devices are settled: replays it, and adds the GPU that its figures point to. */
+void lf_replay_log(lf_profile *profile, lf_file_replay *replay, const lf_catalog *catalog);
 
 /*
  * Call it once for each group, before the launch is judged. It sets `library` in the group's row, and the block where
- * the file has none and the rule fixes it, and the work where a replay matches. Replayed launches go to the tally, and
- * remarks to the profile's notes. `device` is the one that the group ran on, or NULL.
+ * the file has none and the rule fixes it, and the work where a replay matches. Remarks go to the profile's notes.
+ * `device` is the one that the group ran on, or NULL.
  */
-lf_origin lf_find_origin(lf_library_pass *pass, const lf_device *device, lf_profile_group *group);
+lf_kernel_origin lf_find_origin(lf_profile *profile, lf_file_replay *replay, const lf_device *device,
+                                lf_profile_group *group);
 
 /* Each library that an origin can name. */
 lf_list lf_library_names(lf_arena *arena);

@@ -93,8 +93,7 @@ static void complete_from_build(lf_recording *r, const lf_device *device, lf_pro
 /* A profiler records what ran. A log or a table may hold launches that were only planned. */
 static bool did_run(const lf_profile *profile, const lf_profile_row *row)
 {
-    const bool of_plans = profile->nd4j || strcmp(profile->format, "launch-table") == 0;
-    return !row->failed && (!of_plans || lf_known(row->launch.duration_ns));
+    return !row->failed && (!profile->lists_plans || lf_known(row->launch.duration_ns));
 }
 
 /* How far a size of shared memory is from what the file says of the launch; infinite if it could not have run. */
@@ -214,7 +213,7 @@ static uint64_t own_limiters(const lf_occupancy *o, bool smem_fills_room)
     return smem_fills_room && others ? others : all;
 }
 
-static lf_evidence gather_evidence(const lf_recording *r, const lf_profile_group *group, const lf_origin *origin)
+static lf_evidence gather_evidence(const lf_recording *r, const lf_profile_group *group, const lf_kernel_origin *origin)
 {
     const lf_profile_row *row = &group->sum;
     return (lf_evidence){
@@ -226,7 +225,7 @@ static lf_evidence gather_evidence(const lf_recording *r, const lf_profile_group
         .lacks_own_call = r->times_calls && !lf_known(row->launch_call_ns),
         .stated_occupancy = r->target ? LF_UNKNOWN : row->stated_occupancy,
         .achieved_occupancy = r->target ? LF_UNKNOWN : row->achieved_occupancy,
-        .stated_is_estimate = lf_after_prefix(r->profile->format, "pytorch") != NULL,
+        .stated_is_estimate = r->profile->estimates_occupancy,
         .smem_combined = row->smem_combined,
         .registers_padded = row->registers_padded,
         .smem_fills_room = origin->smem_fills_room,
@@ -234,7 +233,7 @@ static lf_evidence gather_evidence(const lf_recording *r, const lf_profile_group
     };
 }
 
-static void remember_sizing(lf_recording *r, const lf_origin *origin, const lf_profile_row *row)
+static void remember_sizing(lf_recording *r, const lf_kernel_origin *origin, const lf_profile_row *row)
 {
     const char *words = lf_arena_printf(r->profile->arena, "%" PRId64 " threads by %s's rule (%s)",
                                         lf_volume(row->launch.block), origin->library, origin->heuristic);
@@ -283,7 +282,7 @@ void lf_check_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *k
     lf_profile_row *row = &group->sum;
     const lf_device *device = lf_known(row->device_id) ? r->input->devices[row->device_id] : NULL;
     complete_from_build(r, device, row);
-    const lf_origin origin = lf_find_origin(&r->libraries, device, group);
+    const lf_kernel_origin origin = lf_find_origin(r->profile, r->replay, device, group);
     if (origin.block_from_rule)
         remember_sizing(r, &origin, row);
     r->uncounted += row->calls == 0 && row->launch.duration_ns > 0;
@@ -299,7 +298,7 @@ void lf_check_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *k
     const lf_profile_row *judged = r->target ? move(r, device, row) : row;
     if (!judged)
         return;
-    const lf_audited_launch subject = {
+    const lf_audited_launch audited = {
         .name = readable_name(r, row->name),
         .device = r->target ? r->target : device,
         .kernel = &judged->kernel,
@@ -312,20 +311,20 @@ void lf_check_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *k
         .total_items = group->total_items,
         .evidence = &evidence,
     };
-    lf_check_launch(arena, &subject, findings);
+    lf_check_launch(arena, &audited, findings);
     /* What ran did not have an occupancy of 0: the device is wrong, and a finding says so. */
     const bool contradicted = recorded && !recorded->launchable && evidence.ran;
     *kernel = (lf_audit_kernel){
-        .name = subject.name,
+        .name = audited.name,
         .calls = row->calls,
         .total_ns = row->launch.duration_ns,
         .kernel = &row->kernel,
         .launch = &row->launch,
         .work_items = row->work.items,
-        .occupancy = contradicted && !r->target ? NULL : subject.occupancy,
+        .occupancy = contradicted && !r->target ? NULL : audited.occupancy,
         .library = origin.library,
         .symbol = row->name,
-        .device = subject.device,
+        .device = audited.device,
         .recorded_occupancy = r->target && !contradicted ? recorded : NULL,
         .stated_occupancy = row->stated_occupancy,
         .achieved_occupancy = row->achieved_occupancy,

@@ -106,18 +106,18 @@ static bool can_stand_for(const recording *fuller, const recording *r)
 static void settle(lf_arena *arena, lf_list *kept, recording *r, lf_list *notes)
 {
     recording *twin = NULL;
-    const recording *lookalike = NULL;
+    const recording *alike = NULL;
     for (size_t i = 0; i < kept->count; i++) {
         recording *other = kept->items[i];
         const double gap = distance(other, r);
         if (gap <= (of_one_kind(other, r) ? 0 : ROUNDING))
-            lookalike = lookalike ? lookalike : other;
+            alike = alike ? alike : other;
         if (gap <= ROUNDING && (!twin || gap < distance(twin, r)) && can_stand_for(other, r))
             twin = other;
     }
-    if (lookalike)
+    if (alike)
         lf_list_printf(arena, notes, "%s has as many launches and as much time as %s, %s", r->file->profile.path,
-                       (twin ? twin : lookalike)->file->profile.path,
+                       (twin ? twin : alike)->file->profile.path,
                        twin ? "so it is taken for the same run and left out" : "and both are counted");
     r->twin = twin;
     lf_list_push(arena, twin ? &twin->lesser : kept, r);

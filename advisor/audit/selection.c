@@ -90,9 +90,9 @@ bool lf_finding_wanted(const lf_audit_options *options, const lf_finding *findin
            !any(options->ignored_findings, finding->id, equals);
 }
 
-typedef struct tally {
+typedef struct stake_sum {
     double stake_ns, calls;
-} tally;
+} stake_sum;
 
 static bool is_launch_bound(const lf_finding *finding)
 {
@@ -100,19 +100,19 @@ static bool is_launch_bound(const lf_finding *finding)
 }
 
 /* One fix serves all the shapes of a kernel, and one graph all the short kernels, so they are weighed together. */
-static tally *tally_for(lf_arena *arena, lf_map *tallies, lf_text *key, const lf_finding *finding)
+static stake_sum *tally_for(lf_arena *arena, lf_map *tallies, lf_text *key, const lf_finding *finding)
 {
     if (finding->severity != LF_SEVERITY_WARNING || finding->stake_ns < 0 || strcmp(finding->id, "wrong_device") == 0)
         return NULL;
     lf_text_clear(key);
     lf_text_printf(key, "%s %s", finding->id, finding->kernel && !is_launch_bound(finding) ? finding->kernel : "");
-    tally *found = lf_map_get(tallies, lf_text_string(key), key->length);
+    stake_sum *found = lf_map_get(tallies, lf_text_string(key), key->length);
     if (!found && (found = lf_arena_alloc(arena, 1, sizeof *found)))
         lf_map_put(arena, tallies, lf_text_string(key), key->length, found);
     return found;
 }
 
-static bool worth_a_warning(const lf_finding *finding, const tally *sum, double total_ns)
+static bool worth_a_warning(const lf_finding *finding, const stake_sum *sum, double total_ns)
 {
     if (is_launch_bound(finding))
         return sum->stake_ns >= LAUNCH_SHARE_WORTH_A_WARNING * total_ns && sum->calls >= MANY_LAUNCHES;
@@ -125,13 +125,13 @@ void lf_temper_findings(lf_arena *arena, lf_list *findings, int64_t total_ns)
     lf_text key = {0};
     for (size_t i = 0; i < findings->count; i++) {
         const lf_finding *finding = findings->items[i];
-        tally *sum = tally_for(arena, &tallies, &key, finding);
+        stake_sum *sum = tally_for(arena, &tallies, &key, finding);
         if (sum)
-            *sum = (tally){sum->stake_ns + finding->stake_ns, sum->calls + (double)finding->calls};
+            *sum = (stake_sum){sum->stake_ns + finding->stake_ns, sum->calls + (double)finding->calls};
     }
     for (size_t i = 0; i < findings->count; i++) {
         lf_finding *finding = findings->items[i];
-        const tally *sum = tally_for(arena, &tallies, &key, finding);
+        const stake_sum *sum = tally_for(arena, &tallies, &key, finding);
         if (sum && !worth_a_warning(finding, sum, (double)total_ns))
             finding->severity = LF_SEVERITY_INFO;
     }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advisor/advice/marks.h"
 #include "advisor/builds/filters.h"
 #include "advisor/builds/name_matching.h"
 #include "advisor/builds/source/source.h"
@@ -80,7 +81,7 @@ static lf_status read_input(lf_build *build, const char *path, const char *previ
 {
     const lf_list earlier = build->filters;
     build->filters = (lf_list){0};
-    LF_TRY(lf_read_build_path(build, path, error));
+    LF_TRY(lf_spell_error(lf_read_build_path(build, path, error), error));
     lf_add_reading_filters(build->arena, &build->filters, build->options);
     const lf_kernel_filter *own = lf_filter_beyond(&build->filters, &earlier);
     const lf_kernel_filter *odd = own ? own : lf_filter_beyond(&earlier, &build->filters);

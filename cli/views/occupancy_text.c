@@ -49,7 +49,7 @@ static void print_violations(cli *run, const lf_occupancy *o)
     for (size_t i = 0; i < o->violation_count; i++) {
         cli_item(run, "because", "%s", o->violations[i]->message);
         cli_item(run, "error", "%s", o->violations[i]->vendor_error);
-        cli_item(run, "fix", "%s", o->violations[i]->fix);
+        cli_item(run, "fix", "%s", lf_spell_fix(run->arena, o->violations[i]));
     }
 }
 

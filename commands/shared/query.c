@@ -1,6 +1,7 @@
 /* From a request to a command's settings, and from its results to JSON or CSV. */
 #include <string.h>
 
+#include "advisor/advice/marks.h"
 #include "commands/command.h"
 #include "support/growable.h"
 
@@ -145,7 +146,7 @@ lf_status lf_query(const char *command, const lf_request *request, const lf_repo
         return lf_fail_memory(error);
     *job = (lf_job){
         .arena = lf_arena_of(job), .format = "json", .request = LF_REQUEST_INIT, .error = error ? error : &ignored};
-    const lf_status status = run_job(job, command, request);
+    const lf_status status = lf_spell_error(run_job(job, command, request), error);
     lf_progress(job, NULL, LF_UNKNOWN);
     job->request = (lf_request)LF_REQUEST_INIT;
     job->buffers = LF_NO_BUFFERS;

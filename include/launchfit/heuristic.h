@@ -10,8 +10,8 @@ LF_BEGIN_DECLS
 /* Something that a rule needs to know, besides the length, the kernel and the device. */
 typedef struct lf_heuristic_input {
     const char *name;
-    const char *kind; /* "N", "SIZE", "a|b" for a choice, a word for other text, or NULL for a switch */
-    const char *help;
+    const char *kind;     /* "N", "SIZE", "a|b" for a choice, a word for other text, or NULL for a switch */
+    const char *help;     /* "{setting:NAME}" in it stands for another input */
     const char *fallback; /* used when it is not given; NULL if the rule then does without, or fails */
 } lf_heuristic_input;
 

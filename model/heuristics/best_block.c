@@ -14,7 +14,7 @@ lf_status lf_rule_dynamic_smem(lf_rule_run *run)
 lf_status lf_rule_nothing_fits(const lf_rule_run *run)
 {
     return lf_fail(run->error, LF_ERROR_ARGUMENT,
-                   "%s finds no block of this kernel that fits on %s; `launchfit occupancy` says why",
+                   "%s finds no block of this kernel that fits on %s; {command:occupancy} says why",
                    run->heuristic->name, run->device->name);
 }
 
@@ -28,7 +28,7 @@ lf_status lf_rule_resident_blocks(lf_rule_run *run, int64_t block, int64_t *bloc
         return lf_rule_nothing_fits(run);
     *blocks = sm_count * per_sm;
     lf_rule_step(run, "resident_blocks", *blocks, LF_N " on each of " LF_N " SMs%s", per_sm, sm_count,
-                 lf_known(run->kernel.regs) ? "" : ", if registers set no limit; --regs would tell");
+                 lf_known(run->kernel.regs) ? "" : ", if registers set no limit; {setting:regs} would tell");
     return LF_OK;
 }
 

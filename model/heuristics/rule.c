@@ -49,19 +49,6 @@ const lf_library_rule *lf_rule_of_kernel(const lf_kernel_name *name)
     return rule;
 }
 
-lf_status lf_heuristic_find(const char *name, const lf_heuristic **heuristic, lf_error *error)
-{
-    lf_spelling spelling = {.typed = name};
-    for (size_t i = 0; (*heuristic = lf_heuristic_at(i)); i++) {
-        if (strcasecmp((*heuristic)->name, name) == 0)
-            return LF_OK;
-        lf_spelling_offer(&spelling, (*heuristic)->name);
-    }
-    if (spelling.best)
-        return lf_fail(error, LF_ERROR_NOT_FOUND, "unknown rule '%s'; did you mean %s?", name, spelling.best);
-    return lf_fail(error, LF_ERROR_NOT_FOUND, "unknown rule '%s'; `launchfit heuristic` lists them", name);
-}
-
 bool lf_heuristic_takes(const lf_heuristic *heuristic, const char *name)
 {
     for (const lf_heuristic_input *const *input = heuristic->inputs; *input; input++)
@@ -93,15 +80,17 @@ lf_status lf_rule_decide(lf_arena *arena, const lf_heuristic *heuristic, const l
     LF_TRY(lf_check_range("the length", lf_or(own.length, 0), 0, LF_MAX_LENGTH, error));
     for (size_t i = 0; i < own.setting_count; i++)
         if (!lf_heuristic_takes(heuristic, own.settings[i].name))
-            return lf_fail(error, LF_ERROR_ARGUMENT, "%s does not use --%s", heuristic->name, own.settings[i].name);
+            return lf_fail(error, LF_ERROR_ARGUMENT, "%s does not use {setting:%s}", heuristic->name,
+                           own.settings[i].name);
     return ((const lf_library_rule *)heuristic)->decide(run);
 }
 
 lf_status lf_rule_length(const lf_rule_run *run, int64_t *length)
 {
     *length = run->length;
-    return lf_known(*length) ? LF_OK
-                             : lf_fail(run->error, LF_ERROR_ARGUMENT, "%s needs --length", run->heuristic->name);
+    return lf_known(*length)
+               ? LF_OK
+               : lf_fail(run->error, LF_ERROR_ARGUMENT, "%s needs {setting:length}", run->heuristic->name);
 }
 
 lf_status lf_rule_positive_length(const lf_rule_run *run, int64_t *length)
@@ -120,7 +109,7 @@ lf_status lf_rule_rows(lf_rule_run *run, int64_t *length, int64_t *row_length, i
     LF_TRY(lf_rule_optional_count(run, &lf_row_length, 1, LF_MAX_LENGTH, row_length));
     *rows = lf_ceil_div(*length, *row_length);
     lf_rule_step(run, "rows", *rows, "of " LF_N " element%s%s", *row_length, lf_plural(*row_length),
-                 !lf_rule_text(run, &lf_row_length) ? ", since there is no --row-length"
+                 !lf_rule_text(run, &lf_row_length) ? ", since there is no {setting:row-length}"
                  : *length % *row_length            ? ", with the length rounded up to whole rows"
                                                     : "");
     *length = *rows * *row_length;
@@ -135,8 +124,8 @@ lf_status lf_rule_sm_count(const lf_rule_run *run, int64_t *sm_count)
     if (lf_known(*sm_count = lf_fit_sm_count(&fit)))
         return LF_OK;
     return lf_fail(run->error, LF_ERROR_ARGUMENT,
-                   "%s needs an SM count, and %s has none: name a product, or add --sm-count", run->heuristic->name,
-                   run->device->name);
+                   "%s needs an SM count, and %s has none: name a product, or add {setting:sm-count}",
+                   run->heuristic->name, run->device->name);
 }
 
 lf_status lf_rule_thread_slots(const lf_rule_run *run, int64_t block, int64_t *blocks)
@@ -174,13 +163,14 @@ lf_status lf_rule_count(const lf_rule_run *run, const lf_heuristic_input *input,
 {
     const char *text = lf_rule_text(run, input);
     if (!text)
-        return lf_fail(run->error, LF_ERROR_ARGUMENT, "%s needs --%s: %s", run->heuristic->name, input->name,
+        return lf_fail(run->error, LF_ERROR_ARGUMENT, "%s needs {setting:%s}: %s", run->heuristic->name, input->name,
                        input->help);
     if (!(strcmp(input->kind, "SIZE") == 0 ? lf_parse_size : lf_parse_count)(text, value))
-        return lf_fail(run->error, LF_ERROR_ARGUMENT, "--%s is '%s', and must be a whole number", input->name, text);
+        return lf_fail(run->error, LF_ERROR_ARGUMENT, "{setting:%s} is '%s', and must be a whole number", input->name,
+                       text);
     if (*value >= least && *value <= most)
         return LF_OK;
-    return lf_check_range(lf_arena_printf(run->arena, "--%s", input->name), *value, least, most, run->error);
+    return lf_check_range(lf_arena_printf(run->arena, "{setting:%s}", input->name), *value, least, most, run->error);
 }
 
 lf_status lf_rule_optional_count(const lf_rule_run *run, const lf_heuristic_input *input, int64_t least, int64_t most,
@@ -204,7 +194,7 @@ lf_status lf_rule_choice(const lf_rule_run *run, const lf_heuristic_input *input
             return LF_OK;
         word += length + (word[length] == '|');
     }
-    return lf_fail(run->error, LF_ERROR_ARGUMENT, "--%s is '%s', and must be one of %s", input->name, text,
+    return lf_fail(run->error, LF_ERROR_ARGUMENT, "{setting:%s} is '%s', and must be one of %s", input->name, text,
                    input->kind);
 }
 
@@ -215,12 +205,12 @@ lf_status lf_rule_release(const lf_rule_run *run, const lf_heuristic_input *inpu
     int64_t major, minor;
     const char *rest = lf_scan_digits(text, &major);
     if (!rest || *rest != '.' || !lf_scan_digits(rest + 1, &minor) || major > 999 || minor > 999)
-        return lf_fail(run->error, LF_ERROR_ARGUMENT, "--%s is '%s', and must be a version such as %s", input->name,
-                       text, input->fallback);
+        return lf_fail(run->error, LF_ERROR_ARGUMENT, "{setting:%s} is '%s', and must be a version such as %s",
+                       input->name, text, input->fallback);
     *release = LF_RELEASE(major, minor);
     if (*release >= first && *release <= last)
         return LF_OK;
-    return lf_fail(run->error, LF_ERROR_ARGUMENT, "--%s is '%s', and %s is known for %s", input->name, text,
+    return lf_fail(run->error, LF_ERROR_ARGUMENT, "{setting:%s} is '%s', and %s is known for %s", input->name, text,
                    run->heuristic->name, run->heuristic->versions);
 }
 

@@ -1,6 +1,7 @@
 /*
  * What a library's rule works with. Each file libraries/NAME.c defines `lf_NAME_rules`, an array of lf_library_rule
- * that ends in a zeroed entry.
+ * that ends in a zeroed entry. A library that outgrows its file has the folder libraries/NAME/ too.
+ * Text that means an input has a mark for it, such as {setting:row-length}, which the layers above spell.
  */
 #ifndef MODEL_HEURISTICS_RULE_H
 #define MODEL_HEURISTICS_RULE_H
@@ -56,14 +57,21 @@ typedef struct lf_rule_run {
     lf_list steps;
 } lf_rule_run;
 
+struct lf_kernel_replay;
+struct lf_operator_replay;
+
 typedef struct lf_library_rule {
     lf_heuristic about; /* first, so that a pointer to it is one to the rule */
     lf_status (*decide)(lf_rule_run *run);
 
     /* For audits; all optional. */
-    const char *kernels;     /* the names of its kernels, as patterns: see kernel_names.h */
+    const char *kernels;     /* the names of its kernels, as patterns: see signatures.h */
     lf_dim3 block;           /* the block, if the rule knows no other */
     const char *smem_design; /* why its dynamic shared memory is nothing to fix */
+    /* Holds recorded launches against the rule: see replay.h. */
+    void (*replay)(const struct lf_kernel_replay *replay);
+    /* For lf_replay_operators: turns the inputs of a PyTorch operator into the rule's. */
+    void (*try_operands)(struct lf_operator_replay *replay);
 } lf_library_rule;
 
 /* The first rule whose patterns match, or NULL. */

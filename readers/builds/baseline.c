@@ -226,7 +226,7 @@ static lf_status read_kernel(reader *r, lf_code_kind code)
         has_symbol |= strcmp(f->key, "symbol") == 0;
     }
     if (!has_symbol)
-        return REFUSE(r, "has a kernel without a \"symbol\", so it is not the JSON of `launchfit inspect`");
+        return REFUSE(r, "has a kernel without a \"symbol\", so it is not the JSON of {command:inspect}");
     kernel.path = kernel.path ? kernel.path : r->path;
     add_kernel(r, &kernel, code);
     return LF_OK;
@@ -333,5 +333,5 @@ lf_status lf_read_baseline(lf_build *build, lf_source *source, const char *path,
     LF_TRY(lf_source_status(source, error));
     if (cut_off)
         return lf_fail_at(error, path, r.json.line, "the JSON is cut off");
-    return r.versioned ? LF_OK : lf_fail_at(error, path, LF_UNKNOWN, "is not the JSON of `launchfit inspect`");
+    return r.versioned ? LF_OK : lf_fail_at(error, path, LF_UNKNOWN, "is not the JSON of {command:inspect}");
 }

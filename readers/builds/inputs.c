@@ -10,12 +10,14 @@
 #include "support/error.h"
 #include "support/file.h"
 
-typedef struct format {
+typedef struct build_format {
     bool (*matches)(const char *head, size_t length);
     lf_status (*read)(lf_build *build, lf_source *source, const char *path, lf_error *error);
-    bool binary;
     const char *if_empty;
-} format;
+    bool binary;
+    bool ptx;
+    bool any_text; /* it takes whatever no other does, which may be source or nothing of use */
+} build_format;
 
 static bool is_text(const char *head, size_t length)
 {
@@ -23,13 +25,14 @@ static bool is_text(const char *head, size_t length)
 }
 
 /* The first that matches is taken. A log can start with anything, so it comes last. */
-static const format formats[] = {
-    {lf_is_binary, lf_read_binary, true, "has no CUDA or HIP code in it"},
-    {lf_is_baseline, lf_read_baseline, false, "is a baseline without kernels"},
-    {lf_is_ptx_file, lf_read_ptx_file, false, "is PTX without kernels"},
-    {is_text, lf_read_log, false,
+static const build_format formats[] = {
+    {lf_is_binary, lf_read_binary, "has no CUDA or HIP code in it", .binary = true},
+    {lf_is_baseline, lf_read_baseline, .if_empty = "is a baseline without kernels"},
+    {lf_is_ptx_file, lf_read_ptx_file, "is PTX without kernels", .ptx = true},
+    {is_text, lf_read_log,
      "reports no kernel; build with nvcc -Xptxas -v or hipcc -Rpass-analysis=kernel-resource-usage, and keep standard "
-     "error too"},
+     "error too",
+     .any_text = true},
 };
 
 bool lf_is_source_file(const char *name, const char *head, size_t length)
@@ -43,7 +46,7 @@ bool lf_is_source_file(const char *name, const char *head, size_t length)
            !strstr(head, "Resource usage:");
 }
 
-static const format *format_of(lf_source *source)
+static const build_format *format_of(lf_source *source)
 {
     size_t length;
     const char *head = lf_source_head(source, &length);
@@ -53,7 +56,7 @@ static const format *format_of(lf_source *source)
     return NULL;
 }
 
-static lf_status read_as(lf_build *build, const format *kind, lf_source *source, lf_error *error)
+static lf_status read_as(lf_build *build, const build_format *kind, lf_source *source, lf_error *error)
 {
     const char *path = lf_arena_string(build->arena, lf_source_name(source));
     lf_arena_start_ration(build->arena);
@@ -71,11 +74,11 @@ static lf_status fail_empty(const lf_build *build, size_t problems, const char *
 }
 
 /* What to say if it turns out to have no kernel. Any text is tried as a log, so it may be something else. */
-static const char *explain_emptiness(const format *kind, lf_source *source)
+static const char *explain_emptiness(const build_format *kind, lf_source *source)
 {
     size_t length;
     const char *head = lf_source_head(source, &length);
-    if (kind->read != lf_read_log)
+    if (!kind->any_text)
         return kind->if_empty;
     if (length == 0)
         return "is empty, so it reports no kernel";
@@ -91,14 +94,14 @@ lf_status lf_read_build_source(lf_build *build, lf_source *source, lf_error *err
     if (lf_source_members(source).count > 0)
         return read_folder(build, lf_source_name(source), source, error);
     const size_t modules = build->modules.count, problems = build->problems.count;
-    const format *kind = format_of(source);
+    const build_format *kind = format_of(source);
     LF_TRY(lf_source_status(source, error));
     if (!kind)
         return lf_fail_at(error, lf_source_name(source), LF_UNKNOWN,
                           "is no ELF file, archive, fat binary, offload bundle, build log or baseline");
     size_t length;
     const char *head = lf_source_head(source, &length);
-    if (build->compile && kind->read == lf_read_log && lf_is_source_file(lf_source_name(source), head, length))
+    if (build->compile && kind->any_text && lf_is_source_file(lf_source_name(source), head, length))
         return build->compile(build, source, lf_arena_string(build->arena, lf_source_name(source)), error);
     const char *if_empty = explain_emptiness(kind, source);
     LF_TRY(read_as(build, kind, source, error));
@@ -118,12 +121,11 @@ static lf_status read_entry(folder_walk *walk, const lf_source *archive, const c
 {
     lf_source *source = NULL;
     LF_TRY(lf_source_open_in(archive, path, &source, error));
-    const format *kind = format_of(source);
+    const build_format *kind = format_of(source);
     lf_status status = lf_source_status(source, error) == LF_ERROR_IO ? LF_ERROR_IO : LF_OK;
     if (lf_source_members(source).count > 0)
         walk_members(walk, source);
-    else if (kind && (walk->logs ? kind->read == lf_read_log
-                                 : kind->binary || (walk->build->visit && kind->read == lf_read_ptx_file)))
+    else if (kind && (walk->logs ? kind->any_text : kind->binary || (walk->build->visit && kind->ptx)))
         status = read_as(walk->build, kind, source, error);
     lf_source_close(source);
     return status;

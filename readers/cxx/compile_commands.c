@@ -73,17 +73,17 @@ static lf_status expand(expansion *e, const lf_list *words)
     return LF_OK;
 }
 
-typedef struct entry {
+typedef struct command_entry {
     int64_t line;
     const char *directory, *file, *command;
     lf_list arguments;
-} entry;
+} command_entry;
 
-static entry read_entry(lf_arena *arena, lf_json_reader *json)
+static command_entry read_entry(lf_arena *arena, lf_json_reader *json)
 {
     static const lf_json_key keys[] = {
         LF_JSON_KEY("directory"), LF_JSON_KEY("file"), LF_JSON_KEY("command"), LF_JSON_KEY("arguments"), {0}};
-    entry e = {0};
+    command_entry e = {0};
     const char **const texts[] = {&e.directory, &e.file, &e.command};
     const bool object = lf_json_enter_object(json);
     e.line = json->line;
@@ -117,17 +117,17 @@ static kinship kinship_of(lf_arena *arena, const char *listed, const char *file)
     return strcmp(lf_path_stem(arena, listed), lf_path_stem(arena, file)) == 0 ? SAME_STEM : NEIGHBOUR;
 }
 
-typedef struct search {
+typedef struct command_search {
     lf_arena *arena;
     const char *database, *file;
     kinship best;
     lf_compile_command *command;
     lf_list words;
-} search;
+} command_search;
 
-static lf_status consider_entry(search *s, lf_arena *scratch, lf_json_reader *json, lf_error *error)
+static lf_status consider_entry(command_search *s, lf_arena *scratch, lf_json_reader *json, lf_error *error)
 {
-    const entry e = read_entry(scratch, json);
+    const command_entry e = read_entry(scratch, json);
     if (json->stopped || lf_arena_failed(scratch))
         return json->stopped ? LF_OK : lf_fail_memory(error);
     if (!e.file || (!e.command && e.arguments.count == 0))
@@ -155,7 +155,7 @@ static lf_status consider_entry(search *s, lf_arena *scratch, lf_json_reader *js
 lf_status lf_read_compile_command(lf_arena *arena, lf_source *database, const char *file, lf_compile_command *command,
                                   lf_error *error)
 {
-    search s = {arena, lf_arena_string(arena, lf_source_name(database)), file, UNRELATED, command, {0}};
+    command_search s = {arena, lf_arena_string(arena, lf_source_name(database)), file, UNRELATED, command, {0}};
     lf_json_reader json = lf_json_start(database);
     lf_status status = LF_OK;
     bool cut_off = false;

@@ -11,14 +11,14 @@ static const char attributes[] =
 static const char keywords[] = "void bool char short int long float double signed unsigned auto const volatile static "
                                "struct class union enum typename template public private protected final override";
 
-typedef struct conditional {
+typedef struct open_conditional {
     int64_t depth; /* of brackets, at its #if */
     bool hidden;   /* this branch */
     bool within_hidden;
-} conditional;
+} open_conditional;
 
 typedef struct branches {
-    conditional open[MAX_DEPTH];
+    open_conditional open[MAX_DEPTH];
     size_t count; /* may pass MAX_DEPTH */
     int64_t depth;
     bool hidden;
@@ -31,13 +31,13 @@ static void follow_conditional(branches *b, lf_cxx_token directive)
     const lf_cxx_token word = lf_cxx_take(&lexer);
     if (lf_cxx_is_any(word, "if ifdef ifndef") && b->count++ < MAX_DEPTH) {
         const bool never = lf_cxx_accept(&lexer, "0") && lexer.token.kind == LF_CXX_END;
-        b->open[b->count - 1] = (conditional){b->depth, never, b->hidden};
+        b->open[b->count - 1] = (open_conditional){b->depth, never, b->hidden};
     } else if (lf_cxx_is_any(word, "else elif elifdef elifndef") && b->count > 0 && b->count <= MAX_DEPTH) {
         b->open[b->count - 1].hidden = b->depth != b->open[b->count - 1].depth;
     } else if (lf_cxx_is(word, "endif") && b->count > 0) {
         b->count--;
     }
-    const conditional *inner = b->count > 0 ? &b->open[(b->count < MAX_DEPTH ? b->count : MAX_DEPTH) - 1] : NULL;
+    const open_conditional *inner = b->count > 0 ? &b->open[(b->count < MAX_DEPTH ? b->count : MAX_DEPTH) - 1] : NULL;
     b->hidden = inner && (inner->hidden || inner->within_hidden);
 }
 
@@ -186,12 +186,12 @@ static size_t scope_brace(const lf_outline *o, size_t at)
 }
 
 /* What has been seen of a declaration, outside brackets. */
-typedef struct clues {
+typedef struct declaration_clues {
     bool class_key, assigned, overloads;
     size_t initialisers; /* the colon before a constructor's, or 0 */
-} clues;
+} declaration_clues;
 
-static void notice(const lf_outline *o, size_t at, lf_piece *piece, clues *seen)
+static void notice(const lf_outline *o, size_t at, lf_piece *piece, declaration_clues *seen)
 {
     seen->class_key |= is(o, at, "struct class union");
     seen->overloads |= is(o, at, "operator");
@@ -202,7 +202,7 @@ static void notice(const lf_outline *o, size_t at, lf_piece *piece, clues *seen)
         seen->initialisers = at;
 }
 
-static bool opens_body(const lf_outline *o, size_t brace, const lf_piece *piece, const clues *seen)
+static bool opens_body(const lf_outline *o, size_t brace, const lf_piece *piece, const declaration_clues *seen)
 {
     if (!piece->has_parameters || seen->assigned)
         return false;
@@ -217,7 +217,7 @@ static size_t read_declaration(const scope *s, size_t at)
     if (!piece)
         return s->end;
     const scope inner = inside(s, piece, s->end);
-    clues seen = {0};
+    declaration_clues seen = {0};
     for (; at < s->end && !is(o, at, ";"); at = next(o, at)) {
         if (at > piece->first && scope_brace(o, at)) /* after a macro that brings its own semicolon */
             return piece->head_end = piece->end = at;

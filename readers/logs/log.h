@@ -25,12 +25,12 @@ typedef struct lf_log {
     lf_list kernels; /* of lf_logged */
 
     struct {
-        lf_list waiting;     /* entries whose "Used" line has not come */
-        const char *subject; /* of the latest "Function properties" */
-        int64_t frame[3];    /* its stack, spill stores and spill loads */
-        lf_logged *linked;   /* what nvlink is describing */
-        lf_map compiled;     /* by symbol, a list of what ptxas reported */
-        lf_map unbounded;    /* symbols with a warning about their stack, until their report comes */
+        lf_list waiting;      /* entries whose "Used" line has not come */
+        const char *function; /* of the latest "Function properties" */
+        int64_t frame[3];     /* its stack, spill stores and spill loads */
+        lf_logged *linked;    /* what nvlink is describing */
+        lf_map compiled;      /* by symbol, a list of what ptxas reported */
+        lf_map unbounded;     /* symbols with a warning about their stack, until their report comes */
         bool interleaved;
     } ptxas;
     struct {

@@ -84,7 +84,7 @@ static void start_entry(lf_log *log, const char *quoted)
         log->ptxas.waiting.count = 0;
     lf_list_push(log->build->arena, &log->ptxas.waiting, kernel);
     remember_compiled(log, kernel);
-    log->ptxas.subject = NULL;
+    log->ptxas.function = NULL;
 }
 
 /* A "Used" line has no name. It belongs to the function that was named last. */
@@ -92,7 +92,7 @@ static lf_logged *take_waiting(lf_log *log)
 {
     lf_list *waiting = &log->ptxas.waiting;
     if (waiting->count == 0)
-        return lf_log_kernel(log, log->ptxas.subject, LF_VENDOR_NVIDIA, NULL);
+        return lf_log_kernel(log, log->ptxas.function, LF_VENDOR_NVIDIA, NULL);
     if (waiting->count > 1 && !log->ptxas.interleaved) {
         log->ptxas.interleaved = true;
         lf_list_printf(log->build->arena, &log->build->notes,
@@ -102,7 +102,7 @@ static lf_logged *take_waiting(lf_log *log)
     }
     size_t chosen = waiting->count - 1;
     for (size_t i = 0; i < waiting->count; i++)
-        chosen = is_named(waiting->items[i], log->ptxas.subject) ? i : chosen;
+        chosen = is_named(waiting->items[i], log->ptxas.function) ? i : chosen;
     lf_logged *kernel = waiting->items[chosen];
     memmove(&waiting->items[chosen], &waiting->items[chosen + 1], (--waiting->count - chosen) * sizeof(void *));
     return kernel;
@@ -116,14 +116,14 @@ static void finish_entry(lf_log *log, const char *line)
     lf_built_kernel *built = &kernel->record->built;
     read_usage(log, kernel->record, line);
     /* The properties of a device function are not its caller's. */
-    if (is_named(kernel, log->ptxas.subject)) {
+    if (is_named(kernel, log->ptxas.function)) {
         built->stack = log->ptxas.frame[STACK];
         built->spill_stores = log->ptxas.frame[SPILL_STORES];
         built->spill_loads = log->ptxas.frame[SPILL_LOADS];
     }
     built->stack = lf_or(figure(line, " bytes cumulative stack"), lf_or(built->stack, figure(line, " bytes lmem")));
     apply_unbounded(log, built);
-    log->ptxas.subject = NULL;
+    log->ptxas.function = NULL;
 }
 
 static void ptxas_info(lf_log *log, const char *text)
@@ -132,7 +132,7 @@ static void ptxas_info(lf_log *log, const char *text)
     if ((rest = lf_log_after(text, "Compiling entry function '"))) {
         start_entry(log, rest);
     } else if ((rest = lf_log_after(text, "Function properties for "))) {
-        log->ptxas.subject = lf_log_word(log, rest, " \t");
+        log->ptxas.function = lf_log_word(log, rest, " \t");
         log->ptxas.frame[STACK] = log->ptxas.frame[SPILL_STORES] = log->ptxas.frame[SPILL_LOADS] = LF_UNKNOWN;
     } else if (strstr(text, "Used ") && strstr(text, " register")) {
         finish_entry(log, text);

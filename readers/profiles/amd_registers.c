@@ -1,7 +1,5 @@
 #include "readers/profiles/amd_registers.h"
 
-#include <string.h>
-
 #include "model/device.h"
 
 enum {
@@ -74,7 +72,7 @@ static void correct_scalar_registers(const lf_device *device, bool early, lf_ker
 
 void lf_correct_amd_registers(lf_profile *profile, int64_t device_id, const lf_device *device)
 {
-    const bool early = strcmp(profile->format, LF_EARLY_ROCPROF) == 0;
+    const bool early = profile->early_amd_registers;
     if (!device && early)
         lf_profile_note(profile, "the VGPR counts are as printed, which is half the truth on gfx90a and RDNA");
     if (!device || device->vendor != LF_VENDOR_AMD)

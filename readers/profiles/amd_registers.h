@@ -7,9 +7,6 @@
 
 #include "readers/profiles/profile.h"
 
-/* The `format` of a profile from rocprof up to ROCm 5.2, whose column is `vgpr`. */
-#define LF_EARLY_ROCPROF "rocprof-v1-early"
-
 /*
  * Corrects the groups with `registers_padded` that ran on `device_id` (LF_UNKNOWN for all), and notes what it changed.
  * Call it once for each group, before judging it. `device` is the GPU that it ran on, and may be NULL or NVIDIA's.

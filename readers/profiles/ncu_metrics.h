@@ -2,7 +2,7 @@
 #ifndef READERS_PROFILES_NCU_METRICS_H
 #define READERS_PROFILES_NCU_METRICS_H
 
-#include "readers/profiles/sheets/entry.h"
+#include "readers/profiles/tables/entry.h"
 
 /* The details page's labels, the raw page's metric names, and the columns that say which launch is meant. */
 extern const lf_dialect lf_ncu_dialect;

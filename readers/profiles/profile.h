@@ -8,7 +8,7 @@
 #define READERS_PROFILES_PROFILE_H
 
 #include "launchfit/device.h"
-#include "model/workload.h"
+#include "model/profile_rows.h"
 #include "readers/profiles/timeline.h"
 #include "support/map.h"
 #include "support/source.h"
@@ -17,49 +17,6 @@ enum {
     LF_MAX_DISTINCT_LAUNCHES = 1000000,
     LF_MAX_KERNEL_NAME = 256 << 10 /* a short row of a database can stand for a name, which is hashed for each */
 };
-
-/* One launch, or a summary of several. Start from LF_PROFILE_ROW_INIT, and leave unknown what the file does not say. */
-typedef struct lf_profile_row {
-    const char *name; /* as in the file, mangled or not */
-    int64_t line;
-    int64_t device_id;
-    int64_t calls;    /* 0 where a table gives time but no count */
-    lf_kernel kernel; /* `traits` is not kept */
-    lf_launch launch; /* `duration_ns` is the total of all the calls; `start_ns` is for a single launch */
-    lf_workload work;
-    bool smem_combined;      /* the file gives only static plus dynamic, which is in `dynamic_smem` */
-    int64_t smem_tolerance;  /* bytes by which the file's rounding may have moved their sum */
-    bool registers_padded;   /* AMD: the counts are the descriptor's, which an LDS limit may have raised */
-    bool failed;             /* the file says that the launch failed */
-    int64_t launch_call_ns;  /* spent on the host in launching, over all the calls */
-    double stated_occupancy; /* the profiler's theoretical figure, 0 to 1 */
-    double achieved_occupancy;
-    const char *library; /* static text, where the format itself tells who chose the shape */
-} lf_profile_row;
-
-#define LF_PROFILE_ROW_INIT                                                                                            \
-    {                                                                                                                  \
-        .line = LF_UNKNOWN, .device_id = LF_UNKNOWN, .calls = 1, .kernel = LF_KERNEL_INIT, .launch = LF_LAUNCH_INIT,   \
-        .work = LF_WORKLOAD_UNKNOWN, .launch_call_ns = LF_UNKNOWN, .stated_occupancy = LF_UNKNOWN,                     \
-        .achieved_occupancy = LF_UNKNOWN                                                                               \
-    }
-
-/* The framework's operator behind some launches. The lists are compact JSON, as in "[[64,256],[]]", or NULL. */
-typedef struct lf_profile_operation {
-    const char *name;
-    const char *input_dims, *input_types, *input_strides;
-    int64_t calls;
-} lf_profile_operation;
-
-/* All the rows of one kernel, shape and device. */
-typedef struct lf_profile_group {
-    lf_profile_row sum; /* the first row, with counts and times summed, and the largest work */
-    double total_items;
-    int64_t timed_calls;    /* behind `sum.launch.duration_ns` */
-    int64_t achieved_calls; /* behind the mean in `sum.achieved_occupancy` */
-    int64_t overlapped_ns;  /* of its time, spent beside another kernel on the same GPU */
-    lf_list operations;     /* of lf_profile_operation, each distinct */
-} lf_profile_group;
 
 /* A GPU that the file, or a companion beside it, describes. */
 typedef struct lf_profile_device {
@@ -71,18 +28,25 @@ typedef struct lf_profile {
     lf_arena *arena;
     const char *path;
     const char *companion; /* the path of the file beside it that describes its GPUs, or NULL */
-    const char *format;    /* a reader may put a more exact name here */
+    const char *format;    /* only for showing; a reader may put a more exact name here */
     int64_t vendor;        /* the lf_vendor of the GPUs that its tool works on, or LF_UNKNOWN */
+
+    /* What the format means, where it differs from most. Its reader sets these. */
+    bool lists_plans;                 /* a launch without a time may never have run */
+    bool estimates_occupancy;         /* `stated_occupancy` is lowered for a small grid, as PyTorch does */
+    bool early_amd_registers;         /* they are decoded as by rocprof up to ROCm 5.2 */
+    const struct lf_library_log *log; /* every figure that a library printed while choosing its launches; or NULL */
+
     int64_t launch_count;
     lf_list groups;              /* of lf_profile_group, in order of appearance */
     lf_list devices;             /* of lf_profile_device */
+    bool device_inferred;        /* the file names none, and the one in `devices` is only the likeliest */
     int64_t mean_launch_call_ns; /* where the file gives the host's cost for all kernels together */
     int64_t skipped_rows;
     const char *first_skip; /* its line and cause */
     bool cut_off;
-    bool holds_no_launches;         /* why it was refused, as opposed to damage */
-    lf_list notes;                  /* for the user */
-    const struct lf_nd4j_log *nd4j; /* every printed figure of an ND4J log, or NULL */
+    bool holds_no_launches; /* why it was refused, as opposed to damage */
+    lf_list notes;          /* for the user */
 
     lf_map index, names;
     lf_timeline timeline;

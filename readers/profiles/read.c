@@ -1,6 +1,6 @@
 /* Choosing the format that reads a file. */
-#include "readers/profiles/lookalikes.h"
 #include "readers/profiles/profile.h"
+#include "readers/profiles/wrong_files.h"
 #include "support/error.h"
 
 #define FORMAT(name) extern const lf_profile_format lf_##name##_format;
@@ -30,12 +30,12 @@ static lf_status recognise(lf_source *source, const lf_profile_format **format, 
     }
     if (best == LF_UNLIKE && lf_source_cut_off(source))
         return lf_fail_at(error, path, LF_UNKNOWN, "the file is cut off before any kernel launch");
-    const char *advice = best == LF_UNLIKE ? lf_explain_lookalike(head, length) : NULL;
+    const char *advice = best == LF_UNLIKE ? lf_explain_wrong_file(head, length) : NULL;
     if (advice)
         return lf_fail_at(error, path, LF_UNKNOWN, "found no kernel launches: %s", advice);
     if (best == LF_UNLIKE)
         return lf_fail_at(error, path, LF_UNKNOWN,
-                          "found no kernel launches in a format that we know (`launchfit audit --help` lists them)%s",
+                          "found no kernel launches in a format that we know ({help:audit} lists them)%s",
                           length >= LF_SOURCE_HEAD_SIZE - 8 ? "; only the first MiB was searched, so cut off "
                                                               "whatever comes before the launches"
                                                             : "");

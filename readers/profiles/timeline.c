@@ -2,33 +2,33 @@
 
 #include <stdlib.h>
 
-typedef struct span {
+typedef struct kernel_span {
     int64_t device, stream;
     int64_t start, end;
     int64_t *overlapped_ns;
-} span;
+} kernel_span;
 
-static span *spans_of(const lf_timeline *timeline, size_t *count)
+static kernel_span *spans_of(const lf_timeline *timeline, size_t *count)
 {
-    *count = timeline->spans.length / sizeof(span);
-    return (span *)(void *)timeline->spans.data;
+    *count = timeline->spans.length / sizeof(kernel_span);
+    return (kernel_span *)(void *)timeline->spans.data;
 }
 
 static int by_start(const void *first, const void *second)
 {
-    const span *a = first, *b = second;
+    const kernel_span *a = first, *b = second;
     if (a->device != b->device)
         return a->device < b->device ? -1 : 1;
     return (a->start > b->start) - (a->start < b->start);
 }
 
 /* The scan stops at the first later span that outlasts this one, which keeps a whole sweep linear. */
-static int64_t overlapped_time(const span *own, const span *end, int64_t earlier_end)
+static int64_t overlapped_time(const kernel_span *own, const kernel_span *end, int64_t earlier_end)
 {
     int64_t covered = lf_min(lf_max(earlier_end, own->start), own->end);
     int64_t overlapped = covered - own->start;
-    for (const span *s = own + 1; s < end && covered < own->end && s->device == own->device && s->start < own->end;
-         s++) {
+    for (const kernel_span *s = own + 1;
+         s < end && covered < own->end && s->device == own->device && s->start < own->end; s++) {
         const int64_t until = lf_min(s->end, own->end);
         overlapped += lf_max(0, until - lf_max(s->start, covered));
         covered = lf_max(covered, until);
@@ -39,7 +39,7 @@ static int64_t overlapped_time(const span *own, const span *end, int64_t earlier
 static void sweep(lf_timeline *timeline)
 {
     size_t count, ordered = 1;
-    span *spans = spans_of(timeline, &count);
+    kernel_span *spans = spans_of(timeline, &count);
     while (ordered < count && by_start(&spans[ordered - 1], &spans[ordered]) <= 0)
         ordered++;
     if (ordered < count)
@@ -59,13 +59,13 @@ bool lf_timeline_add(lf_timeline *timeline, int64_t device_id, const lf_launch *
 {
     if (!lf_known(launch->start_ns) || launch->duration_ns <= 0)
         return true;
-    span fresh = {device_id, launch->stream, launch->start_ns, lf_saturating_add(launch->start_ns, launch->duration_ns),
-                  NULL};
+    kernel_span fresh = {device_id, launch->stream, launch->start_ns,
+                         lf_saturating_add(launch->start_ns, launch->duration_ns), NULL};
     fresh.overlapped_ns = overlapped_ns;
     size_t count;
-    const span *spans = spans_of(timeline, &count);
+    const kernel_span *spans = spans_of(timeline, &count);
     /* A kernel that starts before the one ahead in its stream has ended is only waiting for it. */
-    const span *ahead = count > 0 ? &spans[count - 1] : NULL;
+    const kernel_span *ahead = count > 0 ? &spans[count - 1] : NULL;
     if (ahead && ahead->device == device_id && ahead->stream == fresh.stream && lf_known(fresh.stream) &&
         ahead->end > fresh.start && ahead->end <= fresh.end)
         fresh.start = ahead->end;

@@ -10,14 +10,14 @@ enum {
     MOST_VARIABLES = 3000        /* the interpreter has addresses for some 4000 */
 };
 
-typedef struct call {
+typedef struct call_site {
     lf_ptx_instruction *instruction;
     const lf_ptx_function *function; /* or NULL for a call through `pointer` */
     lf_ptx_operand pointer;
     const lf_ptx_operand *operands; /* the results, then the arguments */
     int32_t result_count, argument_count;
     int32_t return_to, depth;
-} call;
+} call_site;
 
 /* Those of the runtime: an assertion fails, and what printf writes is no result. */
 static lf_ptx_op builtin(lf_token name)
@@ -27,7 +27,7 @@ static lf_ptx_op builtin(lf_token name)
 
 lf_status lf_ptx_read_call(lf_ptx_parser *p, lf_ptx_instruction instruction)
 {
-    call pending = {.return_to = (int32_t)p->instructions.count + 1, .depth = p->call_depth + 1};
+    call_site pending = {.return_to = (int32_t)p->instructions.count + 1, .depth = p->call_depth + 1};
     p->buffered = 0;
     if (lf_lexer_at(&p->lexer, '(')) {
         LF_TRY(lf_ptx_read_group(p, instruction.type));
@@ -59,7 +59,7 @@ lf_status lf_ptx_read_call(lf_ptx_parser *p, lf_ptx_instruction instruction)
 }
 
 /* Arguments in registers would have to be copied, and no compiler has passed them so since sm_20. */
-static bool matches(const call *c, const lf_ptx_function *function)
+static bool matches(const call_site *c, const lf_ptx_function *function)
 {
     for (int32_t i = 0; i < c->result_count + c->argument_count; i++)
         if (c->operands[i].kind != LF_OPERAND_VARIABLE)
@@ -68,7 +68,7 @@ static bool matches(const call *c, const lf_ptx_function *function)
            function->parameters.count == (size_t)c->argument_count;
 }
 
-static void enter(lf_ptx_parser *p, const call *c)
+static void enter(lf_ptx_parser *p, const call_site *c)
 {
     c->instruction->op = LF_OP_BRANCH;
     c->instruction->target = (int32_t)p->instructions.count;
@@ -76,7 +76,7 @@ static void enter(lf_ptx_parser *p, const call *c)
     p->line = c->instruction->line;
 }
 
-static lf_status copy_function(lf_ptx_parser *p, const call *c)
+static lf_status copy_function(lf_ptx_parser *p, const call_site *c)
 {
     const lf_ptx_function *function = c->function;
     enter(p, c);
@@ -93,13 +93,13 @@ static lf_status copy_function(lf_ptx_parser *p, const call *c)
 }
 
 /* Compares the pointer with each function that it could point to. */
-static lf_status list_targets(lf_ptx_parser *p, const call *c)
+static lf_status list_targets(lf_ptx_parser *p, const call_site *c)
 {
     const lf_ptx_instruction stray = {
         .op = LF_OP_CALL, .name = c->instruction->name, .ptx_line = c->instruction->ptx_line};
     enter(p, c);
     for (size_t i = 0; i < p->addressed.count; i++) {
-        call direct = *c;
+        call_site direct = *c;
         direct.function = p->addressed.items[i];
         if (!matches(c, direct.function))
             continue;
@@ -122,7 +122,7 @@ lf_status lf_ptx_expand_calls(lf_ptx_parser *p)
     for (;;) {
         lf_ptx_read_initializers(p, &variables);
         if (direct < p->calls.count) {
-            const call *c = p->calls.items[direct++];
+            const call_site *c = p->calls.items[direct++];
             const bool again = lf_map_get(&copied, &c->function->address, sizeof c->function->address) != NULL;
             const bool full = bytes > MOST_COPIED_BYTES || p->variables.count > MOST_VARIABLES;
             if (!matches(c, c->function) || c->depth > DEEPEST_CALL || (again && full))

@@ -4,15 +4,15 @@
 
 #include "support/error.h"
 
-typedef struct reader {
+typedef struct module_reader {
     lf_ptx *module;
     lf_arena *arena;
     lf_lexer lexer;
     lf_error *error;
-} reader;
+} module_reader;
 
 /* Takes all up to the brace that closes the one just taken. */
-static lf_status skip_braces(reader *r, int64_t line)
+static lf_status skip_braces(module_reader *r, int64_t line)
 {
     for (int64_t depth = 1; depth > 0; lf_lexer_take(&r->lexer)) {
         if (r->lexer.token.kind == LF_TOKEN_END)
@@ -22,7 +22,7 @@ static lf_status skip_braces(reader *r, int64_t line)
     return LF_OK;
 }
 
-static lf_status read_parameters(reader *r, lf_list *parameters)
+static lf_status read_parameters(module_reader *r, lf_list *parameters)
 {
     if (!lf_lexer_accept(&r->lexer, '(') || lf_lexer_accept(&r->lexer, ')'))
         return LF_OK;
@@ -38,7 +38,7 @@ static lf_status read_parameters(reader *r, lf_list *parameters)
     return LF_OK;
 }
 
-static lf_status read_shape(reader *r, lf_token directive, lf_dim3 *shape)
+static lf_status read_shape(module_reader *r, lf_token directive, lf_dim3 *shape)
 {
     int64_t extents[3] = {1, 1, 1};
     size_t count = 0;
@@ -53,7 +53,7 @@ static lf_status read_shape(reader *r, lf_token directive, lf_dim3 *shape)
     return LF_OK;
 }
 
-static lf_status read_body(reader *r, lf_lexer *body, size_t *size)
+static lf_status read_body(module_reader *r, lf_lexer *body, size_t *size)
 {
     const lf_token brace = lf_lexer_take(&r->lexer);
     *body = r->lexer;
@@ -64,7 +64,7 @@ static lf_status read_body(reader *r, lf_lexer *body, size_t *size)
     return LF_OK;
 }
 
-static lf_status read_kernel(reader *r, int64_t line)
+static lf_status read_kernel(module_reader *r, int64_t line)
 {
     const lf_token name = lf_lexer_take(&r->lexer);
     if (name.kind != LF_TOKEN_WORD)
@@ -94,7 +94,7 @@ static lf_status read_kernel(reader *r, int64_t line)
     return LF_OK;
 }
 
-static lf_status read_function(reader *r)
+static lf_status read_function(module_reader *r)
 {
     lf_ptx_function function = {.address = 16 * ((int64_t)r->module->functions.count + 1)};
     if (lf_token_is(r->lexer.token, ".attribute"))
@@ -114,7 +114,7 @@ static lf_status read_function(reader *r)
     return LF_OK;
 }
 
-static void read_variables(reader *r)
+static void read_variables(module_reader *r)
 {
     const lf_list variables = lf_ptx_read_declaration(r->arena, &r->lexer);
     for (size_t i = 0; i < variables.count; i++) {
@@ -129,7 +129,7 @@ static bool is_octal(char c)
 }
 
 /* Compilers write each byte past ASCII as a backslash and three octal digits. */
-static const char *read_path(reader *r)
+static const char *read_path(module_reader *r)
 {
     const lf_token token = lf_lexer_take(&r->lexer);
     char *path = lf_arena_alloc(r->arena, token.length + 1, 1);
@@ -144,7 +144,7 @@ static const char *read_path(reader *r)
 }
 
 /* LLVM may give the folder and the name apart. The last string is the name. */
-static void read_file_name(reader *r)
+static void read_file_name(module_reader *r)
 {
     int64_t number;
     if (!lf_lexer_integer(&r->lexer, &number))
@@ -153,7 +153,7 @@ static void read_file_name(reader *r)
         lf_map_put(r->arena, &r->module->files, &number, sizeof number, read_path(r));
 }
 
-static lf_status read_module(reader *r)
+static lf_status read_module(module_reader *r)
 {
     bool is_ptx = false;
     while (r->lexer.token.kind != LF_TOKEN_END) {
@@ -186,7 +186,7 @@ lf_status lf_ptx_parse(const char *name, const char *text, size_t size, const lf
     lf_ptx *module = lf_arena_new_root(sizeof *module);
     if (!module)
         return lf_fail_memory(error);
-    reader r = {.module = module, .arena = lf_arena_of(module), .error = error};
+    module_reader r = {.module = module, .arena = lf_arena_of(module), .error = error};
     module->name = lf_arena_string(r.arena, name);
     char *copy = lf_arena_alloc(r.arena, size + 1, 1);
     lf_status status = LF_OK;

@@ -1,7 +1,7 @@
 /* Targets for what records launches. */
 #include <string.h>
 
-#include "advisor/audit/nd4j/nd4j.h"
+#include "advisor/audit/libraries.h"
 #include "launchfit/audit.h"
 #include "launchfit/table.h"
 #include "readers/profiles/profile.h"
@@ -65,6 +65,12 @@ bool fuzz_profile(const fuzz_input *input)
     return true;
 }
 
+static lf_device *no_device(lf_device_walk *walk)
+{
+    (void)walk;
+    return NULL;
+}
+
 /* Finding the GPU behind a log means building each device of the catalogue, so few inputs get that far. */
 bool fuzz_nd4j(const fuzz_input *input)
 {
@@ -78,10 +84,11 @@ bool fuzz_nd4j(const fuzz_input *input)
     const bool accepted =
         looks_right(input) && fuzz_succeeded(lf_profile_read(input->arena, source, &profile, &error), &error);
     lf_source_close(source);
-    lf_nd4j_settings settings;
-    lf_list inferences = {0};
-    if (accepted && profile.nd4j && lf_nd4j_infer(profile.nd4j, &settings))
-        lf_nd4j_list_inferences(input->arena, profile.nd4j, &settings, &inferences);
+    if (accepted && profile.log) {
+        lf_file_replay replay = lf_start_replay(&profile, &(lf_replay_tally){0});
+        profile.log->replay(profile.log, &replay, &(lf_device_walk){no_device});
+        profile.log->review(profile.log, &replay, NULL);
+    }
     return accepted;
 }
 

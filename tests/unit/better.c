@@ -4,7 +4,7 @@
 static const lf_better_launch *improve_launch(const lf_launch *launch, lf_workload work, int64_t duration_ns)
 {
     static const lf_kernel kernel = LF_KERNEL_INIT;
-    lf_audited_launch subject = {.name = "k",
+    lf_audited_launch audited = {.name = "k",
                                  .device = test_device("GH200"),
                                  .kernel = &kernel,
                                  .launch = launch,
@@ -12,9 +12,9 @@ static const lf_better_launch *improve_launch(const lf_launch *launch, lf_worklo
                                  .calls = 1,
                                  .total_ns = duration_ns,
                                  .mean_ns = (double)lf_or(duration_ns, 0)};
-    REQUIRE_OK(lf_occupancy_check(subject.device, &kernel, launch, &subject.occupancy, &test_error));
-    test_keep(subject.occupancy);
-    return lf_find_better_launch(test_arena(), &subject);
+    REQUIRE_OK(lf_occupancy_check(audited.device, &kernel, launch, &audited.occupancy, &test_error));
+    test_keep(audited.occupancy);
+    return lf_find_better_launch(test_arena(), &audited);
 }
 
 static const lf_better_launch *improve(int64_t grid, int64_t block, lf_workload work, int64_t duration_ns)

@@ -7,25 +7,26 @@
     "void thrust::system::cuda::detail::bulk_::detail::launch_by_value<unsigned int=128, "                             \
     "closure<reduce_detail::reduce_partitions, float>>(unsigned long=7)"
 
-typedef struct examined {
+typedef struct recorded {
     lf_profile profile;
     lf_replay_tally tally;
     lf_profile_group group;
     const char *pytorch_version; /* or NULL, to have it settled */
-} examined;
+} recorded;
 
-static examined kernel_named(const char *name)
+static recorded kernel_named(const char *name)
 {
-    examined e = {.profile = {.arena = test_arena(), .path = "trace"}, .group = {.sum = LF_PROFILE_ROW_INIT}};
+    recorded e = {.profile = {.arena = test_arena(), .path = "trace"}, .group = {.sum = LF_PROFILE_ROW_INIT}};
     e.group.sum.name = name;
     return e;
 }
 
-static lf_origin examine(examined *e, const char *device)
+static lf_kernel_origin origin_of(recorded *e, const char *device)
 {
-    lf_library_pass pass = {.profile = &e->profile, .tally = &e->tally, .pytorch_version = e->pytorch_version};
+    lf_file_replay replay = lf_start_replay(&e->profile, &e->tally);
+    replay.version = e->pytorch_version;
     lf_list_push(test_arena(), &e->profile.groups, &e->group);
-    return lf_find_origin(&pass, device ? test_device(device) : NULL, &e->group);
+    return lf_find_origin(&e->profile, &replay, device ? test_device(device) : NULL, &e->group);
 }
 
 static void names_tell_the_library(void)
@@ -52,8 +53,8 @@ static void names_tell_the_library(void)
         {"void flashinfer::BatchPrefillWithPagedKVCacheKernel<1>(int)", "FlashInfer", LF_DESIGN_TUNED},
     };
     for (size_t i = 0; i < LF_COUNT(cases); i++) {
-        examined e = kernel_named(cases[i].name);
-        const lf_origin origin = examine(&e, NULL);
+        recorded e = kernel_named(cases[i].name);
+        const lf_kernel_origin origin = origin_of(&e, NULL);
         CHECK_TEXT(origin.library, cases[i].library);
         CHECK_TEXT(e.group.sum.library, cases[i].library);
         CHECK_INT(origin.design, cases[i].design);
@@ -70,21 +71,21 @@ static void a_users_kernel_stays_the_users(void)
         "",
     };
     for (size_t i = 0; i < LF_COUNT(names); i++) {
-        examined e = kernel_named(names[i]);
-        CHECK(!examine(&e, NULL).library);
+        recorded e = kernel_named(names[i]);
+        CHECK(!origin_of(&e, NULL).library);
     }
 }
 
 static void a_rule_supplies_a_missing_block(void)
 {
-    examined e = kernel_named(THRUST_REDUCE);
-    const lf_origin origin = examine(&e, NULL);
+    recorded e = kernel_named(THRUST_REDUCE);
+    const lf_kernel_origin origin = origin_of(&e, NULL);
     CHECK_INT(lf_volume(e.group.sum.launch.block), 128);
     CHECK(origin.block_from_rule && origin.smem_fills_room);
 
     e = kernel_named("void mxnet::op::mxnet_op::mxnet_generic_kernel<f, float*>(int, float*)");
     e.group.sum.launch.block = lf_shape_1d(512);
-    CHECK(!examine(&e, NULL).block_from_rule);
+    CHECK(!origin_of(&e, NULL).block_from_rule);
     CHECK_INT(e.group.sum.launch.block.x, 512);
 }
 
@@ -92,21 +93,21 @@ static void thrusts_shared_memory_is_replayed_from_the_registers(void)
 {
     static const int64_t cases[][3] = {{74, 8160, 1000}, {58, 6112, 1000}, {58, 8160, 0}};
     for (size_t i = 0; i < LF_COUNT(cases); i++) {
-        examined e = kernel_named(THRUST_REDUCE);
+        recorded e = kernel_named(THRUST_REDUCE);
         e.group.sum.calls = 1000;
         e.group.sum.kernel.regs = cases[i][0];
         e.group.sum.kernel.static_smem = 32;
         e.group.sum.launch.dynamic_smem = cases[i][1];
-        examine(&e, i == 0 ? "k20" : NULL);
+        origin_of(&e, i == 0 ? "k20" : NULL);
         CHECK_INT(e.tally.checked, 1000);
         CHECK_INT(e.tally.matched, cases[i][2]);
         CHECK_INT(e.tally.mismatches.count, cases[i][2] == 0);
     }
 }
 
-static examined launch_of(const char *name, lf_dim3 grid, lf_dim3 block, lf_profile_operation operation)
+static recorded launch_of(const char *name, lf_dim3 grid, lf_dim3 block, lf_profile_operation operation)
 {
-    examined e = kernel_named(name);
+    recorded e = kernel_named(name);
     e.group.sum.launch.grid = grid;
     e.group.sum.launch.block = block;
     lf_profile_add_operation(&e.profile, &e.group, &operation);
@@ -116,7 +117,7 @@ static examined launch_of(const char *name, lf_dim3 grid, lf_dim3 block, lf_prof
 #define VECTORIZED "void at::native::vectorized_elementwise_kernel<4, Add<float>, at::detail::Array<char*, 3> >(int)"
 #define REDUCE_4 "void at::native::reduce_kernel<128, 4, at::native::ReduceOp<float, func_wrapper_t<float> > >(R)"
 
-static examined added(const char *dims, int64_t grid)
+static recorded added(const char *dims, int64_t grid)
 {
     return launch_of(VECTORIZED, lf_shape_1d(grid), lf_shape_1d(128),
                      (lf_profile_operation){"aten::add", dims, "[\"float\",\"float\"]", NULL, 3});
@@ -124,8 +125,8 @@ static examined added(const char *dims, int64_t grid)
 
 static void elementwise_inputs_broadcast(void)
 {
-    examined e = added("[[3145,1],[1024],[],[0]]", 6290);
-    examine(&e, NULL);
+    recorded e = added("[[3145,1],[1024],[],[0]]", 6290);
+    origin_of(&e, NULL);
     CHECK_INT(e.tally.matched, 3);
     CHECK_INT(e.group.sum.work.items, 3220480);
     REQUIRE(e.profile.notes.count == 1);
@@ -134,9 +135,9 @@ static void elementwise_inputs_broadcast(void)
 
 static void a_grid_that_no_version_gives_is_a_mismatch(void)
 {
-    examined e = added("[[3220480],[]]", 6291);
+    recorded e = added("[[3220480],[]]", 6291);
     e.pytorch_version = "2.1.0";
-    examine(&e, "a100");
+    origin_of(&e, "a100");
     CHECK_INT(e.tally.checked, 3);
     CHECK_INT(e.tally.matched, 0);
     CHECK_INT(e.group.sum.work.items, LF_UNKNOWN);
@@ -149,14 +150,14 @@ static void a_grid_that_no_version_gives_is_a_mismatch(void)
 /* Each of these fits some version, but no version fits all three. */
 static void one_version_serves_the_whole_file(void)
 {
-    examined e = added("[[1048576]]", 2048), newer = added("[[1048576]]", 1024);
+    recorded e = added("[[1048576]]", 2048), newer = added("[[1048576]]", 1024);
     lf_profile_add_operation(&e.profile, &e.group,
                              &(lf_profile_operation){"aten::mul", "[[1024,1024]]", NULL, NULL, 1});
     lf_list_push(test_arena(), &e.profile.groups, &e.group);
     lf_list_push(test_arena(), &e.profile.groups, &newer.group);
-    lf_library_pass pass = {.profile = &e.profile, .tally = &e.tally};
-    lf_find_origin(&pass, NULL, &newer.group);
-    lf_find_origin(&pass, NULL, &e.group);
+    lf_file_replay replay = lf_start_replay(&e.profile, &e.tally);
+    lf_find_origin(&e.profile, &replay, NULL, &newer.group);
+    lf_find_origin(&e.profile, &replay, NULL, &e.group);
     CHECK_INT(e.tally.checked, 7);
     CHECK_INT(e.tally.matched, 4);
 }
@@ -176,8 +177,8 @@ static void inputs_that_say_too_little_are_not_checked(void)
         "[[16777216,1],[281474976710656]]",
     };
     for (size_t i = 0; i < LF_COUNT(dims); i++) {
-        examined e = added(dims[i], 1);
-        examine(&e, "a100");
+        recorded e = added(dims[i], 1);
+        origin_of(&e, "a100");
         check_int(e.tally.checked, 0, dims[i], __FILE__, __LINE__);
     }
 }
@@ -194,9 +195,9 @@ static void a_reduction_is_tried_over_each_set_of_axes(void)
         {"[[1024,2880],[]]", NULL, NULL, 0, 0},
     };
     for (size_t i = 0; i < LF_COUNT(cases); i++) {
-        examined e = launch_of(REDUCE_4, (lf_dim3){23, 16, 1}, (lf_dim3){32, 4, 1},
+        recorded e = launch_of(REDUCE_4, (lf_dim3){23, 16, 1}, (lf_dim3){32, 4, 1},
                                (lf_profile_operation){"aten::sum", cases[i].dims, NULL, cases[i].strides, 1});
-        examine(&e, cases[i].device);
+        origin_of(&e, cases[i].device);
         CHECK_INT(e.tally.checked, cases[i].checked);
         CHECK_INT(e.tally.matched, cases[i].matched);
     }
@@ -204,10 +205,10 @@ static void a_reduction_is_tried_over_each_set_of_axes(void)
 
 static void a_scan_takes_its_policy_from_its_name(void)
 {
-    examined e = launch_of("void at_cuda_detail::cub::DeviceScanKernel<cub::AgentScanPolicy<128, 15, int>, int*>(int*)",
+    recorded e = launch_of("void at_cuda_detail::cub::DeviceScanKernel<cub::AgentScanPolicy<128, 15, int>, int*>(int*)",
                            lf_shape_1d(518), lf_shape_1d(128),
                            (lf_profile_operation){"aten::cumsum", "[[993280],[]]", "[\"int\"]", NULL, 1});
-    CHECK_TEXT(examine(&e, "a100").heuristic, "cub-scan");
+    CHECK_TEXT(origin_of(&e, "a100").heuristic, "cub-scan");
     CHECK_INT(e.tally.matched, 1);
 }
 

@@ -1,5 +1,5 @@
 /* The expected launches were worked out from libnd4j's source, apart from this code. */
-#include "model/heuristics/nd4j_arithmetic.h"
+#include "model/heuristics/libraries/nd4j/arithmetic.h"
 #include "tests/support/testing.h"
 
 static const lf_nd4j_settings GTX_1070 = {15, 32, 163840, 4096, 256, 32};

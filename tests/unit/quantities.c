@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "readers/profiles/sheets/quantity.h"
+#include "readers/profiles/tables/quantity.h"
 #include "tests/support/testing.h"
 
 static double value_of(const char *text, char mark)

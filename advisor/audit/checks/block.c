@@ -35,7 +35,7 @@ static void check_partial_warp(const lf_launch_check *e)
 {
     static const lf_terms any_gpu = {.thread = "thread", .warp = "warp", .block = "block"};
     const lf_terms *terms = e->occupancy ? e->occupancy->terms : &any_gpu;
-    const int64_t warp = e->occupancy ? e->occupancy->warp_size : lf_max(e->subject->kernel->wave_size, NARROWEST_WARP);
+    const int64_t warp = e->occupancy ? e->occupancy->warp_size : lf_max(e->audited->kernel->wave_size, NARROWEST_WARP);
     const int64_t idle = (warp - e->threads % warp) % warp;
     const int64_t lanes = lf_saturating_add(e->threads, idle);
     const double loss = (double)idle / (double)lanes;
@@ -73,8 +73,8 @@ static bool check_block_size(const lf_launch_check *e)
     /* Shared memory usually grows with the block, by a rule that one launch does not show. */
     if (e->evidence->ran && now->limiters == 1U << LF_LIMIT_SHARED_MEMORY)
         return false;
-    const lf_kernel kernel = without_carveout(e->subject->kernel);
-    const lf_fit fit = lf_fit_kernel(e->subject->device, &kernel);
+    const lf_kernel kernel = without_carveout(e->audited->kernel);
+    const lf_fit fit = lf_fit_kernel(e->audited->device, &kernel);
     const int64_t smem = dynamic_smem_needed(e);
     int64_t best_block = e->threads;
     double best = lf_fit_residency(&fit, e->threads, smem).occupancy;
@@ -107,7 +107,7 @@ static const char *register_remedy(const lf_launch_check *e, int64_t blocks)
     const int64_t waves = lf_ceil_div(blocks * lf_ceil_div(e->threads, o->warp_size), o->partitions_per_sm);
     /* The second argument counts blocks per SM in CUDA, and waves per SIMD in HIP. */
     return SAY("__launch_bounds__(" N ", " N "), and keep it only if nothing spills", e->threads,
-               e->subject->device->vendor == LF_VENDOR_AMD ? waves : blocks);
+               e->audited->device->vendor == LF_VENDOR_AMD ? waves : blocks);
 }
 
 static void report_near_miss(const lf_launch_check *e, const lf_headroom *h)
@@ -138,8 +138,8 @@ static void check_near_miss(const lf_launch_check *e)
     const lf_residency *now = e->occupancy->residency;
     if (now->occupancy > AMPLE || now->blocks_per_sm > FEW_BLOCKS)
         return;
-    lf_kernel kernel = without_carveout(e->subject->kernel);
-    const lf_fit fit = lf_fit_kernel(e->subject->device, &kernel);
+    lf_kernel kernel = without_carveout(e->audited->kernel);
+    const lf_fit fit = lf_fit_kernel(e->audited->device, &kernel);
     const int64_t smem = dynamic_smem_needed(e);
     if (lf_fit_blocks(&fit, e->threads, smem) != now->blocks_per_sm)
         return;
@@ -147,7 +147,7 @@ static void check_near_miss(const lf_launch_check *e)
     if (e->evidence->registers_padded && now->limiters >> LF_LIMIT_SHARED_MEMORY & 1)
         kernel.regs = kernel.agprs = kernel.sgprs = LF_UNKNOWN;
     lf_list headroom = {0};
-    lf_list_headroom(e->arena, e->subject->device, &kernel, e->threads, smem, &headroom);
+    lf_list_headroom(e->arena, e->audited->device, &kernel, e->threads, smem, &headroom);
     for (size_t i = 0; i < headroom.count; i++)
         if (LF_ITEMS(lf_headroom, headroom)[i]->gains_alone)
             report_near_miss(e, headroom.items[i]);

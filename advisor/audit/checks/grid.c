@@ -77,13 +77,13 @@ static void check_tail(const lf_launch_check *e)
     const lf_occupancy *o = e->occupancy;
     const lf_waves *w = o->waves;
     /* The size of a wave hangs on the registers, and a real kernel is not to be accused on a guess. */
-    if (1 - w->efficiency < WORTH_SAYING || (e->evidence->ran && !lf_known(e->subject->kernel->regs)))
+    if (1 - w->efficiency < WORTH_SAYING || (e->evidence->ran && !lf_known(e->audited->kernel->regs)))
         return;
     const double loss = tail_loss(e);
     if (loss < WORTH_SAYING / 2)
         return;
     /* On AMD a wave is a warp. */
-    const char *wave = e->subject->device->vendor == LF_VENDOR_AMD ? "round" : "wave";
+    const char *wave = e->audited->device->vendor == LF_VENDOR_AMD ? "round" : "wave";
     const char *block = o->terms->block;
     const lf_finding finding = {
         .id = "tail_wave",

@@ -8,7 +8,7 @@ static const double MOSTLY_BESIDE_OTHERS = 0.5;
 
 static lf_list assumptions(const lf_launch_check *e)
 {
-    const lf_kernel *kernel = e->subject->kernel;
+    const lf_kernel *kernel = e->audited->kernel;
     const lf_terms *terms = e->occupancy->terms;
     lf_list list = {0};
     if (!lf_known(kernel->regs))
@@ -21,44 +21,44 @@ static lf_list assumptions(const lf_launch_check *e)
 
 void lf_report_finding(const lf_launch_check *e, lf_finding finding, double loss)
 {
-    const lf_audited_launch *subject = e->subject;
-    finding.kernel = subject->name;
-    finding.launch = lf_arena_copy(e->arena, subject->launch, sizeof *subject->launch);
+    const lf_audited_launch *audited = e->audited;
+    finding.kernel = audited->name;
+    finding.launch = lf_arena_copy(e->arena, audited->launch, sizeof *audited->launch);
     finding.library = e->evidence->library;
-    finding.calls = subject->calls;
-    finding.weight = loss * lf_subject_cost(subject);
-    finding.stake_ns = lf_known(subject->total_ns) ? finding.weight : LF_UNKNOWN;
+    finding.calls = audited->calls;
+    finding.weight = loss * lf_cost_of_calls(audited);
+    finding.stake_ns = lf_known(audited->total_ns) ? finding.weight : LF_UNKNOWN;
     lf_list_add(e->arena, e->findings, &finding, sizeof finding);
 }
 
 /* A library's kernel, or one that shares memory, has its block written into its code. */
 const lf_better_launch *lf_better_shape(const lf_launch_check *e)
 {
-    const bool shares = e->subject->kernel->static_smem > 0 || e->subject->launch->dynamic_smem > 0;
+    const bool shares = e->audited->kernel->static_smem > 0 || e->audited->launch->dynamic_smem > 0;
     const bool fixed = e->evidence->ran && (e->evidence->library || shares);
-    return fixed ? NULL : lf_find_better_launch(e->arena, e->subject);
+    return fixed ? NULL : lf_find_better_launch(e->arena, e->audited);
 }
 
 /* A better launch does not save registers, and with the work unknown it does not add threads either. */
 static bool better_says_it_all(const lf_launch_check *e, const char *id)
 {
-    return strcmp(id, "block_caps_occupancy") == 0 || (lf_known(e->subject->work.items) && !strstr(id, "near_miss"));
+    return strcmp(id, "block_caps_occupancy") == 0 || (lf_known(e->audited->work.items) && !strstr(id, "near_miss"));
 }
 
 /* The part of a launch's cost that is not the fixed cost of any launch. */
 static double working_share(const lf_launch_check *e)
 {
-    if (e->subject->mean_ns > EMPTY_KERNEL_NS)
-        return 1 - EMPTY_KERNEL_NS / e->subject->mean_ns;
-    lf_audited_launch work_alone = *e->subject;
+    if (e->audited->mean_ns > EMPTY_KERNEL_NS)
+        return 1 - EMPTY_KERNEL_NS / e->audited->mean_ns;
+    lf_audited_launch work_alone = *e->audited;
     work_alone.calls = 0;
-    const double work = lf_subject_cost(&work_alone);
-    return work > 0 ? work / lf_subject_cost(e->subject) : 1;
+    const double work = lf_cost_of_calls(&work_alone);
+    return work > 0 ? work / lf_cost_of_calls(e->audited) : 1;
 }
 
 void lf_report_idleness(const lf_launch_check *e, lf_finding finding, double loss)
 {
-    const int64_t total = e->subject->total_ns;
+    const int64_t total = e->audited->total_ns;
     const double shared = total > 0 ? (double)lf_min(lf_or(e->evidence->overlapped_ns, 0), total) / (double)total : 0;
     if (e->launch_bound)
         finding.severity = LF_SEVERITY_INFO;
@@ -86,7 +86,7 @@ void lf_report_idleness(const lf_launch_check *e, lf_finding finding, double los
 
 const char *lf_work_gets(const lf_launch_check *e)
 {
-    const lf_workload *work = &e->subject->work;
+    const lf_workload *work = &e->audited->work;
     if (!lf_known(work->items))
         return "";
     if (work->row_length > 0)

@@ -16,7 +16,7 @@
 
 typedef struct lf_launch_check {
     lf_arena *arena;
-    const lf_audited_launch *subject;
+    const lf_audited_launch *audited;
     const lf_evidence *evidence;   /* never NULL */
     const lf_occupancy *occupancy; /* or NULL */
     int64_t threads, blocks;
@@ -24,7 +24,7 @@ typedef struct lf_launch_check {
     lf_list *findings;
 } lf_launch_check;
 
-/* For functions whose examination is `e`. */
+/* For functions whose lf_launch_check is `e`. */
 #define SAY(...) lf_arena_printf(e->arena, __VA_ARGS__)
 #define PERCENT(fraction) lf_format_percent(e->arena, fraction)
 #define N "%" PRId64

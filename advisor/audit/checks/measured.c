@@ -17,7 +17,7 @@ static const double ROUNDING = 0.011;
 
 static bool check_graph_node(const lf_launch_check *e)
 {
-    const double mean_ns = e->subject->mean_ns;
+    const double mean_ns = e->audited->mean_ns;
     if (mean_ns <= 0 || mean_ns > 2 * EMPTY_KERNEL_NS)
         return false;
     const lf_finding finding = {
@@ -37,7 +37,7 @@ bool lf_check_launch_cost(const lf_launch_check *e)
     static const char *const assumed[] = {"the file has no usable launch-call times, so a call is taken to cost 5 us"};
     const bool measured = e->evidence->launch_call_ns > 0;
     const double call = (double)(measured ? e->evidence->launch_call_ns : USUAL_LAUNCH_CALL_NS);
-    const double mean_ns = e->subject->mean_ns;
+    const double mean_ns = e->audited->mean_ns;
     if (mean_ns <= 0 || mean_ns > call * ABOUT_AS_LONG)
         return false;
     const lf_finding finding = {
@@ -56,7 +56,7 @@ bool lf_check_launch_cost(const lf_launch_check *e)
 static void check_estimate(const lf_launch_check *e)
 {
     const int64_t smem =
-        lf_saturating_add(lf_or(e->subject->kernel->static_smem, 0), lf_or(e->subject->launch->dynamic_smem, 0));
+        lf_saturating_add(lf_or(e->audited->kernel->static_smem, 0), lf_or(e->audited->launch->dynamic_smem, 0));
     if (e->evidence->stated_occupancy > 0 || smem <= LF_SMEM_WITHOUT_OPT_IN)
         return;
     const lf_occupancy *o = e->occupancy;
@@ -81,11 +81,11 @@ void lf_check_stated_occupancy(const lf_launch_check *e)
         return;
     if (e->evidence->stated_is_estimate) {
         check_estimate(e);
-    } else if (o && lf_known(e->subject->kernel->regs) && fabs(stated - o->residency->occupancy) > ROUNDING) {
+    } else if (o && lf_known(e->audited->kernel->regs) && fabs(stated - o->residency->occupancy) > ROUNDING) {
         const lf_finding finding = {
             .id = "wrong_profiler_figure",
             .message = SAY("the profiler gives %s theoretical occupancy, but these resources give %s on %s",
-                           PERCENT(stated), PERCENT(o->residency->occupancy), lf_device_name(e->subject->device)),
+                           PERCENT(stated), PERCENT(o->residency->occupancy), lf_device_name(e->audited->device)),
             .remedy = "check that this is the device; if it is, the file omits a limit, such as barriers",
         };
         lf_report_finding(e, finding, 0);
@@ -96,7 +96,7 @@ void lf_check_stated_occupancy(const lf_launch_check *e)
 static double reachable_occupancy(const lf_launch_check *e)
 {
     const lf_occupancy *o = e->occupancy;
-    if (!o || !o->waves || !lf_known(e->subject->kernel->regs))
+    if (!o || !o->waves || !lf_known(e->audited->kernel->regs))
         return LF_UNKNOWN;
     /* Achieved occupancy leaves out the SMs that have nothing to do. */
     const double blocks = o->waves->full_waves > 0 ? (double)o->residency->blocks_per_sm * o->waves->efficiency
@@ -106,11 +106,11 @@ static double reachable_occupancy(const lf_launch_check *e)
 
 void lf_check_achieved_occupancy(const lf_launch_check *e)
 {
-    const double achieved = e->evidence->achieved_occupancy, mean_ns = e->subject->mean_ns;
+    const double achieved = e->evidence->achieved_occupancy, mean_ns = e->audited->mean_ns;
     if (achieved <= 0 || e->evidence->design == LF_DESIGN_TUNED || (mean_ns > 0 && mean_ns < LONG_ENOUGH_TO_FILL_NS))
         return;
     const double reachable = reachable_occupancy(e);
-    const double theoretical = e->occupancy && lf_known(e->subject->kernel->regs) ? e->occupancy->residency->occupancy
+    const double theoretical = e->occupancy && lf_known(e->audited->kernel->regs) ? e->occupancy->residency->occupancy
                                                                                   : e->evidence->stated_occupancy;
     const double expected = reachable > 0 ? reachable : theoretical;
     if (achieved > FAR_BELOW * expected)

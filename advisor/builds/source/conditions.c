@@ -8,29 +8,29 @@ enum {
 };
 
 /* From an #if to its #endif. */
-typedef struct conditional {
+typedef struct conditional_block {
     const lf_cxx_file *file;
     int64_t first_line, last_line;
     lf_list tests;       /* its directives, but for the last */
     lf_list macros;      /* the names that are defined within it, through includes too */
     lf_list headers;     /* the files that are included within it */
     const char *missing; /* a header that was left out before it, or NULL */
-    struct conditional *outer;
+    struct conditional_block *outer;
     bool matters;
-} conditional;
+} conditional_block;
 
 typedef struct walk {
-    lf_needs *needs;
+    lf_source_needs *needs;
     lf_arena *arena;
     bool only_quoted;
     bool *visited; /* for each file */
     lf_list conditionals;
-    conditional *open;
+    conditional_block *open;
     lf_map settled; /* macros that the flags or the files decide */
     const char *missing;
 } walk;
 
-static bool tests(const conditional *c, lf_cxx_token macro)
+static bool tests(const conditional_block *c, lf_cxx_token macro)
 {
     for (size_t i = 0; i < c->tests.count; i++)
         for (lf_cxx_lexer lexer = lf_cxx_start_within(*LF_ITEMS(lf_cxx_token, c->tests)[i]);
@@ -44,7 +44,7 @@ static bool tests(const conditional *c, lf_cxx_token macro)
 static void note_definition(walk *w, lf_cxx_token macro, bool empty)
 {
     bool is_default = false;
-    for (conditional *c = w->open; c; c = c->outer) {
+    for (conditional_block *c = w->open; c; c = c->outer) {
         is_default |= !empty && tests(c, macro);
         lf_list_add(w->arena, &c->macros, &macro, sizeof macro);
     }
@@ -64,8 +64,8 @@ static void follow_include(walk *w, const lf_cxx_include *include, int depth)
 
 static void walk_file(walk *w, const lf_cxx_file *file, int depth)
 {
-    conditional *const around = w->open;
-    for (conditional *c = around; c; c = c->outer)
+    conditional_block *const around = w->open;
+    for (conditional_block *c = around; c; c = c->outer)
         lf_list_push(w->arena, &c->headers, file);
     if (w->visited[file->index])
         return;
@@ -76,7 +76,7 @@ static void walk_file(walk *w, const lf_cxx_file *file, int depth)
         lf_cxx_lexer lexer = lf_cxx_start_within(*directive);
         const lf_cxx_token word = lf_cxx_take(&lexer), macro = lf_cxx_take(&lexer);
         if (lf_cxx_is_any(word, "if ifdef ifndef")) {
-            const conditional c = {file, directive->line, INT64_MAX, .missing = w->missing, .outer = w->open};
+            const conditional_block c = {file, directive->line, INT64_MAX, .missing = w->missing, .outer = w->open};
             if (!(w->open = lf_list_add(w->arena, &w->conditionals, &c, sizeof c)))
                 break;
         }
@@ -95,7 +95,8 @@ static void walk_file(walk *w, const lf_cxx_file *file, int depth)
     w->open = around;
 }
 
-static bool has_needed_part(const lf_needs *needs, const lf_cxx_file *file, int64_t first_line, int64_t last_line)
+static bool has_needed_part(const lf_source_needs *needs, const lf_cxx_file *file, int64_t first_line,
+                            int64_t last_line)
 {
     const lf_list *parts = &needs->parts[file->index];
     for (size_t i = 0; i < parts->count; i++) {
@@ -107,7 +108,7 @@ static bool has_needed_part(const lf_needs *needs, const lf_cxx_file *file, int6
     return false;
 }
 
-static bool matters(const lf_needs *needs, const conditional *c)
+static bool matters(const lf_source_needs *needs, const conditional_block *c)
 {
     for (size_t i = 0; i < c->macros.count; i++)
         if (lf_is_needed(needs, *LF_ITEMS(lf_cxx_token, c->macros)[i]))
@@ -126,7 +127,7 @@ static bool could_be_projects(lf_cxx_token word)
                word, "defined true false and or not CUDART_VERSION CUDA_VERSION WIN32 WIN64 NDEBUG NULL M_PI min max");
 }
 
-static lf_open_macro open_macro_of(const walk *w, const conditional *c)
+static lf_open_macro open_macro_of(const walk *w, const conditional_block *c)
 {
     for (size_t i = 0; i < c->tests.count && c->missing; i++) {
         lf_cxx_lexer lexer = lf_cxx_start_within(*LF_ITEMS(lf_cxx_token, c->tests)[i]);
@@ -143,7 +144,7 @@ static lf_open_macro open_macro_of(const walk *w, const conditional *c)
     return (lf_open_macro){0};
 }
 
-lf_open_macro lf_find_open_macro(lf_needs *needs, const lf_list *roots, bool only_quoted)
+lf_open_macro lf_find_open_macro(lf_source_needs *needs, const lf_list *roots, bool only_quoted)
 {
     lf_arena *arena = needs->tree->arena;
     walk w = {needs, arena, only_quoted, .visited = lf_arena_alloc(arena, needs->tree->files.count, sizeof(bool))};
@@ -152,7 +153,7 @@ lf_open_macro lf_find_open_macro(lf_needs *needs, const lf_list *roots, bool onl
     for (bool grown = w.missing != NULL; grown;) {
         grown = false;
         for (size_t i = 0; i < w.conditionals.count; i++) {
-            conditional *c = w.conditionals.items[i];
+            conditional_block *c = w.conditionals.items[i];
             if (c->matters || !matters(needs, c))
                 continue;
             const lf_open_macro open = open_macro_of(&w, c);

@@ -29,13 +29,13 @@ typedef struct word {
     lf_list parts;       /* that declare it */
 } word;
 
-static word *find_word(const lf_needs *needs, lf_cxx_token token)
+static word *find_word(const lf_source_needs *needs, lf_cxx_token token)
 {
     return token.kind == LF_CXX_WORD ? lf_map_get(&needs->words, token.text, token.length) : NULL;
 }
 
 /* NULL for what is no word, and when memory ran out. */
-static word *word_of(lf_needs *needs, lf_cxx_token token)
+static word *word_of(lf_source_needs *needs, lf_cxx_token token)
 {
     word *w = find_word(needs, token);
     if (!w && token.kind == LF_CXX_WORD && (w = lf_arena_alloc(needs->tree->arena, 1, sizeof *w)))
@@ -48,7 +48,7 @@ static lf_cxx_lexer lexer_of(const char *text)
     return lf_cxx_start(text, strlen(text));
 }
 
-static void read_macros(lf_needs *needs, const lf_cxx_file *file)
+static void read_macros(lf_source_needs *needs, const lf_cxx_file *file)
 {
     lf_arena *arena = needs->tree->arena;
     for (size_t i = 0; i < file->outline.directives.count; i++) {
@@ -65,7 +65,7 @@ static void read_macros(lf_needs *needs, const lf_cxx_file *file)
     }
 }
 
-static void spread_marks(lf_needs *needs, word *from, unsigned marks)
+static void spread_marks(lf_source_needs *needs, word *from, unsigned marks)
 {
     lf_list pending = {0};
     lf_list_push(needs->tree->arena, &pending, from);
@@ -84,7 +84,7 @@ static const lf_cxx_token *tokens_of(const lf_part *part)
     return part->file->outline.tokens;
 }
 
-static unsigned marks_in(const lf_needs *needs, const lf_part *part, size_t end)
+static unsigned marks_in(const lf_source_needs *needs, const lf_part *part, size_t end)
 {
     unsigned marks = 0;
     for (size_t i = part->piece->first; i < end; i++) {
@@ -95,7 +95,7 @@ static unsigned marks_in(const lf_needs *needs, const lf_part *part, size_t end)
 }
 
 /* A word in capitals before the first bracket, which nothing here defines, may be a header's name for __device__. */
-static bool has_unknown_macro(const lf_needs *needs, const lf_part *part)
+static bool has_unknown_macro(const lf_source_needs *needs, const lf_part *part)
 {
     const lf_cxx_token *tokens = tokens_of(part);
     for (size_t i = part->piece->first; i + 2 < part->piece->head_end && !lf_cxx_is(tokens[i + 1], "("); i++) {
@@ -117,7 +117,7 @@ static bool head_has(const lf_part *part, const char *spellings)
     return false;
 }
 
-static lf_role role_of(const lf_needs *needs, const lf_part *part, unsigned head, unsigned whole)
+static lf_role role_of(const lf_source_needs *needs, const lf_part *part, unsigned head, unsigned whole)
 {
     const lf_piece *piece = part->piece;
     if (piece->kind == LF_PIECE_STATEMENT)
@@ -131,7 +131,7 @@ static lf_role role_of(const lf_needs *needs, const lf_part *part, unsigned head
     return device ? LF_ROLE_DEVICE : LF_ROLE_HOST;
 }
 
-static void describe_part(lf_needs *needs, lf_part *part)
+static void describe_part(lf_source_needs *needs, lf_part *part)
 {
     const lf_piece *piece = part->piece;
     const unsigned head = marks_in(needs, part, piece->head_end);
@@ -149,7 +149,7 @@ static void describe_part(lf_needs *needs, lf_part *part)
     }
 }
 
-static void read_parts(lf_needs *needs, lf_cxx_file *file)
+static void read_parts(lf_source_needs *needs, lf_cxx_file *file)
 {
     lf_part *latest = NULL;
     for (size_t i = 0; i < file->outline.pieces.count; i++) {
@@ -162,7 +162,7 @@ static void read_parts(lf_needs *needs, lf_cxx_file *file)
     }
 }
 
-static void need_word(lf_needs *needs, lf_cxx_token token)
+static void need_word(lf_source_needs *needs, lf_cxx_token token)
 {
     word *w = word_of(needs, token);
     if (!w || w->needed)
@@ -171,20 +171,20 @@ static void need_word(lf_needs *needs, lf_cxx_token token)
     lf_list_push(needs->tree->arena, &needs->queue, w);
 }
 
-static void need_part(lf_needs *needs, lf_part *part)
+static void need_part(lf_source_needs *needs, lf_part *part)
 {
     for (size_t i = part->piece->first; !part->needed && i < part->piece->end; i++)
         need_word(needs, tokens_of(part)[i]);
     part->needed = true;
 }
 
-static void need_tokens(lf_needs *needs, lf_cxx_lexer lexer)
+static void need_tokens(lf_source_needs *needs, lf_cxx_lexer lexer)
 {
     while (lexer.token.kind != LF_CXX_END)
         need_word(needs, lf_cxx_take(&lexer));
 }
 
-void lf_need_words(lf_needs *needs, lf_cxx_lexer lexer)
+void lf_need_words(lf_source_needs *needs, lf_cxx_lexer lexer)
 {
     need_tokens(needs, lexer);
     while (needs->queue.count > 0) {
@@ -196,14 +196,14 @@ void lf_need_words(lf_needs *needs, lf_cxx_lexer lexer)
     }
 }
 
-bool lf_is_needed(const lf_needs *needs, lf_cxx_token token)
+bool lf_is_needed(const lf_source_needs *needs, lf_cxx_token token)
 {
     const word *w = find_word(needs, token);
     return w && w->needed;
 }
 
 /* Whether a class's name has arguments, and its template is not in the tree. */
-static bool specialises_outsider(const lf_needs *needs, const lf_cxx_token *name)
+static bool specialises_outsider(const lf_source_needs *needs, const lf_cxx_token *name)
 {
     const word *w = find_word(needs, *name);
     for (size_t i = 0; w && i < w->parts.count; i++) {
@@ -216,7 +216,7 @@ static bool specialises_outsider(const lf_needs *needs, const lf_cxx_token *name
 }
 
 /* Whether a kernel can use it without naming it: an operator, a trait of a library's, what a macro declares. */
-static bool works_unnamed(const lf_needs *needs, const lf_part *part)
+static bool works_unnamed(const lf_source_needs *needs, const lf_part *part)
 {
     const lf_cxx_token *first = &tokens_of(part)[part->piece->first];
     const word *macro = find_word(needs, *first);
@@ -232,7 +232,7 @@ static bool works_unnamed(const lf_needs *needs, const lf_part *part)
 }
 
 /* Whether it is a kernel of the tree that no lambda can be a part of. */
-static bool names_plain_kernel(const lf_needs *needs, const char *name, bool *found)
+static bool names_plain_kernel(const lf_source_needs *needs, const char *name, bool *found)
 {
     const word *w = lf_map_get(&needs->words, name, strlen(name));
     bool plain = true;
@@ -245,7 +245,7 @@ static bool names_plain_kernel(const lf_needs *needs, const char *name, bool *fo
     return *found && plain;
 }
 
-static void need_kernels(lf_needs *needs, const lf_list *kernels)
+static void need_kernels(lf_source_needs *needs, const lf_list *kernels)
 {
     bool all_kernels = kernels->count == 0, lambdas = all_kernels;
     for (size_t i = 0; i < kernels->count; i++) {
@@ -271,9 +271,9 @@ static void need_kernels(lf_needs *needs, const lf_list *kernels)
     lf_need_words(needs, lexer_of(""));
 }
 
-void lf_find_needs(lf_needs *needs, const lf_cxx_tree *tree, const lf_list *kernels)
+void lf_find_needs(lf_source_needs *needs, const lf_cxx_tree *tree, const lf_list *kernels)
 {
-    *needs = (lf_needs){.tree = tree, .parts = lf_arena_alloc(tree->arena, tree->files.count, sizeof(lf_list))};
+    *needs = (lf_source_needs){.tree = tree, .parts = lf_arena_alloc(tree->arena, tree->files.count, sizeof(lf_list))};
     if (!needs->parts)
         return;
     for (size_t i = 0; i < tree->files.count; i++)

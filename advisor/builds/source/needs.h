@@ -24,19 +24,19 @@ typedef struct lf_part {
     bool body_gone, gone;
 } lf_part;
 
-typedef struct lf_needs {
+typedef struct lf_source_needs {
     const lf_cxx_tree *tree;
     lf_list *parts; /* for each file, one for each of its pieces */
     lf_map words;
     lf_list queue;
-} lf_needs;
+} lf_source_needs;
 
 /* `kernels` are names as --kernel takes them. If there is none, or one is not in the tree, all kernels are wanted. */
-void lf_find_needs(lf_needs *needs, const lf_cxx_tree *tree, const lf_list *kernels);
+void lf_find_needs(lf_source_needs *needs, const lf_cxx_tree *tree, const lf_list *kernels);
 
 /* Adds the words of these tokens to what is needed. */
-void lf_need_words(lf_needs *needs, lf_cxx_lexer lexer);
-bool lf_is_needed(const lf_needs *needs, lf_cxx_token word);
+void lf_need_words(lf_source_needs *needs, lf_cxx_lexer lexer);
+bool lf_is_needed(const lf_source_needs *needs, lf_cxx_token word);
 
 /* conditions.c */
 typedef struct lf_open_macro {
@@ -47,6 +47,6 @@ typedef struct lf_open_macro {
 } lf_open_macro;
 
 /* A macro that a missing header could have defined, and that a conditional around needed code tests. */
-lf_open_macro lf_find_open_macro(lf_needs *needs, const lf_list *roots, bool only_quoted);
+lf_open_macro lf_find_open_macro(lf_source_needs *needs, const lf_list *roots, bool only_quoted);
 
 #endif

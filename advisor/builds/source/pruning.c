@@ -18,7 +18,7 @@ struct lf_pruning {
     lf_list folders; /* the unit's, then those in which missing headers were found */
     lf_cxx_tree tree;
     lf_list roots; /* the prelude, then the file */
-    lf_needs needs;
+    lf_source_needs needs;
     lf_list found;         /* "a.h in FOLDER" for each of those */
     lf_list headers, code; /* the names of what has been left out */
     const char *first_error;

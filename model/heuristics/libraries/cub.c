@@ -1,5 +1,8 @@
 /* CUB's device-wide reduce (dispatch_reduce.cuh) and scan. */
+#include <string.h>
+
 #include "model/heuristics/best_block.h"
+#include "model/heuristics/libraries/pytorch/operators.h"
 
 enum {
     SCAN_BLOCK = 128,
@@ -40,11 +43,23 @@ static lf_status decide_scan(lf_rule_run *run)
     const bool policy_given = lf_rule_text(run, &lf_given_block) && lf_rule_text(run, &lf_per_thread);
     if (!policy_given && run->device && lf_capability(run->device) < 60)
         return lf_fail(run->error, LF_ERROR_ARGUMENT,
-                       "below compute capability 6.0 cub-scan needs --block and --per-thread: they are the first two "
+                       "below compute capability 6.0 cub-scan needs {setting:block} and {setting:per-thread}: they are "
+                       "the first two "
                        "arguments of AgentScanPolicy in the kernel's name");
     lf_rule_step(run, "block", block, "from the policy, with " LF_N " elements for each thread", per_thread);
     lf_rule_cover(run, length, block, per_thread);
     return LF_OK;
+}
+
+/* The policy is stated for four-byte elements, and scaled for others. */
+static void try_scan(lf_operator_replay *t)
+{
+    const char *policy = strstr(t->kernel.name->arguments, "AgentScanPolicy<");
+    if (!policy || !lf_after_prefix(t->operator_name, "aten::cum") || t->operands.tensors[0].element_bytes != 4)
+        return;
+    lf_operator_set_count(t, &lf_given_block, lf_template_number(strchr(policy, '<'), 0));
+    lf_operator_set_count(t, &lf_per_thread, lf_template_number(strchr(policy, '<'), 1));
+    lf_operator_try(t, t->operands.tensors[0].elements);
 }
 
 const lf_library_rule lf_cub_rules[] = {
@@ -58,6 +73,8 @@ const lf_library_rule lf_cub_rules[] = {
         {"cub-scan", "CUB", "DeviceScan of four-byte elements", "1.17.2", "source and real traces",
          LF_INPUTS(&lf_given_block, &lf_per_thread), "elements"},
         .decide = decide_scan,
+        .replay = lf_replay_operators,
+        .try_operands = try_scan,
         .kernels = "*DeviceScanKernel",
     },
     {.decide = NULL},

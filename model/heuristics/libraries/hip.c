@@ -19,7 +19,7 @@ static lf_status decide(lf_rule_run *run)
     if (groups == 0)
         return lf_rule_nothing_fits(run);
     lf_rule_step(run, "resident_threads", resident, "by HIP's count of wave slots%s",
-                 lf_known(run->kernel.regs) ? " and registers" : "; --regs would add the registers");
+                 lf_known(run->kernel.regs) ? " and registers" : "; {setting:regs} would add the registers");
     lf_rule_step(run, "best_block", block, "as many of those as the limit of " LF_N " allows, with no search", limit);
     lf_rule_step(run, "grid", sm_count * groups, LF_N " on each of " LF_N " units, by those threads and the LDS",
                  groups, sm_count);

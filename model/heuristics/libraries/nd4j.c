@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "model/device.h"
-#include "model/heuristics/nd4j_arithmetic.h"
+#include "model/heuristics/libraries/nd4j/arithmetic.h"
 #include "model/heuristics/rule.h"
 #include "support/text.h"
 
@@ -33,7 +33,7 @@ static lf_status read_version(const lf_rule_run *run, bool *before_0_8)
         strcmp(version, "1.0.0-alpha") == 0 || strcmp(version, "1.0.0-beta") == 0)
         return LF_OK;
     return lf_fail(run->error, LF_ERROR_ARGUMENT,
-                   "--version is '%s', and these rules are those of ND4J 0.7.x, 0.8.0, 0.9.x, 1.0.0-alpha and "
+                   "{setting:version} is '%s', and these rules are those of ND4J 0.7.x, 0.8.0, 0.9.x, 1.0.0-alpha and "
                    "1.0.0-beta; earlier versions have others, and later ones a table of constants",
                    version);
 }
@@ -126,7 +126,7 @@ static lf_status decide_tad(lf_rule_run *run)
     if (lf_rule_text(run, &TAD_LENGTH))
         LF_TRY(lf_rule_count(run, &TAD_LENGTH, 1, length, &tad_length));
     else
-        lf_rule_step(run, "tadLength", tad_length, "with no --tad-length, the length up to %d",
+        lf_rule_step(run, "tadLength", tad_length, "with no {setting:tad-length}, the length up to %d",
                      LF_ND4J_DEFAULT_TAD_LENGTH);
 
     const lf_nd4j_outcome outcome = lf_nd4j_tad(&settings, length, tad_length, element_size, scratch);

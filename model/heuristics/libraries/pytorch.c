@@ -1,6 +1,8 @@
 /* PyTorch's launches: CUDALoops.cuh, Reduce.cuh, DistributionTemplates.h, PersistentSoftmax.cuh, SoftMax.cu and
  * KernelUtils.h. */
-#include "model/heuristics/rule.h"
+#include <string.h>
+
+#include "model/heuristics/libraries/pytorch/operators.h"
 
 #define VERSIONS "1.9 to 2.13"
 #define TRACED "source and real traces"
@@ -14,7 +16,7 @@ static const lf_heuristic_input OPERAND_BYTES = {
 static const lf_heuristic_input CONVERTS = {"converts", NULL, "a strided operand is converted to another type", NULL};
 static const lf_heuristic_input OUTER = {"outer", NULL, "the input's fastest dimension is not reduced", NULL};
 static const lf_heuristic_input OUTPUT_VECTOR = {
-    "output-vector", "N", "outputs for each thread with --outer: the second number in the kernel's name", NULL};
+    "output-vector", "N", "outputs for each thread with {setting:outer}: the second number in the kernel's name", NULL};
 static const lf_heuristic_input INPUT_VECTOR = {
     "input-vector", "N", "inputs loaded at once from 2.0; 1 if they are not one run of unit stride", "4"};
 static const lf_heuristic_input ACCUMULATOR_BYTES = {"accumulator-bytes", "N", "bytes in a partial result", "4"};
@@ -58,9 +60,10 @@ static lf_status decide_elementwise(lf_rule_run *run)
         access = UNROLLED;
     const bool rocm = lf_rule_on_amd(run) && access != STRIDED;
     if (rocm && release >= LF_RELEASE(2, 6) && !given)
-        return lf_fail(run->error, LF_ERROR_ARGUMENT,
-                       "from 2.6, ROCm builds vary a thread's elements by type and GPU: give --per-thread, or an "
-                       "earlier --version");
+        return lf_fail(
+            run->error, LF_ERROR_ARGUMENT,
+            "from 2.6, ROCm builds vary a thread's elements by type and GPU: give {setting:per-thread}, or an "
+            "earlier {setting:version}");
 
     int64_t per_thread = access == VECTORIZED ? vectorized_work(release, operand_bytes) : 4;
     if (access == STRIDED && run->sketch.element_bytes >= 4 && !lf_rule_text(run, &CONVERTS))
@@ -78,6 +81,45 @@ static lf_status decide_elementwise(lf_rule_run *run)
     return LF_OK;
 }
 
+static int64_t elementwise_length(const lf_operator_replay *t)
+{
+    const lf_tensor *tensors = t->operands.tensors;
+    if (strcmp(t->operator_name, "aten::addmm") != 0)
+        return lf_broadcast_elements(&t->operands);
+    /* It copies the bias to the result before it multiplies. */
+    return tensors[1].rank == 2 && tensors[2].rank == 2
+               ? lf_saturating_multiply(tensors[1].extents[0], tensors[2].extents[1])
+               : LF_UNKNOWN;
+}
+
+/* The kernel's name counts the operands. A comparison writes a byte, and most else what it reads. */
+static int64_t operand_bytes(const lf_operator_replay *t)
+{
+    const char *pointers = strstr(t->kernel.name->arguments, "rray<char");
+    const int64_t count = pointers ? lf_template_number(strchr(pointers, '<'), 1) : LF_UNKNOWN;
+    const int64_t bytes = t->operands.tensors[0].element_bytes;
+    if (count < 1 || count > LF_MAX_OPERANDS || !lf_known(bytes))
+        return LF_UNKNOWN;
+    return (count - 1) * bytes + (strstr(t->kernel.name->arguments, "ompare") ? 1 : bytes);
+}
+
+static void try_elementwise(lf_operator_replay *t)
+{
+    const char *arguments = t->kernel.name->arguments;
+    if (strstr(t->kernel.name->qualified, "vectorized_")) {
+        lf_operator_set_count(t, &OPERAND_BYTES, operand_bytes(t));
+    } else if (strstr(t->kernel.name->qualified, "unrolled_")) {
+        lf_operator_set(t, &ACCESS, "unrolled");
+        lf_operator_set_count(t, &lf_per_thread, lf_template_number(arguments, 2));
+    } else if (lf_template_number(arguments, 0) == 128) {
+        lf_operator_set(t, &ACCESS, "strided");
+        lf_operator_set_count(t, &lf_per_thread, lf_template_number(arguments, 1));
+    } else {
+        return;
+    }
+    lf_operator_try(t, elementwise_length(t));
+}
+
 /* Reductions */
 
 typedef struct reduction {
@@ -92,7 +134,7 @@ static lf_status read_output_vector(lf_rule_run *run, reduction *r)
     LF_TRY(lf_rule_optional_count(run, &OUTPUT_VECTOR, 1, r->inner ? 1 : 4, &r->output_vector));
     if (r->output_vector == 3 || r->outputs % r->output_vector != 0)
         return lf_fail(run->error, LF_ERROR_ARGUMENT,
-                       "--output-vector must be 1, 2 or 4, and divide the " LF_N " outputs", r->outputs);
+                       "{setting:output-vector} must be 1, 2 or 4, and divide the " LF_N " outputs", r->outputs);
     if (!r->inner)
         lf_rule_step(run, "output_vec_size", r->output_vector, "%s",
                      lf_rule_text(run, &OUTPUT_VECTOR) ? "as given"
@@ -141,7 +183,7 @@ static lf_status decide_reduction(lf_rule_run *run)
     LF_TRY(read_release(run, &release));
     if (lf_rule_on_amd(run) && release >= LF_RELEASE(2, 6))
         return lf_fail(run->error, LF_ERROR_ARGUMENT,
-                       "from 2.6, ROCm builds add rules that are not modelled: give an earlier --version");
+                       "from 2.6, ROCm builds add rules that are not modelled: give an earlier {setting:version}");
     LF_TRY(lf_rule_rows(run, &length, &r.inputs, &r.outputs));
     LF_TRY(lf_rule_count(run, &ACCUMULATOR_BYTES, 1, 1024, &accumulator_bytes));
     LF_TRY(read_output_vector(run, &r));
@@ -167,6 +209,43 @@ static lf_status decide_reduction(lf_rule_run *run)
     run->work = (lf_workload){length, LF_UNKNOWN, true};
     run->sketch.job = LF_JOB_REDUCE;
     return LF_OK;
+}
+
+static void try_axes(lf_operator_replay *t, unsigned axes, int64_t input_vector)
+{
+    const lf_tensor *input = &t->operands.in_memory_order;
+    int64_t row = 1;
+    for (int from_end = 0; from_end < input->rank; from_end++)
+        if (axes >> from_end & 1)
+            row *= input->extents[input->rank - 1 - from_end];
+    const int64_t output_vector = lf_template_number(t->kernel.name->arguments, 1);
+    if (output_vector > 1 && (axes & 1 || input->elements / row % output_vector != 0))
+        return;
+    lf_operator_set_count(t, &lf_row_length, row);
+    lf_operator_set_count(t, &INPUT_VECTOR, input_vector);
+    if (!(axes & 1)) {
+        lf_operator_set(t, &OUTER, "");
+        lf_operator_set_count(t, &OUTPUT_VECTOR, output_vector);
+    }
+    if (strstr(t->kernel.name->arguments, "ReduceOp<c10::complex<double"))
+        lf_operator_set(t, &COMPLEX_DOUBLE, "");
+    lf_operator_try(t, input->elements);
+}
+
+/* The axes that were reduced are not among the shapes, so each set of them is tried. Bit 0 is the fastest. */
+static void try_reduction(lf_operator_replay *t)
+{
+    const lf_tensor *input = &t->operands.in_memory_order;
+    if (input->elements == 0)
+        return;
+    const bool welford = strstr(t->kernel.name->arguments, "Welford");
+    for (unsigned axes = 1; !t->matched && axes < 1U << lf_max(input->rank, 1); axes++) {
+        const bool one_run = (axes & (axes + 1)) == 0;
+        try_axes(t, axes, one_run && !welford ? 4 : 1);
+        /* From 2.7 an operator may choose another width, which its kernel's name does not always show. */
+        if (one_run && !t->matched && (welford || input->element_bytes == 2))
+            try_axes(t, axes, welford ? 2 : 8);
+    }
 }
 
 /* Softmax */
@@ -216,6 +295,22 @@ static lf_status decide_softmax(lf_rule_run *run)
     return LF_OK;
 }
 
+/* The kernels for long rows are known from one development commit only. */
+static void try_softmax(lf_operator_replay *t)
+{
+    const lf_tensor *input = &t->operands.tensors[0];
+    if (!strstr(t->kernel.name->qualified, "softmax_warp_") || input->rank == 0)
+        return;
+    int last = input->rank - 1;
+    while (last > 0 && input->extents[last] == 1 && lf_template_number(t->kernel.name->arguments, 3) != 0)
+        last--;
+    lf_operator_set_count(t, &lf_row_length, input->extents[last]);
+    lf_operator_set_count(t, &lf_element_bytes, input->element_bytes);
+    if (lf_ends_with(t->kernel.name->qualified, "backward"))
+        lf_operator_set(t, &BACKWARD, "");
+    lf_operator_try(t, input->elements);
+}
+
 /* The rest */
 
 static lf_status decide_random(lf_rule_run *run)
@@ -228,6 +323,11 @@ static lf_status decide_random(lf_rule_run *run)
     lf_rule_cap_grid(run, slots, "the blocks that the thread slots hold, whatever the registers allow");
     run->sketch.job = LF_JOB_FILL;
     return LF_OK;
+}
+
+static void try_random(lf_operator_replay *t)
+{
+    lf_operator_try(t, t->operands.tensors[0].elements);
 }
 
 static lf_status decide_get_blocks(lf_rule_run *run)
@@ -246,6 +346,8 @@ const lf_library_rule lf_pytorch_rules[] = {
         {"pytorch-elementwise", "PyTorch", "pointwise operators, copies and fills", VERSIONS, TRACED,
          LF_INPUTS(&VERSION, &ACCESS, &lf_element_bytes, &OPERAND_BYTES, &CONVERTS, &lf_per_thread), "elements"},
         .decide = decide_elementwise,
+        .replay = lf_replay_operators,
+        .try_operands = try_elementwise,
         .kernels = "*vectorized_elementwise_kernel *unrolled_elementwise_kernel *native::elementwise_kernel "
                    "at::elementwise_kernel elementwise_kernel<gpu_kernel_impl",
     },
@@ -255,6 +357,8 @@ const lf_library_rule lf_pytorch_rules[] = {
                    &COMPLEX_DOUBLE),
          "elements"},
         .decide = decide_reduction,
+        .replay = lf_replay_operators,
+        .try_operands = try_reduction,
         .kernels = "*reduce_kernel<ReduceOp<MeanOps *reduce_kernel<ReduceOp<func_wrapper_t *native::reduce_kernel "
                    "at::reduce_kernel",
     },
@@ -263,11 +367,15 @@ const lf_library_rule lf_pytorch_rules[] = {
          "source, and real traces for short rows", LF_INPUTS(&VERSION, &lf_row_length, &lf_element_bytes, &BACKWARD),
          "elements"},
         .decide = decide_softmax,
+        .replay = lf_replay_operators,
+        .try_operands = try_softmax,
         .kernels = "*softmax_warp_forward *softmax_warp_backward *cunn_SoftMaxForward* *cunn_SoftMaxBackward",
     },
     {
         {"pytorch-random", "PyTorch", "rand, randn and the like", VERSIONS, TRACED, LF_NO_INPUTS, "elements"},
         .decide = decide_random,
+        .replay = lf_replay_operators,
+        .try_operands = try_random,
         .kernels = "*distribution_elementwise_grid_stride_kernel",
         .block = {256, 1, 1},
     },

@@ -46,7 +46,8 @@ static lf_status decide(lf_rule_run *run)
     const bool capped = release >= LF_RELEASE(6, 1);
     const int64_t pattern = INT64_C(1) << log_pattern, unit = capped ? 16 : 8;
     if (bytes % pattern != 0 || offset % pattern != 0)
-        return lf_fail(run->error, LF_ERROR_ARGUMENT, "the length and --offset must be multiples of --pattern-bytes");
+        return lf_fail(run->error, LF_ERROR_ARGUMENT,
+                       "the length and {setting:offset} must be multiples of {setting:pattern-bytes}");
     lf_rule_step(run, "block", BLOCK, "fixed");
     if (capped) {
         const bool given = lf_rule_text(run, &GROUP_LIMIT);

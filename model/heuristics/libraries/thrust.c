@@ -1,6 +1,6 @@
 /* Thrust's own launches: bulk_'s reduce (reduce.inl and cuda_launcher/ in 1.8.3), and parallel_for. */
 #include "model/device.h"
-#include "model/heuristics/rule.h"
+#include "model/heuristics/replay.h"
 
 enum {
     REDUCE_BLOCK = 128,
@@ -27,7 +27,8 @@ static void claim_spare_smem(lf_rule_run *run)
     if (regs > 0)
         blocks = lf_min(blocks, registers / (8L * REDUCE_BLOCK) / lf_ceil_div(regs, 8));
     lf_rule_step(run, "resident_blocks", blocks, "by Thrust's own estimate, from %s",
-                 regs > 0 ? "the registers and the static shared memory" : "all but the registers, which need --regs");
+                 regs > 0 ? "the registers and the static shared memory"
+                          : "all but the registers, which need {setting:regs}");
     run->launch.dynamic_smem = lf_max(lf_round_down(smem / lf_max(blocks, 1), SMEM_GRANULE) - static_smem, 0);
     lf_rule_step(run, "dynamic_smem", run->launch.dynamic_smem,
                  "all that loses no block: each one's share of " LF_N " bytes, less " LF_N " static", smem,
@@ -62,6 +63,26 @@ static lf_status decide_reduce(lf_rule_run *run)
     return LF_OK;
 }
 
+/* The shared memory follows from the kernel's resources alone, so any length will do. */
+static void replay_reduce(const lf_kernel_replay *replay)
+{
+    lf_file_replay *file = replay->file;
+    const lf_profile_row *row = &replay->group->sum;
+    const int64_t found = row->launch.dynamic_smem, calls = lf_or(row->calls, 0);
+    lf_rule_run run;
+    if (!lf_known(row->kernel.regs) || !lf_known(found) || !lf_replay_rule(replay, file->arena, 1, NULL, 0, &run))
+        return;
+    const int64_t expected = run.launch.dynamic_smem;
+    const bool matched = lf_max(found, expected) - lf_min(found, expected) <= lf_or(row->smem_tolerance, 0);
+    lf_replay_count(file, calls, 1, matched);
+    if (!matched)
+        lf_replay_compare(file, row->line, "dynamic_smem", found, expected, calls);
+    lf_list_printf(file->arena, &file->notes,
+                   "Thrust's rule gives " LF_N " bytes of dynamic shared memory for " LF_N " registers, %s", expected,
+                   row->kernel.regs,
+                   matched ? "as in the file" : lf_arena_printf(file->arena, "but the file has " LF_N, found));
+}
+
 static lf_status decide_for(lf_rule_run *run)
 {
     int64_t length;
@@ -77,6 +98,7 @@ const lf_library_rule lf_thrust_rules[] = {
         {"thrust-reduce", "Thrust", "reduce, before it was built on CUB", "1.8 (CUDA 7.0 to 8.0)",
          "source, and a real profile for the shared memory", LF_INPUTS(&PASS), "elements"},
         .decide = decide_reduce,
+        .replay = replay_reduce,
         .kernels = "*bulk_::detail::launch_by_value<reduce_partitions",
         .block = {REDUCE_BLOCK, 1, 1},
         .smem_design =

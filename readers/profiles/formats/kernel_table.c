@@ -1,7 +1,7 @@
 /* A table of kernels from a report or a script, in Markdown or CSV, with the titles that people commonly choose. */
 #include <string.h>
 
-#include "readers/profiles/sheets/sheet.h"
+#include "readers/profiles/tables/profile_table.h"
 
 /* clang-format off */
 static const lf_title TITLES[] = {
@@ -36,7 +36,7 @@ static const lf_dialect DIALECT = {
 static lf_likeness recognise(const char *head, size_t length)
 {
     (void)length;
-    return lf_sheet_recognise(&DIALECT, head) ? LF_POSSIBLE : LF_UNLIKE;
+    return lf_profile_table_recognise(&DIALECT, head) ? LF_POSSIBLE : LF_UNLIKE;
 }
 
 /* `code` or **bold** */
@@ -52,19 +52,19 @@ static const char *without_markup(lf_entry *entry)
 
 static lf_status read_table(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    lf_sheet sheet;
-    lf_sheet_open(&sheet, &DIALECT, source, profile, error);
-    while (lf_sheet_next_row(&sheet)) {
+    lf_profile_table table;
+    lf_profile_table_open(&table, &DIALECT, source, profile, error);
+    while (lf_profile_table_next_row(&table)) {
         lf_profile_row row;
-        const char *name = without_markup(&sheet.entry);
+        const char *name = without_markup(&table.entry);
         if (strcasecmp(name, "total") == 0 || lf_after_prefix(name, "[CUDA mem")) {
             lf_profile_note(profile, "the row '%.40s' is no kernel, and is left out", name);
-        } else if (lf_entry_to_row(&sheet.entry, &row)) {
+        } else if (lf_entry_to_row(&table.entry, &row)) {
             row.name = name;
-            lf_entry_add(&sheet.entry, &row);
+            lf_entry_add(&table.entry, &row);
         }
     }
-    return lf_sheet_close(&sheet);
+    return lf_profile_table_close(&table);
 }
 
 const lf_profile_format lf_kernel_table_format = {"kernel-table", recognise, read_table, LF_UNKNOWN};

@@ -8,11 +8,11 @@
 #include "readers/profiles/profile.h"
 #include "support/error.h"
 
-typedef struct reader {
+typedef struct launch_table_profile {
     lf_profile *profile;
     const lf_table *table;
     lf_map device_ids;
-} reader;
+} launch_table_profile;
 
 /* nvprof's CSV has a "Block X" too. */
 static lf_likeness recognise(const char *head, size_t length)
@@ -21,7 +21,7 @@ static lf_likeness recognise(const char *head, size_t length)
     return lf_is_launch_table(head) ? LF_LIKELY : LF_UNLIKE;
 }
 
-static const char *name_of(const reader *r, const lf_table_row *row)
+static const char *name_of(const launch_table_profile *r, const lf_table_row *row)
 {
     for (size_t i = 0; i < r->table->column_count; i++)
         if ((strcasecmp(r->table->columns[i], "kernel") == 0 || strcasecmp(r->table->columns[i], "name") == 0) &&
@@ -30,7 +30,7 @@ static const char *name_of(const reader *r, const lf_table_row *row)
     return row->group && *row->group ? row->group : lf_arena_printf(r->profile->arena, "line %" PRId64, row->line);
 }
 
-static int64_t device_of(reader *r, const lf_table_row *row)
+static int64_t device_of(launch_table_profile *r, const lf_table_row *row)
 {
     if (!row->device && !row->arch && !lf_known(row->sm_count))
         return LF_UNKNOWN;
@@ -48,7 +48,7 @@ static int64_t device_of(reader *r, const lf_table_row *row)
     return id;
 }
 
-static lf_status add_row(reader *r, const lf_table_row *given, lf_error *error)
+static lf_status add_row(launch_table_profile *r, const lf_table_row *given, lf_error *error)
 {
     lf_profile_row row = LF_PROFILE_ROW_INIT;
     row.name = name_of(r, given);
@@ -68,7 +68,8 @@ static lf_status add_row(reader *r, const lf_table_row *given, lf_error *error)
 
 static lf_status read_table(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    reader r = {.profile = profile};
+    launch_table_profile r = {.profile = profile};
+    profile->lists_plans = true;
     LF_TRY(lf_read_launch_table(source, &r.table, error));
     lf_status status = LF_OK;
     for (size_t i = 0; status == LF_OK && i < r.table->row_count; i++)

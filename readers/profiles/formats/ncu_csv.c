@@ -2,13 +2,13 @@
 #include <string.h>
 
 #include "readers/profiles/ncu_metrics.h"
-#include "readers/profiles/sheets/sheet.h"
+#include "readers/profiles/tables/profile_table.h"
 #include "support/error.h"
 
 static lf_likeness recognise(const char *head, size_t length)
 {
     (void)length;
-    return lf_sheet_recognise(&lf_ncu_dialect, head) ? LF_CERTAIN : LF_UNLIKE;
+    return lf_profile_table_recognise(&lf_ncu_dialect, head) ? LF_CERTAIN : LF_UNLIKE;
 }
 
 /* A summary for each kernel has no ID, so there every cell that is not the metric's own is compared. */
@@ -23,12 +23,12 @@ static bool is_same_launch(const lf_entry *row, const lf_entry *launch, uint64_t
     return true;
 }
 
-static void read_metric(const lf_sheet *sheet, lf_ncu_launches *launches)
+static void read_metric(const lf_profile_table *table, lf_ncu_launches *launches)
 {
-    const lf_entry *row = &sheet->entry;
+    const lf_entry *row = &table->entry;
     lf_entry *launch = &launches->entry;
-    const uint64_t columns = sheet->layout.fields & ~(LF_HAS(METRIC) | LF_HAS(UNIT) | LF_HAS(VALUE));
-    if (sheet->rows == 1 || !is_same_launch(row, launch, columns)) {
+    const uint64_t columns = table->layout.fields & ~(LF_HAS(METRIC) | LF_HAS(UNIT) | LF_HAS(VALUE));
+    if (table->rows == 1 || !is_same_launch(row, launch, columns)) {
         lf_ncu_begin_launch(launches);
         for (lf_meaning field = 0; field < LF_MEANING_COUNT; field++)
             if (columns >> field & 1)
@@ -43,20 +43,20 @@ static void read_metric(const lf_sheet *sheet, lf_ncu_launches *launches)
 
 static lf_status read_pages(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    lf_sheet sheet;
-    lf_sheet_open(&sheet, &lf_ncu_dialect, source, profile, error);
-    lf_ncu_launches launches = {.entry = sheet.entry};
-    while (launches.entry.status == LF_OK && lf_sheet_next_row(&sheet)) {
-        if (lf_sheet_has(&sheet, LF_HAS(METRIC))) {
+    lf_profile_table table;
+    lf_profile_table_open(&table, &lf_ncu_dialect, source, profile, error);
+    lf_ncu_launches launches = {.entry = table.entry};
+    while (launches.entry.status == LF_OK && lf_profile_table_next_row(&table)) {
+        if (lf_profile_table_has(&table, LF_HAS(METRIC))) {
             profile->format = "ncu-details-csv";
-            read_metric(&sheet, &launches);
+            read_metric(&table, &launches);
         } else {
-            profile->format = lf_entry_titled(&sheet.entry, LF_F_NAME, "Kernel Name") ? "ncu-raw-csv" : "ncu-gui-csv";
-            lf_sheet_add(&sheet);
+            profile->format = lf_entry_titled(&table.entry, LF_F_NAME, "Kernel Name") ? "ncu-raw-csv" : "ncu-gui-csv";
+            lf_profile_table_add(&table);
         }
     }
     const lf_status status = lf_ncu_finish(&launches);
-    LF_TRY(lf_sheet_close(&sheet));
+    LF_TRY(lf_profile_table_close(&table));
     return status;
 }
 

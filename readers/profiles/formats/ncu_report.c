@@ -78,7 +78,7 @@ static const char *const METRIC_NAMES[] = {
     [ACHIEVED] = "sm__warps_active.avg.pct_of_peak_sustained_active",
 };
 
-typedef struct reader {
+typedef struct ncu_report_reader {
     lf_source *source;
     lf_profile *profile;
     lf_error *error;
@@ -90,20 +90,20 @@ typedef struct reader {
     lf_text metrics;    /* a `metric` for each string of the report's table, in a byte */
     lf_text first_name; /* in that table */
     lf_text kernel_name, device_name;
-} reader;
+} ncu_report_reader;
 
 static lf_likeness recognise(const char *head, size_t length)
 {
     return length >= sizeof MAGIC && memcmp(head, MAGIC, sizeof MAGIC) == 0 ? LF_CERTAIN : LF_UNLIKE;
 }
 
-static bool more_input(reader *r)
+static bool more_input(ncu_report_reader *r)
 {
     return r->chunk_length > 0 || (r->chunk = lf_source_chunk(r->source, &r->chunk_length));
 }
 
 /* Into `message` if `keep`. Running short marks the profile as cut off. */
-static void take_bytes(reader *r, int64_t count, bool keep)
+static void take_bytes(ncu_report_reader *r, int64_t count, bool keep)
 {
     lf_text_clear(&r->message);
     while (count > 0 && more_input(r)) {
@@ -118,13 +118,13 @@ static void take_bytes(reader *r, int64_t count, bool keep)
     r->profile->cut_off |= count > 0;
 }
 
-static bool going(const reader *r)
+static bool going(const ncu_report_reader *r)
 {
     return !r->profile->cut_off && !r->damaged && !r->message.failed;
 }
 
 /* It lasts until more is taken, and is empty unless `keep` and all went well. */
-static lf_protobuf take_message(reader *r, bool keep)
+static lf_protobuf take_message(ncu_report_reader *r, bool keep)
 {
     uint32_t length = 0;
     take_bytes(r, sizeof length, true);
@@ -149,7 +149,7 @@ static const char *copy_text(lf_text *copy, lf_protobuf string)
 }
 
 /* A block adds to the table of names, unless it begins the table again. */
-static void read_names(reader *r, lf_protobuf table)
+static void read_names(ncu_report_reader *r, lf_protobuf table)
 {
     for (lf_protobuf_field name; lf_protobuf_next(&table, &name);) {
         if (says(name.content, lf_text_string(&r->first_name)))
@@ -165,7 +165,7 @@ static void read_names(reader *r, lf_protobuf table)
 }
 
 /* Older releases store every count as a double, and a metric that was not collected can be NaN. */
-static void read_metric(reader *r, lf_protobuf message, double *values)
+static void read_metric(ncu_report_reader *r, lf_protobuf message, double *values)
 {
     const int64_t id = lf_protobuf_find(message, METRIC_NAME_ID).count;
     const metric which = lf_known(id) && (size_t)id < r->metrics.length ? (metric)r->metrics.data[id] : OTHER_METRIC;
@@ -207,7 +207,7 @@ static void take_metrics(lf_profile_row *row, const double *values)
     row->achieved_occupancy = fraction(values[ACHIEVED]);
 }
 
-static lf_status read_result(reader *r, lf_protobuf result)
+static lf_status read_result(ncu_report_reader *r, lf_protobuf result)
 {
     double values[OTHER_METRIC];
     for (size_t i = 0; i < LF_COUNT(values); i++)
@@ -240,7 +240,7 @@ static lf_status read_result(reader *r, lf_protobuf result)
     return lf_profile_add(r->profile, &row, NULL, r->error);
 }
 
-static lf_status read_block(reader *r)
+static lf_status read_block(ncu_report_reader *r)
 {
     const lf_protobuf header = take_message(r, true);
     const int64_t sources = lf_protobuf_find(header, BLOCK_SOURCES).count;
@@ -258,7 +258,7 @@ static lf_status read_block(reader *r)
     return LF_OK;
 }
 
-static lf_status read_blocks(reader *r)
+static lf_status read_blocks(ncu_report_reader *r)
 {
     take_bytes(r, sizeof MAGIC, false);
     take_message(r, false);
@@ -274,7 +274,7 @@ static lf_status read_blocks(reader *r)
 
 static lf_status read_report(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    reader r = {.source = source, .profile = profile, .error = error};
+    ncu_report_reader r = {.source = source, .profile = profile, .error = error};
     lf_status status = read_blocks(&r);
     lf_text *const texts[] = {&r.message, &r.metrics, &r.first_name, &r.kernel_name, &r.device_name};
     for (size_t i = 0; i < LF_COUNT(texts); i++) {

@@ -4,11 +4,11 @@
 #include "readers/profiles/ncu_metrics.h"
 #include "support/number.h"
 
-typedef struct reader {
+typedef struct ncu_text_reader {
     lf_ncu_launches launches;
     bool name_may_wrap; /* the line before gave the GPU's name */
     bool in_section, in_table;
-} reader;
+} ncu_text_reader;
 
 /* Where the name and sizes end in "name (4, 1, 1)x(256, 1, 1), Context 1, Stream 7, Device 0, CC 8.6", or NULL. */
 static const char *find_launch(const char *text)
@@ -93,7 +93,7 @@ static const char *cut_value(char *line, bool summary)
     return value + 1;
 }
 
-static void read_metric(reader *r, char *line)
+static void read_metric(ncu_text_reader *r, char *line)
 {
     lf_entry *entry = &r->launches.entry;
     char stated[LF_UNIT_SIZE];
@@ -110,7 +110,7 @@ static void read_metric(reader *r, char *line)
     lf_entry_set(entry, title, value, *stated ? stated : unit);
 }
 
-static void read_line(reader *r, char *line)
+static void read_line(ncu_text_reader *r, char *line)
 {
     lf_entry *entry = &r->launches.entry;
     const char *details = find_launch(line), *device = lf_after_prefix(line, "device__attribute_display_name");
@@ -131,7 +131,7 @@ static void read_line(reader *r, char *line)
 }
 
 /* The table of a section ends in a rule, so a file that ends inside one is cut off. */
-static void follow_tables(reader *r, const char *line)
+static void follow_tables(ncu_text_reader *r, const char *line)
 {
     if (lf_after_prefix(line, "Section: ")) {
         r->in_section = true;
@@ -147,7 +147,7 @@ static void follow_tables(reader *r, const char *line)
 
 static lf_status read_report(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    reader r = {.launches.entry = lf_entry_open(&lf_ncu_dialect, source, profile, error)};
+    ncu_text_reader r = {.launches.entry = lf_entry_open(&lf_ncu_dialect, source, profile, error)};
     lf_entry *entry = &r.launches.entry;
     entry->decimal_mark = lf_find_decimal_mark(first_launch(lf_source_head(source, NULL)), ' ');
     for (char *line; (line = lf_entry_line(entry));) {

@@ -1,7 +1,7 @@
 /* The verbose output of ND4J's CUDA back end, 0.7.0 to 1.0.0-beta, among whatever else was printed or pasted. */
 #include <string.h>
 
-#include "readers/profiles/nd4j_log.h"
+#include "model/heuristics/libraries/nd4j/log.h"
 #include "readers/profiles/profile.h"
 #include "support/error.h"
 #include "support/number.h"
@@ -47,7 +47,7 @@ static const line_format AFTERWORD = {"", LF_ND4J_FLAT, 2,
 /* ND4J prints C ints. */
 #define LARGEST_FIGURE INT64_C(0xffffffff)
 
-typedef struct reader {
+typedef struct nd4j_reader {
     lf_profile *profile;
     lf_nd4j_log *log;
     lf_map seen;
@@ -61,7 +61,7 @@ typedef struct reader {
     lf_nd4j_entry entry;
     lf_nd4j_tag tag;
     int order;
-} reader;
+} nd4j_reader;
 
 static lf_likeness recognise(const char *head, size_t length)
 {
@@ -83,7 +83,7 @@ static bool scan_field(const char *text, const char *label, int64_t *value)
 }
 
 /* The stored entry that equals the current one. */
-static lf_status remember(reader *r, lf_nd4j_entry **stored)
+static lf_status remember(nd4j_reader *r, lf_nd4j_entry **stored)
 {
     lf_arena *arena = r->profile->arena;
     int64_t key[4 + 2 * LF_ND4J_MAX_FIELDS] = {r->entry.rule, r->tag.type, r->tag.number, r->tag.operation};
@@ -104,7 +104,7 @@ static lf_status remember(reader *r, lf_nd4j_entry **stored)
     return LF_OK;
 }
 
-static lf_status record_launch(reader *r)
+static lf_status record_launch(nd4j_reader *r)
 {
     lf_nd4j_entry *entry;
     LF_TRY(remember(r, &entry));
@@ -119,7 +119,7 @@ static lf_status record_launch(reader *r)
     return lf_profile_add(r->profile, &row, NULL, r->error);
 }
 
-static lf_status finish_launch(reader *r)
+static lf_status finish_launch(nd4j_reader *r)
 {
     lf_status status = LF_OK;
     if (lf_known(lf_nd4j_printed(&r->entry, LF_ND4J_GRID)))
@@ -131,7 +131,7 @@ static lf_status finish_launch(reader *r)
     return status;
 }
 
-static lf_status read_fields(reader *r, const line_format *format, const char *text)
+static lf_status read_fields(nd4j_reader *r, const line_format *format, const char *text)
 {
     if (r->order == 0 || format->rule != r->entry.rule || format->order <= r->order) {
         LF_TRY(finish_launch(r));
@@ -167,7 +167,7 @@ static const char *scan_tag(const char *line, const char *marker, lf_nd4j_tag *t
     return tag->type != 'A' && scan_field(marker, "opNum", &tag->operation) ? word : NULL;
 }
 
-static lf_status read_tag(reader *r, const char *line, const char *marker)
+static lf_status read_tag(nd4j_reader *r, const char *line, const char *marker)
 {
     lf_nd4j_tag tag;
     const char *word = scan_tag(line, marker, &tag);
@@ -187,7 +187,7 @@ static lf_status read_tag(reader *r, const char *line, const char *marker)
     return strstr(marker, "launchDims.x") ? read_fields(r, &AFTERWORD, marker) : LF_OK;
 }
 
-static lf_status read_line(reader *r, const char *line)
+static lf_status read_line(nd4j_reader *r, const char *line)
 {
     const char *marker = strstr(line, " opNum:");
     if (marker)
@@ -200,11 +200,12 @@ static lf_status read_line(reader *r, const char *line)
 
 static lf_status read_log(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    lf_nd4j_log *log = lf_arena_copy(profile->arena, &(lf_nd4j_log){.element_size = LF_UNKNOWN}, sizeof *log);
+    lf_nd4j_log *log = lf_nd4j_new_log(profile->arena);
     if (!log)
         return lf_fail_memory(error);
-    profile->nd4j = log;
-    reader r = {.profile = profile, .log = log, .error = error};
+    profile->log = &log->replayable;
+    profile->lists_plans = true;
+    nd4j_reader r = {.profile = profile, .log = log, .error = error};
     for (const char *line; (line = lf_source_line(source));) {
         r.line_number = lf_source_line_number(source);
         r.last_line = lf_source_line_unfinished(source);

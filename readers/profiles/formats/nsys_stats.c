@@ -1,7 +1,7 @@
 /* The reports of `nsys stats` and `nsys profile --stats=true`: kernel summaries and the GPU trace, as text or CSV. */
 #include <string.h>
 
-#include "readers/profiles/sheets/sheet.h"
+#include "readers/profiles/tables/profile_table.h"
 
 /* clang-format off */
 static const lf_title TITLES[] = {
@@ -36,7 +36,7 @@ static const lf_dialect DIALECT = {
 static lf_likeness recognise(const char *head, size_t length)
 {
     (void)length;
-    return lf_sheet_recognise(&DIALECT, head) ? LF_CERTAIN : LF_UNLIKE;
+    return lf_profile_table_recognise(&DIALECT, head) ? LF_CERTAIN : LF_UNLIKE;
 }
 
 /* The columns of the first summary and the first trace that listed a kernel. */
@@ -45,11 +45,11 @@ typedef struct reports {
 } reports;
 
 /* Copies, page faults and other APIs are summed under "Operation" or "Count" too, but without these columns. */
-static bool lists_kernels(const lf_sheet *sheet)
+static bool lists_kernels(const lf_profile_table *table)
 {
-    const lf_entry *entry = &sheet->entry;
+    const lf_entry *entry = &table->entry;
     const bool general = lf_entry_titled(entry, LF_F_NAME, "Operation") || lf_entry_titled(entry, LF_F_CALLS, "Count");
-    return !general || lf_sheet_has(sheet, LF_HAS(KIND) | LF_HAS(CALL_TIME));
+    return !general || lf_profile_table_has(table, LF_HAS(KIND) | LF_HAS(CALL_TIME));
 }
 
 static bool is_kernel(const lf_entry *entry)
@@ -59,13 +59,13 @@ static bool is_kernel(const lf_entry *entry)
 }
 
 /* Several reports list the same launches, and they must count once. */
-static bool repeats_a_report(const lf_sheet *sheet, uint64_t *first)
+static bool repeats_a_report(const lf_profile_table *table, uint64_t *first)
 {
-    const uint64_t columns = sheet->layout.fields & (LF_HAS(NAME) | LF_HAS(KIND) | LF_HAS(CALL_TIME));
+    const uint64_t columns = table->layout.fields & (LF_HAS(NAME) | LF_HAS(KIND) | LF_HAS(CALL_TIME));
     if (!*first)
         *first = columns;
     if (*first != columns)
-        lf_profile_note(sheet->entry.profile, "of several reports that list the kernels, only the first is read");
+        lf_profile_note(table->entry.profile, "of several reports that list the kernels, only the first is read");
     return *first != columns;
 }
 
@@ -80,46 +80,46 @@ static bool take_row(lf_entry *entry, lf_profile_row *row)
     return true;
 }
 
-static void read_traced(lf_sheet *sheet, reports *seen)
+static void read_traced(lf_profile_table *table, reports *seen)
 {
     lf_profile_row row;
-    lf_profile *profile = sheet->entry.profile;
+    lf_profile *profile = table->entry.profile;
     profile->format = "nsys-trace";
-    if (!is_kernel(&sheet->entry) || repeats_a_report(sheet, &seen->trace) || !take_row(&sheet->entry, &row))
+    if (!is_kernel(&table->entry) || repeats_a_report(table, &seen->trace) || !take_row(&table->entry, &row))
         return;
     if (row.smem_tolerance >= 128)
         lf_profile_note(profile, "this report rounds shared memory to 1000 bytes; the SQLite export has it exactly");
-    lf_entry_add(&sheet->entry, &row);
+    lf_entry_add(&table->entry, &row);
 }
 
-static void read_summed(lf_sheet *sheet, reports *seen)
+static void read_summed(lf_profile_table *table, reports *seen)
 {
     lf_profile_row row;
     /* A summary by shape replaces the others. */
-    const bool by_shape = lf_sheet_has(sheet, LF_HAS(BLOCK));
-    if (!is_kernel(&sheet->entry) || (!by_shape && repeats_a_report(sheet, &seen->summary)) ||
-        !take_row(&sheet->entry, &row))
+    const bool by_shape = lf_profile_table_has(table, LF_HAS(BLOCK));
+    if (!is_kernel(&table->entry) || (!by_shape && repeats_a_report(table, &seen->summary)) ||
+        !take_row(&table->entry, &row))
         return;
-    row.name = lf_sheet_distinct_name(sheet, row.name);
-    lf_sheet_add_summary(sheet, &row);
+    row.name = lf_profile_table_distinct_name(table, row.name);
+    lf_profile_table_add_summary(table, &row);
 }
 
 static lf_status read_reports(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    lf_sheet sheet;
+    lf_profile_table table;
     reports seen = {0};
-    lf_sheet_open(&sheet, &DIALECT, source, profile, error);
-    while (lf_sheet_next_row(&sheet)) {
-        if (lf_entry_titled(&sheet.entry, LF_F_CALLS, "Num Calls"))
-            lf_sheet_add_api_call(&sheet);
-        else if (lf_sheet_has(&sheet, LF_HAS(START)))
-            read_traced(&sheet, &seen);
-        else if (lists_kernels(&sheet))
-            read_summed(&sheet, &seen);
+    lf_profile_table_open(&table, &DIALECT, source, profile, error);
+    while (lf_profile_table_next_row(&table)) {
+        if (lf_entry_titled(&table.entry, LF_F_CALLS, "Num Calls"))
+            lf_profile_table_add_api_call(&table);
+        else if (lf_profile_table_has(&table, LF_HAS(START)))
+            read_traced(&table, &seen);
+        else if (lists_kernels(&table))
+            read_summed(&table, &seen);
     }
-    if (profile->groups.count + sheet.summaries.count == 0)
+    if (profile->groups.count + table.summaries.count == 0)
         lf_profile_note(profile, "ask `nsys stats` for the report cuda_gpu_trace or cuda_gpu_kern_sum");
-    return lf_sheet_close(&sheet);
+    return lf_profile_table_close(&table);
 }
 
 const lf_profile_format lf_nsys_stats_format = {"nsys-summary", recognise, read_reports, LF_VENDOR_NVIDIA};

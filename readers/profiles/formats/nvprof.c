@@ -1,7 +1,7 @@
 /* nvprof's summary and GPU trace, as text or CSV. */
 #include <string.h>
 
-#include "readers/profiles/sheets/sheet.h"
+#include "readers/profiles/tables/profile_table.h"
 #include "support/number.h"
 
 enum {
@@ -37,21 +37,21 @@ typedef enum section {
     OTHER /* NVTX ranges, which list their kernels again, and OpenACC or OpenMP constructs */
 } section;
 
-typedef struct reader {
-    lf_sheet sheet;
+typedef struct nvprof_reader {
+    lf_profile_table table;
     section titled;   /* by the latest "==pid== ...:" line */
     section labelled; /* by the Type column, which text fills only where it changes */
-} reader;
+} nvprof_reader;
 
 static lf_likeness recognise(const char *head, size_t length)
 {
     (void)length;
-    return lf_sheet_recognise(&DIALECT, head) ? LF_CERTAIN : LF_UNLIKE;
+    return lf_profile_table_recognise(&DIALECT, head) ? LF_CERTAIN : LF_UNLIKE;
 }
 
-static void read_title(reader *r)
+static void read_title(nvprof_reader *r)
 {
-    const char *text = r->sheet.text;
+    const char *text = r->table.text;
     if (!strstr(text, "== "))
         return;
     if (strstr(text, "Profiling result:"))
@@ -62,17 +62,17 @@ static void read_title(reader *r)
         r->titled = OTHER;
     else
         return;
-    r->sheet.in_table = false;
+    r->table.in_table = false;
     if (strstr(text, "Metric result:"))
-        lf_profile_note(r->sheet.entry.profile, "the table of metrics is left out; audit it as a file of its own");
+        lf_profile_note(r->table.entry.profile, "the table of metrics is left out; audit it as a file of its own");
 }
 
-static section section_of_row(reader *r)
+static section section_of_row(nvprof_reader *r)
 {
-    const char *label = lf_entry_cell(&r->sheet.entry, LF_F_KIND);
+    const char *label = lf_entry_cell(&r->table.entry, LF_F_KIND);
     if (*label)
         r->labelled = strstr(label, "GPU activities") ? GPU_ACTIVITIES : strstr(label, "API calls") ? API_CALLS : OTHER;
-    return r->titled == GPU_ACTIVITIES && lf_sheet_has(&r->sheet, LF_HAS(KIND)) ? r->labelled : r->titled;
+    return r->titled == GPU_ACTIVITIES && lf_profile_table_has(&r->table, LF_HAS(KIND)) ? r->labelled : r->titled;
 }
 
 /* "matMul(float*, int) [110]" */
@@ -85,44 +85,45 @@ static void cut_correlation_id(lf_entry *entry)
         lf_entry_shorten(entry, LF_F_NAME, (size_t)(bracket - 1 - name));
 }
 
-static void read_traced(lf_sheet *sheet)
+static void read_traced(lf_profile_table *table)
 {
-    lf_entry *entry = &sheet->entry;
+    lf_entry *entry = &table->entry;
     /* With --print-api-trace, host calls come between the launches. */
-    if (lf_sheet_has(sheet, LF_HAS(REGS)) && !*lf_entry_cell(entry, LF_F_REGS) &&
+    if (lf_profile_table_has(table, LF_HAS(REGS)) && !*lf_entry_cell(entry, LF_F_REGS) &&
         lf_after_prefix(lf_entry_cell(entry, LF_F_NAME), "cu"))
         return;
     const char *device = lf_entry_cell(entry, LF_F_DEVICE);
-    if (sheet->layout.delimiter == ' ' && strlen(device) == DEVICE_COLUMN_WIDTH && !strchr(device, '('))
-        lf_profile_note(entry->profile, "nvprof cut the GPU's name to '%s'; -d can say which it was", device);
+    if (table->layout.delimiter == ' ' && strlen(device) == DEVICE_COLUMN_WIDTH && !strchr(device, '('))
+        lf_profile_note(entry->profile, "nvprof cut the GPU's name to '%s'; {setting:device} can say which it was",
+                        device);
     entry->profile->format = "nvprof-trace";
     cut_correlation_id(entry);
-    lf_sheet_add(sheet);
+    lf_profile_table_add(table);
 }
 
-static void read_row(reader *r)
+static void read_row(nvprof_reader *r)
 {
-    lf_sheet *sheet = &r->sheet;
+    lf_profile_table *table = &r->table;
     lf_profile_row row;
-    const char *name = lf_entry_cell(&sheet->entry, LF_F_NAME);
+    const char *name = lf_entry_cell(&table->entry, LF_F_NAME);
     const section part = section_of_row(r);
     if (part == API_CALLS)
-        lf_sheet_add_api_call(sheet);
+        lf_profile_table_add_api_call(table);
     if (part != GPU_ACTIVITIES || strstr(name, "[CUDA mem") || strstr(name, "[Unified Memory") || *name == '[')
         return;
-    if (!lf_sheet_has(sheet, LF_HAS(CALLS)))
-        read_traced(sheet);
-    else if (lf_entry_to_row(&sheet->entry, &row))
-        lf_sheet_add_summary(sheet, &row);
+    if (!lf_profile_table_has(table, LF_HAS(CALLS)))
+        read_traced(table);
+    else if (lf_entry_to_row(&table->entry, &row))
+        lf_profile_table_add_summary(table, &row);
 }
 
 static lf_status read_report(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    reader r = {0};
-    lf_sheet_open(&r.sheet, &DIALECT, source, profile, error);
-    for (lf_sheet_item item; (item = lf_sheet_next(&r.sheet));)
-        (item == LF_SHEET_ROW ? read_row : read_title)(&r);
-    return lf_sheet_close(&r.sheet);
+    nvprof_reader r = {0};
+    lf_profile_table_open(&r.table, &DIALECT, source, profile, error);
+    for (lf_profile_table_item item; (item = lf_profile_table_next(&r.table));)
+        (item == LF_PROFILE_TABLE_ROW ? read_row : read_title)(&r);
+    return lf_profile_table_close(&r.table);
 }
 
 const lf_profile_format lf_nvprof_format = {"nvprof-summary", recognise, read_report, LF_VENDOR_NVIDIA};

@@ -1,7 +1,7 @@
 /* nvprof's --metrics and --events, as text or CSV. They give each kernel's calls and perhaps its achieved occupancy. */
 #include <string.h>
 
-#include "readers/profiles/sheets/sheet.h"
+#include "readers/profiles/tables/profile_table.h"
 #include "support/error.h"
 
 enum {
@@ -32,23 +32,23 @@ static const lf_dialect DIALECT = {
     .kilo = 1024,
 };
 
-typedef struct reader {
-    lf_sheet sheet;
+typedef struct metrics_reader {
+    lf_profile_table table;
     lf_text device, kernel; /* the latest headings of the text form */
     lf_text key;
     lf_map kernels; /* of this process, since each has a row for every metric and event */
-} reader;
+} metrics_reader;
 
 static lf_likeness recognise(const char *head, size_t length)
 {
     (void)length;
     const bool text = strstr(head, "Invocations") && strstr(head, "Kernel: ") && strstr(head, "Device \"");
-    return text || lf_sheet_recognise(&DIALECT, head) ? LF_LIKELY : LF_UNLIKE;
+    return text || lf_profile_table_recognise(&DIALECT, head) ? LF_LIKELY : LF_UNLIKE;
 }
 
-static void add_metric(reader *r)
+static void add_metric(metrics_reader *r)
 {
-    lf_entry *entry = &r->sheet.entry;
+    lf_entry *entry = &r->table.entry;
     lf_profile_row row;
     if (strcmp(lf_entry_cell(entry, LF_F_METRIC), TITLES[OCCUPANCY].text) == 0)
         lf_entry_set(entry, &TITLES[OCCUPANCY], lf_entry_cell(entry, LF_F_VALUE), "");
@@ -60,15 +60,15 @@ static void add_metric(reader *r)
     lf_profile_row *known = lf_map_get(&r->kernels, lf_text_string(&r->key), r->key.length);
     if (!known)
         lf_map_put(entry->profile->arena, &r->kernels, lf_text_string(&r->key), r->key.length,
-                   lf_sheet_add_summary(&r->sheet, &row));
+                   lf_profile_table_add_summary(&r->table, &row));
     else if (row.achieved_occupancy >= 0)
         known->achieved_occupancy = row.achieved_occupancy;
 }
 
 /* "2  achieved_occupancy  Achieved Occupancy  0.83  0.84  0.83" */
-static void read_text_metric(reader *r, char *line)
+static void read_text_metric(metrics_reader *r, char *line)
 {
-    lf_entry *entry = &r->sheet.entry;
+    lf_entry *entry = &r->table.entry;
     char *rest;
     const char *calls = strtok_r(line, " \t", &rest), *metric = strtok_r(NULL, " \t", &rest), *last = "";
     int figures = 0;
@@ -87,9 +87,9 @@ static void read_text_metric(reader *r, char *line)
     add_metric(r);
 }
 
-static void read_text(reader *r)
+static void read_text(metrics_reader *r)
 {
-    char *line = lf_trim(r->sheet.text);
+    char *line = lf_trim(r->table.text);
     const char *rest;
     if ((rest = lf_after_prefix(line, "Device \""))) {
         lf_text_clear(&r->device);
@@ -97,7 +97,7 @@ static void read_text(reader *r)
     } else if ((rest = lf_after_prefix(line, "Kernel: "))) {
         lf_text_clear(&r->kernel);
         lf_text_add(&r->kernel, lf_skip_spaces(rest));
-        r->sheet.entry.profile->cut_off |= lf_source_line_unfinished(r->sheet.entry.source);
+        r->table.entry.profile->cut_off |= lf_source_line_unfinished(r->table.entry.source);
     } else if (lf_after_prefix(line, "==")) {
         lf_text_clear(&r->kernel);
         if (strstr(line, "Profiling result:"))
@@ -109,16 +109,16 @@ static void read_text(reader *r)
 
 static lf_status read_metrics(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    reader r = {0};
-    lf_sheet_open(&r.sheet, &DIALECT, source, profile, error);
-    for (lf_sheet_item item; (item = lf_sheet_next(&r.sheet));)
-        (item == LF_SHEET_ROW ? add_metric : read_text)(&r);
+    metrics_reader r = {0};
+    lf_profile_table_open(&r.table, &DIALECT, source, profile, error);
+    for (lf_profile_table_item item; (item = lf_profile_table_next(&r.table));)
+        (item == LF_PROFILE_TABLE_ROW ? add_metric : read_text)(&r);
     if (r.device.failed || r.kernel.failed || r.key.failed)
-        r.sheet.entry.status = lf_fail_memory(error);
+        r.table.entry.status = lf_fail_memory(error);
     lf_text_free(&r.device);
     lf_text_free(&r.kernel);
     lf_text_free(&r.key);
-    return lf_sheet_close(&r.sheet);
+    return lf_profile_table_close(&r.table);
 }
 
 const lf_profile_format lf_nvprof_metrics_format = {"nvprof-metrics", recognise, read_metrics, LF_VENDOR_NVIDIA};

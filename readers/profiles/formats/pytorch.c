@@ -16,12 +16,12 @@ typedef struct gpu {
     const char *name;
 } gpu;
 
-typedef struct reader {
+typedef struct pytorch_reader {
     lf_json_reader json;
     lf_kineto_trace trace;
     lf_kineto_event event;
     lf_list gpus;
-} reader;
+} pytorch_reader;
 
 static lf_likeness recognise(const char *head, size_t length)
 {
@@ -34,7 +34,7 @@ static lf_likeness recognise(const char *head, size_t length)
     return strstr(json, "\"ph\"") && strstr(json, "\"cat\"") ? LF_LIKELY : LF_UNLIKE;
 }
 
-static void read_gpu(reader *r)
+static void read_gpu(pytorch_reader *r)
 {
     static const lf_json_key KEYS[] = {
         LF_JSON_KEY("id"),
@@ -76,7 +76,7 @@ static const char *amd_arch(const gpu *g)
     return NULL;
 }
 
-static void add_device(reader *r, const gpu *g)
+static void add_device(pytorch_reader *r, const gpu *g)
 {
     static const char SOURCE[] = "the trace's deviceProperties";
     if (!r->trace.hip) {
@@ -91,7 +91,7 @@ static void add_device(reader *r, const gpu *g)
         lf_profile_add_device(r->trace.profile, g->id, &hint);
 }
 
-static lf_status read_events(reader *r, lf_error *error)
+static lf_status read_events(pytorch_reader *r, lf_error *error)
 {
     if (!lf_json_enter_array(&r->json))
         return LF_OK;
@@ -103,7 +103,7 @@ static lf_status read_events(reader *r, lf_error *error)
     return LF_OK;
 }
 
-static lf_status read_document(reader *r, lf_error *error)
+static lf_status read_document(pytorch_reader *r, lf_error *error)
 {
     enum {
         EVENTS,
@@ -140,8 +140,9 @@ static lf_status read_trace(lf_source *source, lf_profile *profile, lf_error *er
     lf_arena *scratch = lf_arena_new();
     if (!scratch)
         return lf_fail_memory(error);
+    profile->estimates_occupancy = true;
     lf_arena_start_ration(scratch);
-    reader r = {.json = lf_start_document(source), .trace = lf_kineto_start(profile, scratch)};
+    pytorch_reader r = {.json = lf_start_document(source), .trace = lf_kineto_start(profile, scratch)};
     lf_status status = read_document(&r, error);
     status = lf_finish_document(&r.json, status, profile, error);
     for (size_t i = 0; i < r.gpus.count; i++)

@@ -1,7 +1,7 @@
 /* What `prof.key_averages().table()` prints: operators, API calls, copies and kernels in one list. */
 #include <string.h>
 
-#include "readers/profiles/sheets/sheet.h"
+#include "readers/profiles/tables/profile_table.h"
 
 /* clang-format off */
 static const lf_title TITLES[] = {
@@ -23,7 +23,7 @@ static const char UNRULED[] = "keep the table's spaces, and the dashes under its
 static lf_likeness recognise(const char *head, size_t length)
 {
     (void)length;
-    return lf_sheet_recognise(&DIALECT, head) ? LF_LIKELY : LF_UNLIKE;
+    return lf_profile_table_recognise(&DIALECT, head) ? LF_LIKELY : LF_UNLIKE;
 }
 
 static bool is_copy_or_range(const char *name)
@@ -35,9 +35,9 @@ static bool is_copy_or_range(const char *name)
     return false;
 }
 
-static void read_row(lf_sheet *sheet, lf_map *on_host)
+static void read_row(lf_profile_table *table, lf_map *on_host)
 {
-    lf_entry *entry = &sheet->entry;
+    lf_entry *entry = &table->entry;
     lf_arena *arena = entry->profile->arena;
     const char *name = lf_entry_cell(entry, LF_F_NAME);
     const int64_t host_ns = lf_entry_integer(entry, LF_F_CALL_TIME), calls = lf_entry_integer(entry, LF_F_CALLS);
@@ -45,13 +45,13 @@ static void read_row(lf_sheet *sheet, lf_map *on_host)
     if (host_ns > 0) {
         lf_map_put(arena, on_host, name, strlen(name), on_host);
         if (strstr(name, "LaunchKernel") && calls > 1) {
-            sheet->launch_calls.total_ns += (long double)host_ns * (long double)calls;
-            sheet->launch_calls.calls += (long double)calls;
+            table->launch_calls.total_ns += (long double)host_ns * (long double)calls;
+            table->launch_calls.calls += (long double)calls;
         }
     } else if (!is_copy_or_range(name) && lf_entry_integer(entry, LF_F_TOTAL_TIME) > 0 &&
                lf_entry_to_row(entry, &row)) {
-        row.name = lf_sheet_distinct_name(sheet, row.name);
-        lf_sheet_add_summary(sheet, &row);
+        row.name = lf_profile_table_distinct_name(table, row.name);
+        lf_profile_table_add_summary(table, &row);
     }
 }
 
@@ -69,22 +69,22 @@ static void drop_ranges(lf_list *rows, const lf_map *on_host)
 
 static lf_status read_table(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    lf_sheet sheet;
+    lf_profile_table table;
     lf_map on_host = {0};
-    lf_sheet_open(&sheet, &DIALECT, source, profile, error);
-    while (lf_sheet_next_row(&sheet)) {
-        if (sheet.layout.ruled)
-            read_row(&sheet, &on_host);
+    lf_profile_table_open(&table, &DIALECT, source, profile, error);
+    while (lf_profile_table_next_row(&table)) {
+        if (table.layout.ruled)
+            read_row(&table, &on_host);
         else
-            lf_entry_spoil(&sheet.entry, "%s", UNRULED);
+            lf_entry_spoil(&table.entry, "%s", UNRULED);
     }
-    drop_ranges(&sheet.summaries, &on_host);
-    if (sheet.summaries.count == 0 && !sheet.layout.ruled)
+    drop_ranges(&table.summaries, &on_host);
+    if (table.summaries.count == 0 && !table.layout.ruled)
         lf_profile_note(profile, "%s", UNRULED);
     else
         lf_profile_note(profile, "the table ends at its row_limit, and a record_function range whose CPU row is "
                                  "missing passes for a kernel; export_chrome_trace gives every launch");
-    return lf_sheet_close(&sheet);
+    return lf_profile_table_close(&table);
 }
 
 const lf_profile_format lf_pytorch_table_format = {"pytorch-table", recognise, read_table, LF_UNKNOWN};

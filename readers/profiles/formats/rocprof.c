@@ -1,9 +1,8 @@
 /* The CSV files of rocprof, rocprofv2, rocprofv3 and rocprofiler-compute, and the text that rocprofv2 prints. */
 #include <string.h>
 
-#include "readers/profiles/amd_registers.h"
 #include "readers/profiles/companion.h"
-#include "readers/profiles/sheets/sheet.h"
+#include "readers/profiles/tables/profile_table.h"
 #include "support/error.h"
 
 /* clang-format off */
@@ -37,12 +36,12 @@ static const lf_dialect DIALECT = {
     .grid_in_threads = true,
 };
 
-typedef struct reader {
-    lf_sheet sheet;
+typedef struct rocprof_reader {
+    lf_profile_table table;
     lf_arena *scratch;
     lf_map dispatches; /* of a file with a row for each counter */
     lf_text key;
-} reader;
+} rocprof_reader;
 
 static bool has_text_dispatch(const char *text)
 {
@@ -53,20 +52,20 @@ static bool has_text_dispatch(const char *text)
 static lf_likeness recognise(const char *head, size_t length)
 {
     (void)length;
-    return lf_sheet_recognise(&DIALECT, head) || has_text_dispatch(head) ? LF_CERTAIN : LF_UNLIKE;
+    return lf_profile_table_recognise(&DIALECT, head) || has_text_dispatch(head) ? LF_CERTAIN : LF_UNLIKE;
 }
 
-static const char *format_of(const lf_sheet *sheet)
+static const char *format_of(const lf_profile_table *table, bool early)
 {
-    if (lf_entry_titled(&sheet->entry, LF_F_REGS, "vgpr"))
-        return LF_EARLY_ROCPROF;
-    if (lf_sheet_has(sheet, LF_HAS(CALLS)))
+    if (early)
+        return "rocprof-v1-early";
+    if (lf_profile_table_has(table, LF_HAS(CALLS)))
         return "rocprof-stats";
-    if (lf_sheet_has(sheet, LF_HAS(GRID_X) | LF_HAS(METRIC)))
+    if (lf_profile_table_has(table, LF_HAS(GRID_X) | LF_HAS(METRIC)))
         return "rocprofv3";
-    if (!lf_sheet_has(sheet, LF_HAS(STREAM)))
+    if (!lf_profile_table_has(table, LF_HAS(STREAM)))
         return "rocprofiler-compute";
-    return lf_sheet_has(sheet, LF_HAS(ID)) ? "rocprofv2" : "rocprof-v1";
+    return lf_profile_table_has(table, LF_HAS(ID)) ? "rocprofv2" : "rocprof-v1";
 }
 
 static void cut_descriptor_suffix(lf_entry *entry)
@@ -128,9 +127,9 @@ static lf_status read_text(lf_source *source, lf_profile *profile, lf_error *err
     return lf_entry_finish(&entry);
 }
 
-static bool is_new_dispatch(reader *r)
+static bool is_new_dispatch(rocprof_reader *r)
 {
-    lf_entry *entry = &r->sheet.entry;
+    lf_entry *entry = &r->table.entry;
     lf_text_clear(&r->key);
     lf_text_printf(&r->key, "%.24s %.24s", lf_entry_cell(entry, LF_F_PROCESS), lf_entry_cell(entry, LF_F_ID));
     if (lf_map_get(&r->dispatches, lf_text_string(&r->key), r->key.length))
@@ -152,22 +151,25 @@ static bool is_host_activity(const char *name)
 
 static lf_status read_tables(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    reader r = {.scratch = lf_arena_new()};
+    rocprof_reader r = {.scratch = lf_arena_new()};
     if (!r.scratch)
         return lf_fail_memory(error);
-    lf_sheet *sheet = &r.sheet;
-    lf_sheet_open(sheet, &DIALECT, source, profile, error);
-    while (lf_sheet_next_row(sheet)) {
-        if (profile->groups.count == 0)
-            profile->format = format_of(sheet);
-        if (lf_sheet_has(sheet, LF_HAS(CALLS)) && is_host_activity(lf_entry_cell(&sheet->entry, LF_F_NAME)))
+    lf_profile_table *table = &r.table;
+    lf_profile_table_open(table, &DIALECT, source, profile, error);
+    while (lf_profile_table_next_row(table)) {
+        if (profile->groups.count == 0) {
+            profile->early_amd_registers = lf_entry_titled(&table->entry, LF_F_REGS, "vgpr");
+            profile->format = format_of(table, profile->early_amd_registers);
+        }
+        if (lf_profile_table_has(table, LF_HAS(CALLS)) && is_host_activity(lf_entry_cell(&table->entry, LF_F_NAME)))
             lf_profile_note(profile, "rows for API calls and copies are left out");
-        else if (!lf_sheet_has(sheet, LF_HAS(METRIC)) || !lf_sheet_has(sheet, LF_HAS(ID)) || is_new_dispatch(&r))
-            add_dispatch(&sheet->entry);
+        else if (!lf_profile_table_has(table, LF_HAS(METRIC)) || !lf_profile_table_has(table, LF_HAS(ID)) ||
+                 is_new_dispatch(&r))
+            add_dispatch(&table->entry);
     }
     lf_text_free(&r.key);
     lf_arena_free(r.scratch);
-    return lf_sheet_close(sheet);
+    return lf_profile_table_close(table);
 }
 
 static lf_status read_dispatches(lf_source *source, lf_profile *profile, lf_error *error)

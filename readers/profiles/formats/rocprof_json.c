@@ -8,17 +8,17 @@
 #include "support/error.h"
 
 /* Dispatches wait here for the end of their process, since its symbols may come after them. */
-typedef struct queue {
+typedef struct waiting_dispatches {
     lf_spill records;
     int64_t count;
     int64_t latest_id;
-} queue;
+} waiting_dispatches;
 
-typedef struct reader {
+typedef struct rocprof_json_reader {
     lf_json_reader json;
     lf_rocprof_process process;
-    queue traced, counted;
-} reader;
+    waiting_dispatches traced, counted;
+} rocprof_json_reader;
 
 static lf_likeness recognise(const char *head, size_t length)
 {
@@ -37,14 +37,14 @@ static lf_dim3 read_shape(lf_json_reader *json)
     return lf_recorded_shape(sides[0], sides[1], sides[2]);
 }
 
-static void read_agent(reader *r)
+static void read_agent(rocprof_json_reader *r)
 {
     const lf_rocprof_agent agent = lf_rocprof_read_agent(&r->json, r->process.scratch);
     if (!r->json.stopped)
         lf_rocprof_add_agent(&r->process, &agent);
 }
 
-static void read_symbol(reader *r)
+static void read_symbol(rocprof_json_reader *r)
 {
     enum {
         ID,
@@ -128,7 +128,7 @@ static void read_record_members(lf_json_reader *json, record *found, int levels)
     }
 }
 
-static void read_record(reader *r, queue *waiting)
+static void read_record(rocprof_json_reader *r, waiting_dispatches *waiting)
 {
     record found = {
         {r->json.line, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_DIM3_UNKNOWN,
@@ -146,24 +146,24 @@ static void read_record(reader *r, queue *waiting)
     lf_spill_put(&waiting->records, waiting->count++, &found.dispatch);
 }
 
-static void read_traced(reader *r)
+static void read_traced(rocprof_json_reader *r)
 {
     read_record(r, &r->traced);
 }
 
-static void read_counted(reader *r)
+static void read_counted(rocprof_json_reader *r)
 {
     read_record(r, &r->counted);
 }
 
-static void read_each(reader *r, void (*read_element)(reader *))
+static void read_each(rocprof_json_reader *r, void (*read_element)(rocprof_json_reader *))
 {
     if (lf_json_enter_array(&r->json))
         while (lf_json_element(&r->json))
             read_element(r);
 }
 
-static void read_each_under(reader *r, lf_json_key key, void (*read_element)(reader *))
+static void read_each_under(rocprof_json_reader *r, lf_json_key key, void (*read_element)(rocprof_json_reader *))
 {
     const lf_json_key keys[] = {key, {0}};
     if (lf_json_enter_object(&r->json))
@@ -172,9 +172,9 @@ static void read_each_under(reader *r, lf_json_key key, void (*read_element)(rea
 }
 
 /* Counters may be collected with a trace or without, and then describe the same dispatches. */
-static lf_status add_dispatches(reader *r, lf_error *error)
+static lf_status add_dispatches(rocprof_json_reader *r, lf_error *error)
 {
-    queue *waiting = r->traced.count > 0 ? &r->traced : &r->counted;
+    waiting_dispatches *waiting = r->traced.count > 0 ? &r->traced : &r->counted;
     for (int64_t i = 0; i < waiting->count; i++) {
         lf_rocprof_dispatch dispatch;
         lf_spill_get(&waiting->records, i, &dispatch);
@@ -184,7 +184,7 @@ static lf_status add_dispatches(reader *r, lf_error *error)
     return LF_OK;
 }
 
-static lf_status read_process(reader *r, lf_profile *profile, lf_error *error)
+static lf_status read_process(rocprof_json_reader *r, lf_profile *profile, lf_error *error)
 {
     enum {
         AGENTS,
@@ -220,7 +220,7 @@ static lf_status read_process(reader *r, lf_profile *profile, lf_error *error)
     return status;
 }
 
-static lf_status read_processes(reader *r, lf_profile *profile, lf_error *error)
+static lf_status read_processes(rocprof_json_reader *r, lf_profile *profile, lf_error *error)
 {
     static const lf_json_key KEYS[] = {LF_JSON_KEY("rocprofiler-sdk-tool"), {0}};
     lf_json_enter_object(&r->json);
@@ -236,8 +236,8 @@ static lf_status read_processes(reader *r, lf_profile *profile, lf_error *error)
 
 static lf_status read_results(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    const queue empty = {.records = {.record_size = sizeof(lf_rocprof_dispatch)}};
-    reader r = {.json = lf_start_document(source), .traced = empty, .counted = empty};
+    const waiting_dispatches empty = {.records = {.record_size = sizeof(lf_rocprof_dispatch)}};
+    rocprof_json_reader r = {.json = lf_start_document(source), .traced = empty, .counted = empty};
     lf_status status = read_processes(&r, profile, error);
     status = lf_finish_document(&r.json, status, profile, error);
     status = lf_spill_finish(&r.traced.records, status, profile->path, error);

@@ -1,5 +1,5 @@
 /* The summary that the Visual Profiler and Nsight Eclipse export from their GPU Details view. */
-#include "readers/profiles/sheets/sheet.h"
+#include "readers/profiles/tables/profile_table.h"
 
 /* clang-format off */
 static const lf_title TITLES[] = {
@@ -22,19 +22,19 @@ static const lf_dialect DIALECT = {
 static lf_likeness recognise(const char *head, size_t length)
 {
     (void)length;
-    return lf_sheet_recognise(&DIALECT, head) ? LF_CERTAIN : LF_UNLIKE;
+    return lf_profile_table_recognise(&DIALECT, head) ? LF_CERTAIN : LF_UNLIKE;
 }
 
 static lf_status read_summary(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    lf_sheet sheet;
-    lf_sheet_open(&sheet, &DIALECT, source, profile, error);
-    while (lf_sheet_next_row(&sheet)) {
-        const char *name = lf_entry_cell(&sheet.entry, LF_F_NAME);
+    lf_profile_table table;
+    lf_profile_table_open(&table, &DIALECT, source, profile, error);
+    while (lf_profile_table_next_row(&table)) {
+        const char *name = lf_entry_cell(&table.entry, LF_F_NAME);
         if (!lf_after_prefix(name, "Memcpy ") && !lf_after_prefix(name, "Memset "))
-            lf_sheet_add(&sheet);
+            lf_profile_table_add(&table);
     }
-    return lf_sheet_close(&sheet);
+    return lf_profile_table_close(&table);
 }
 
 const lf_profile_format lf_visual_profiler_format = {"visual-profiler", recognise, read_summary, LF_VENDOR_NVIDIA};

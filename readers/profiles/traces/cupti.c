@@ -33,18 +33,18 @@ static const char *const KERNEL_TABLES[] = {"CUPTI_ACTIVITY_KIND_KERNEL", "CUPTI
                                             "CUPTI_ACTIVITY_KIND_CDP_KERNEL"};
 static const char *const CALL_TABLES[] = {"CUPTI_ACTIVITY_KIND_RUNTIME", "CUPTI_ACTIVITY_KIND_DRIVER"};
 
-typedef struct reader {
+typedef struct cupti_reader {
     lf_database *database;
     const dialect *dialect;
     lf_map names;   /* a string's id gives its text, for the strings that are needed */
     lf_map gpu_ids; /* a process and its number for a GPU give the machine's number */
     lf_spill calls; /* a process and a correlation give the call's duration, or 0 */
     lf_untimed_calls untimed;
-} reader;
+} cupti_reader;
 
-static lf_status want_name(void *context, lf_record *record)
+static lf_status want_name(void *context, lf_database_row *record)
 {
-    reader *r = context;
+    cupti_reader *r = context;
     const int64_t id = lf_record_count(record, 0);
     if (r->names.count == LF_MAX_DISTINCT_LAUNCHES)
         return lf_fail_at(r->database->error, r->database->profile->path, LF_UNKNOWN, "more than %d distinct names",
@@ -53,9 +53,9 @@ static lf_status want_name(void *context, lf_record *record)
     return LF_OK;
 }
 
-static lf_status keep_name(void *context, lf_record *record)
+static lf_status keep_name(void *context, lf_database_row *record)
 {
-    reader *r = context;
+    cupti_reader *r = context;
     const int64_t id = lf_record_count(record, 0);
     if (lf_known(id) && lf_map_get(&r->names, &id, sizeof id))
         lf_map_put(r->database->scratch, &r->names, &id, sizeof id,
@@ -64,14 +64,14 @@ static lf_status keep_name(void *context, lf_record *record)
 }
 
 /* A name is an id in the table of strings, except where a GPU's is written out. */
-static const char *name_in(const reader *r, lf_record *record, int column)
+static const char *name_in(const cupti_reader *r, lf_database_row *record, int column)
 {
     const int64_t id = lf_record_count(record, column);
     const char *name = lf_known(id) ? lf_map_get(&r->names, &id, sizeof id) : lf_record_text(record, column);
     return name && *name ? name : NULL;
 }
 
-static lf_status read_names(reader *r)
+static lf_status read_names(cupti_reader *r)
 {
     const dialect *d = r->dialect;
     const char *const kernel_name[] = {d->kernel_name, NULL}, *const device_name[] = {"name", NULL};
@@ -82,7 +82,7 @@ static lf_status read_names(reader *r)
     return lf_database_scan(r->database, &(lf_row_scan){d->strings, strings, NULL, keep_name}, r);
 }
 
-static lf_status add_device(void *context, lf_record *record)
+static lf_status add_device(void *context, lf_database_row *record)
 {
     enum {
         ID,
@@ -91,7 +91,7 @@ static lf_status add_device(void *context, lf_record *record)
         MAJOR,
         MINOR
     };
-    reader *r = context;
+    cupti_reader *r = context;
     const lf_cuda_device device = {name_in(r, record, GPU_NAME), lf_record_count(record, MAJOR),
                                    lf_record_count(record, MINOR), lf_record_count(record, SM_COUNT),
                                    "the database's table of GPUs"};
@@ -99,9 +99,9 @@ static lf_status add_device(void *context, lf_record *record)
     return LF_OK;
 }
 
-static lf_status add_gpu_id(void *context, lf_record *record)
+static lf_status add_gpu_id(void *context, lf_database_row *record)
 {
-    reader *r = context;
+    cupti_reader *r = context;
     lf_arena *scratch = r->database->scratch;
     const int64_t key[] = {lf_record_count(record, 0), lf_record_count(record, 1)}, id = lf_record_count(record, 2);
     if (lf_known(id) && r->gpu_ids.count < LF_MAX_DISTINCT_LAUNCHES)
@@ -110,7 +110,7 @@ static lf_status add_gpu_id(void *context, lf_record *record)
 }
 
 /* CUDA_VISIBLE_DEVICES lets each process number the GPUs in its own way. */
-static lf_status read_devices(reader *r)
+static lf_status read_devices(cupti_reader *r)
 {
     const dialect *d = r->dialect;
     const char *const devices[] = {"id", "name", d->sm_count, d->major, d->minor, NULL};
@@ -120,7 +120,7 @@ static lf_status read_devices(reader *r)
 }
 
 /* nvprof has no such column, and writes a file for each process. */
-static int64_t process_in(lf_record *record, int column)
+static int64_t process_in(lf_database_row *record, int column)
 {
     return lf_or(lf_record_count(record, column), 0) >> ID_BITS & ((1 << ID_BITS) - 1);
 }
@@ -132,14 +132,14 @@ static int64_t call_key(int64_t process, int64_t correlation)
 }
 
 /* A call of the runtime shares its correlation with the driver's call inside it, and is the longer. */
-static lf_status add_call(void *context, lf_record *record)
+static lf_status add_call(void *context, lf_database_row *record)
 {
     enum {
         THREAD,
         CORRELATION,
         START
     };
-    reader *r = context;
+    cupti_reader *r = context;
     const int64_t key = call_key(process_in(record, THREAD), lf_record_count(record, CORRELATION));
     int64_t duration;
     lf_spill_get(&r->calls, key, &duration);
@@ -168,16 +168,16 @@ enum {
 };
 
 /* The kernels of a graph share one call, which is no measure of what each costs to launch. */
-static int64_t launch_call_ns(reader *r, lf_record *record)
+static int64_t launch_call_ns(cupti_reader *r, lf_database_row *record)
 {
     int64_t duration;
     lf_spill_get(&r->calls, call_key(process_in(record, PROCESS), lf_record_count(record, CORRELATION)), &duration);
     return duration > 0 && lf_record_count(record, GRAPH_NODE) <= 0 ? duration : LF_UNKNOWN;
 }
 
-static lf_status add_kernel(void *context, lf_record *record)
+static lf_status add_kernel(void *context, lf_database_row *record)
 {
-    reader *r = context;
+    cupti_reader *r = context;
     lf_profile_row row = LF_PROFILE_ROW_INIT;
     if (!(row.name = name_in(r, record, NAME))) {
         lf_profile_skip(r->database->profile, LF_UNKNOWN, "a kernel's name is not in %s", r->dialect->strings);
@@ -207,7 +207,7 @@ static lf_status add_kernel(void *context, lf_record *record)
     return LF_OK;
 }
 
-static lf_status read_tables(reader *r)
+static lf_status read_tables(cupti_reader *r)
 {
     const char *const calls[] = {"globalTid", "correlationId", "start", "end", NULL};
     const char *const kernels[] = {
@@ -247,10 +247,10 @@ static lf_status read_tables(reader *r)
 
 static lf_status read_dialect(lf_database *database, const dialect *d)
 {
-    reader r = {.database = database,
-                .dialect = d,
-                .calls = {.record_size = sizeof(int64_t)},
-                .untimed = {.scratch = database->scratch}};
+    cupti_reader r = {.database = database,
+                      .dialect = d,
+                      .calls = {.record_size = sizeof(int64_t)},
+                      .untimed = {.scratch = database->scratch}};
     return lf_spill_finish(&r.calls, read_tables(&r), database->profile->path, database->error);
 }
 
@@ -262,8 +262,8 @@ static bool is_nsys(const lf_database *database)
 static lf_status read_nsys(lf_database *database)
 {
     if (lf_database_has(database, "CUPTI_ACTIVITY_KIND_GRAPH_TRACE"))
-        lf_profile_note(database->profile, "CUDA graphs were traced whole, so their kernels are missing; `nsys profile "
-                                           "--cuda-graph-trace=node` records them");
+        lf_profile_note(database->profile, "CUDA graphs were traced whole, so their kernels are missing; "
+                                           "`nsys profile --cuda-graph-trace=node` records them");
     else if (!lf_database_has(database, KERNEL_TABLES[0]) && !database->profile->cut_off)
         lf_profile_note(database->profile, "profile with `nsys profile --trace=cuda` to record kernels");
     return read_dialect(database, &NSYS);

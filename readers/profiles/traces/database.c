@@ -73,7 +73,7 @@ static int out_of_steps(void *context)
     return (database->steps_left -= STEPS_PER_CHECK) < 0;
 }
 
-static lf_status run_query(lf_database *database, const char *query, lf_status (*visit)(void *, lf_record *),
+static lf_status run_query(lf_database *database, const char *query, lf_status (*visit)(void *, lf_database_row *),
                            void *context)
 {
     database->steps_left = lf_saturating_multiply(database->file_size + STEPS_PER_CHECK, STEPS_PER_BYTE);
@@ -90,7 +90,7 @@ static lf_status run_query(lf_database *database, const char *query, lf_status (
     return status;
 }
 
-static lf_status add_table(void *context, lf_record *record)
+static lf_status add_table(void *context, lf_database_row *record)
 {
     lf_database *database = context;
     if (database->tables.count == MAX_TABLES)
@@ -206,7 +206,7 @@ typedef struct column_search {
     uint64_t found; /* a bit for each */
 } column_search;
 
-static lf_status note_column(void *context, lf_record *record)
+static lf_status note_column(void *context, lf_database_row *record)
 {
     column_search *search = context;
     for (size_t i = 0; search->wanted[i]; i++)
@@ -216,7 +216,7 @@ static lf_status note_column(void *context, lf_record *record)
 }
 
 /* Frees the query. */
-static lf_status run_built_query(lf_database *database, char *query, lf_status (*visit)(void *, lf_record *),
+static lf_status run_built_query(lf_database *database, char *query, lf_status (*visit)(void *, lf_database_row *),
                                  void *context)
 {
     const lf_status status = query ? run_query(database, query, visit, context) : lf_fail_memory(database->error);
@@ -245,20 +245,20 @@ lf_status lf_database_scan(lf_database *database, const lf_row_scan *scan, void 
     return run_built_query(database, sqlite3_str_finish(query), scan->visit, context);
 }
 
-int64_t lf_record_count(lf_record *record, int column)
+int64_t lf_record_count(lf_database_row *record, int column)
 {
     if (sqlite3_column_type(record, column) != SQLITE_INTEGER)
         return LF_UNKNOWN;
     return lf_max(sqlite3_column_int64(record, column), LF_UNKNOWN);
 }
 
-lf_dim3 lf_record_shape(lf_record *record, int first)
+lf_dim3 lf_record_shape(lf_database_row *record, int first)
 {
     return lf_recorded_shape(lf_record_count(record, first), lf_record_count(record, first + 1),
                              lf_record_count(record, first + 2));
 }
 
-int64_t lf_record_duration(lf_record *record, int first)
+int64_t lf_record_duration(lf_database_row *record, int first)
 {
     /* Nsight Systems counts from the start of the session, and what was in flight by then starts below zero. */
     const bool timed = sqlite3_column_type(record, first) == SQLITE_INTEGER &&
@@ -271,7 +271,7 @@ int64_t lf_record_duration(lf_record *record, int first)
     return lf_max(duration, LF_UNKNOWN);
 }
 
-const char *lf_record_text(lf_record *record, int column)
+const char *lf_record_text(lf_database_row *record, int column)
 {
     const char *text = (const char *)sqlite3_column_text(record, column);
     return text && *text ? text : NULL;

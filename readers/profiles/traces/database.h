@@ -16,13 +16,13 @@ typedef struct lf_database {
     lf_error *error;
 } lf_database;
 
-typedef struct sqlite3_stmt lf_record;
+typedef struct sqlite3_stmt lf_database_row;
 
 typedef struct lf_row_scan {
     const char *table;          /* one that the file lacks has no rows */
     const char *const *columns; /* ending in NULL; one that the table lacks holds NULLs */
     const char *order;          /* a column to sort by, or NULL */
-    lf_status (*visit)(void *context, lf_record *record);
+    lf_status (*visit)(void *context, lf_database_row *record);
 } lf_row_scan;
 
 /* Close it even after a failure. A file that is compressed, piped or cut off is first copied to a temporary one. */
@@ -35,13 +35,13 @@ bool lf_database_has(const lf_database *database, const char *table);
 lf_status lf_database_scan(lf_database *database, const lf_row_scan *scan, void *context);
 
 /* LF_UNKNOWN for anything but a whole number that is not negative. */
-int64_t lf_record_count(lf_record *record, int column);
+int64_t lf_record_count(lf_database_row *record, int column);
 /* Three columns from `first`; unknown unless all are positive. */
-lf_dim3 lf_record_shape(lf_record *record, int first);
+lf_dim3 lf_record_shape(lf_database_row *record, int first);
 /* From the start in column `first` to the end in the next, or LF_UNKNOWN. */
-int64_t lf_record_duration(lf_record *record, int first);
+int64_t lf_record_duration(lf_database_row *record, int first);
 /* NULL if empty. It lasts until the visit ends. */
-const char *lf_record_text(lf_record *record, int column);
+const char *lf_record_text(lf_database_row *record, int column);
 
 /* What the tables say, for each kind of file. */
 typedef struct lf_database_kind {

@@ -25,11 +25,11 @@ typedef enum call_kind {
     GRAPH_LAUNCH
 } call_kind;
 
-typedef struct call {
+typedef struct runtime_call {
     call_kind kind;
     const shape *shape; /* only HIP's have one */
     int64_t thread, start_ns, duration_ns;
-} call;
+} runtime_call;
 
 typedef struct gaps {
     int64_t in_graphs, without_call; /* of HIP kernels */
@@ -42,7 +42,7 @@ lf_kineto_trace lf_kineto_start(lf_profile *profile, lf_arena *scratch)
         .profile = profile,
         .scratch = scratch,
         .kernels = {.record_size = sizeof(kernel)},
-        .calls = {.record_size = sizeof(call)},
+        .calls = {.record_size = sizeof(runtime_call)},
         .operators = lf_kineto_operators_start(scratch),
     };
 }
@@ -93,7 +93,7 @@ static lf_status add_call(lf_kineto_trace *trace, const lf_kineto_event *event, 
 {
     const char *name = lf_text_string(&event->name);
     const lf_kineto_place *place = &event->place;
-    call added = {kind_of_call(name), NULL, place->thread, place->start_ns, place->duration_ns};
+    runtime_call added = {kind_of_call(name), NULL, place->thread, place->start_ns, place->duration_ns};
     trace->hip |= strncmp(name, "hip", 3) == 0;
     if (added.kind == NO_CALL)
         return LF_OK;
@@ -126,7 +126,7 @@ static void take_cuda_sizes(lf_profile_row *row, const lf_kineto_sizes *sizes)
 }
 
 /* A kernel's event repeats the grid as it was passed, so only the call can say whether it counts groups. */
-static void take_hip_sizes(lf_profile_row *row, const lf_kineto_sizes *sizes, const call *launch, gaps *missing)
+static void take_hip_sizes(lf_profile_row *row, const lf_kineto_sizes *sizes, const runtime_call *launch, gaps *missing)
 {
     if (launch->shape) {
         row->launch.dynamic_smem = launch->shape->sizes.smem;
@@ -144,7 +144,7 @@ static void take_hip_sizes(lf_profile_row *row, const lf_kineto_sizes *sizes, co
 
 static lf_status add_row(lf_kineto_trace *trace, const kernel *k, gaps *missing, lf_error *error)
 {
-    call launch;
+    runtime_call launch;
     lf_spill_get(&trace->calls, k->place.correlation, &launch);
     const bool own_call = launch.kind == LAUNCH || launch.kind == LAUNCH_IN_WORK_ITEMS;
     lf_profile_row row = LF_PROFILE_ROW_INIT;

@@ -17,18 +17,18 @@ typedef struct timeline {
     bool disordered;
 } timeline;
 
-typedef struct span {
+typedef struct operator_span {
     const lf_profile_operation *operation;
     int64_t start_ns, end_ns;
     int64_t parent; /* the key of the span around it, or LF_UNKNOWN */
-} span;
+} operator_span;
 
 lf_kineto_operators lf_kineto_operators_start(lf_arena *arena)
 {
     return (lf_kineto_operators){
         .arena = arena,
         .by_id = {.record_size = sizeof(const lf_profile_operation *)},
-        .by_time = {.record_size = sizeof(span)},
+        .by_time = {.record_size = sizeof(operator_span)},
     };
 }
 
@@ -66,7 +66,7 @@ static const lf_profile_operation *intern(lf_kineto_operators *operators, const 
 }
 
 /* Of the span at `key` and those around it, the key of the innermost that lasts past `time_ns`. */
-static int64_t find_running(lf_kineto_operators *operators, int64_t key, int64_t time_ns, span *found)
+static int64_t find_running(lf_kineto_operators *operators, int64_t key, int64_t time_ns, operator_span *found)
 {
     for (int depth = 0; lf_known(key) && depth < MAX_NESTING; depth++, key = found->parent) {
         lf_spill_get(&operators->by_time, key, found);
@@ -94,9 +94,9 @@ static void add_span(lf_kineto_operators *operators, const lf_kineto_place *plac
     if (!line || (line->disordered |= place->start_ns < line->latest_start_ns))
         return;
     const int64_t key = line->first + line->count;
-    span added;
+    operator_span added;
     const int64_t parent = find_running(operators, line->count > 0 ? key - 1 : LF_UNKNOWN, place->start_ns, &added);
-    added = (span){operation, place->start_ns, lf_saturating_add(place->start_ns, place->duration_ns), parent};
+    added = (operator_span){operation, place->start_ns, lf_saturating_add(place->start_ns, place->duration_ns), parent};
     lf_spill_put(&operators->by_time, key, &added);
     line->latest_start_ns = place->start_ns;
     line->count++;
@@ -126,7 +126,7 @@ const lf_profile_operation *lf_kineto_operator_at(lf_kineto_operators *operators
     const timeline *line = lf_map_get(&operators->threads, &thread, sizeof thread);
     if (!line || line->disordered)
         return NULL;
-    span found;
+    operator_span found;
     int64_t last_started = LF_UNKNOWN;
     for (int64_t low = line->first, high = line->first + line->count; low < high;) {
         const int64_t middle = low + (high - low) / 2;

@@ -7,18 +7,18 @@
 
 static const char DISPATCH_TABLE[] = "rocpd_kernel_dispatch";
 
-typedef struct reader {
+typedef struct rocpd_reader {
     lf_database *database;
     lf_rocprof_process process;
-} reader;
+} rocpd_reader;
 
-static const char *copy_text(const reader *r, lf_record *record, int column)
+static const char *copy_text(const rocpd_reader *r, lf_database_row *record, int column)
 {
     return lf_arena_string(r->database->scratch, lf_record_text(record, column));
 }
 
 /* The count of CUs has no column. Bad JSON leaves it to the catalogue. */
-static void read_cus(const reader *r, const char *extdata, int64_t *cus)
+static void read_cus(const rocpd_reader *r, const char *extdata, int64_t *cus)
 {
     lf_json_reader json = lf_json_start_text(extdata);
     const int64_t stated = lf_rocprof_read_agent(&json, r->database->scratch).cus;
@@ -27,7 +27,7 @@ static void read_cus(const reader *r, const char *extdata, int64_t *cus)
         *cus = stated;
 }
 
-static lf_status add_agent(void *context, lf_record *record)
+static lf_status add_agent(void *context, lf_database_row *record)
 {
     enum {
         ID,
@@ -36,7 +36,7 @@ static lf_status add_agent(void *context, lf_record *record)
         PRODUCT,
         EXTDATA
     };
-    reader *r = context;
+    rocpd_reader *r = context;
     lf_rocprof_agent agent = {lf_record_count(record, ID), lf_record_count(record, NODE), copy_text(r, record, ARCH),
                               copy_text(r, record, PRODUCT), LF_UNKNOWN};
     const char *extdata = lf_record_text(record, EXTDATA);
@@ -46,7 +46,7 @@ static lf_status add_agent(void *context, lf_record *record)
     return LF_OK;
 }
 
-static lf_status add_symbol(void *context, lf_record *record)
+static lf_status add_symbol(void *context, lf_database_row *record)
 {
     enum {
         ID,
@@ -57,7 +57,7 @@ static lf_status add_symbol(void *context, lf_record *record)
         ARCH_VGPRS,
         ACCUM_VGPRS
     };
-    reader *r = context;
+    rocpd_reader *r = context;
     const lf_rocprof_symbol symbol = {
         lf_record_count(record, ID),
         copy_text(r, record, lf_record_text(record, DISPLAY_NAME) ? DISPLAY_NAME : SYMBOL),
@@ -70,7 +70,7 @@ static lf_status add_symbol(void *context, lf_record *record)
     return LF_OK;
 }
 
-static lf_status add_dispatch(void *context, lf_record *record)
+static lf_status add_dispatch(void *context, lf_database_row *record)
 {
     enum {
         AGENT,
@@ -82,7 +82,7 @@ static lf_status add_dispatch(void *context, lf_record *record)
         GRID,
         GROUP = GRID + 3
     };
-    reader *r = context;
+    rocpd_reader *r = context;
     const lf_rocprof_dispatch dispatch = {
         .line = LF_UNKNOWN,
         .agent_id = lf_record_count(record, AGENT),
@@ -124,7 +124,7 @@ static lf_status read_run(lf_database *database, const char *suffix)
         {"rocpd_info_kernel_symbol", SYMBOLS, NULL, add_symbol},
         {DISPATCH_TABLE, DISPATCHES, "start", add_dispatch},
     };
-    reader r = {database, {.profile = database->profile, .scratch = database->scratch}};
+    rocpd_reader r = {database, {.profile = database->profile, .scratch = database->scratch}};
     for (size_t i = 0; i < LF_COUNT(scans); i++) {
         scans[i].table = lf_arena_printf(database->scratch, "%s%s", scans[i].table, suffix);
         LF_TRY(lf_database_scan(database, &scans[i], &r));

@@ -1,0 +1,52 @@
+/* Launches as a profile or log records them. The readers fill these, and libraries' rules are replayed on them. */
+#ifndef MODEL_PROFILE_ROWS_H
+#define MODEL_PROFILE_ROWS_H
+
+#include "launchfit/launch.h"
+#include "model/workload.h"
+#include "support/arena.h"
+
+/* One launch, or a summary of several. Start from LF_PROFILE_ROW_INIT, and leave unknown what the file does not say. */
+typedef struct lf_profile_row {
+    const char *name; /* as in the file, mangled or not */
+    int64_t line;
+    int64_t device_id;
+    int64_t calls;    /* 0 where a table gives time but no count */
+    lf_kernel kernel; /* `traits` is not kept */
+    lf_launch launch; /* `duration_ns` is the total of all the calls; `start_ns` is for a single launch */
+    lf_workload work;
+    bool smem_combined;      /* the file gives only static plus dynamic, which is in `dynamic_smem` */
+    int64_t smem_tolerance;  /* bytes by which the file's rounding may have moved their sum */
+    bool registers_padded;   /* AMD: the counts are the descriptor's, which an LDS limit may have raised */
+    bool failed;             /* the file says that the launch failed */
+    int64_t launch_call_ns;  /* spent on the host in launching, over all the calls */
+    double stated_occupancy; /* the profiler's theoretical figure, 0 to 1 */
+    double achieved_occupancy;
+    const char *library; /* static text, where the format itself tells who chose the shape */
+} lf_profile_row;
+
+#define LF_PROFILE_ROW_INIT                                                                                            \
+    {                                                                                                                  \
+        .line = LF_UNKNOWN, .device_id = LF_UNKNOWN, .calls = 1, .kernel = LF_KERNEL_INIT, .launch = LF_LAUNCH_INIT,   \
+        .work = LF_WORKLOAD_UNKNOWN, .launch_call_ns = LF_UNKNOWN, .stated_occupancy = LF_UNKNOWN,                     \
+        .achieved_occupancy = LF_UNKNOWN                                                                               \
+    }
+
+/* The framework's operator behind some launches. The lists are compact JSON, as in "[[64,256],[]]", or NULL. */
+typedef struct lf_profile_operation {
+    const char *name;
+    const char *input_dims, *input_types, *input_strides;
+    int64_t calls;
+} lf_profile_operation;
+
+/* All the rows of one kernel, shape and device. */
+typedef struct lf_profile_group {
+    lf_profile_row sum; /* the first row, with counts and times summed, and the largest work */
+    double total_items;
+    int64_t timed_calls;    /* behind `sum.launch.duration_ns` */
+    int64_t achieved_calls; /* behind the mean in `sum.achieved_occupancy` */
+    int64_t overlapped_ns;  /* of its time, spent beside another kernel on the same GPU */
+    lf_list operations;     /* of lf_profile_operation, each distinct */
+} lf_profile_group;
+
+#endif

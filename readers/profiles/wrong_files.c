@@ -1,0 +1,46 @@
+#include "readers/profiles/wrong_files.h"
+
+#include <string.h>
+
+#include "support/text.h"
+
+static const char BUILT[] =
+    "this is a binary or a build log; {command:inspect} reads those, and `audit {setting:kernels}` "
+    "takes one beside a profile";
+static const char DEVICES[] = "this describes GPUs; {command:devices import} reads it";
+static const char COMPANION[] = "this only describes the GPUs; audit the file of dispatches beside it";
+static const char NOTHING_RAN[] = "the profiler says that it saw no kernel; check its filters, and the program's CUDA "
+                                  "calls for errors";
+static const char WRAPPED[] = "a JSON trace must be the whole file, or in a Markdown fence; remove the text around it";
+
+/* The first that the file holds counts, so causes come before their symptoms. */
+static const struct {
+    const char *clue, *advice;
+} WRONG_FILES[] = {
+    {"ERR_NVGPUCTRPERM", "the profiler was not allowed to read the GPU's counters; Nsight Systems needs no such right"},
+    {"nvprof is not supported on devices", "nvprof cannot profile this GPU; use `nsys profile --stats=true` or `ncu`"},
+    {"No kernels were profiled", NOTHING_RAN},
+    {"does not contain CUDA kernel data", NOTHING_RAN},
+    {"\"traceEvents\"", WRAPPED},
+    {"\"rocprofiler-sdk-tool\"", WRAPPED},
+    {"\"Total Time (ns)\":", "this is the JSON of `nsys stats`; run that with `--format csv`"},
+    {"Section: Launch Statistics", "these Nsight Compute sections lack the line above them that names the kernel"},
+    {"Self CPU time total", "this PyTorch table has no GPU times; profile with ProfilerActivity.CUDA"},
+    {"ptxas info", BUILT},
+    {"kernel-resource-usage", BUILT},
+    {"CUDA Capability Major/Minor", DEVICES},
+    {"HSA Agents", DEVICES},
+    {"Agent_Type", COMPANION},
+    {"cu_per_gpu", COMPANION},
+    {"gpu_soc", COMPANION},
+};
+
+const char *lf_explain_wrong_file(const char *head, size_t length)
+{
+    if (lf_after_prefix(head, "\177ELF"))
+        return BUILT;
+    for (size_t i = 0; i < LF_COUNT(WRONG_FILES); i++)
+        if (memmem(head, length, WRONG_FILES[i].clue, strlen(WRONG_FILES[i].clue)))
+            return WRONG_FILES[i].advice;
+    return NULL;
+}
