@@ -10,8 +10,8 @@ LF_BEGIN_DECLS
 /* Something that a rule needs to know, besides the length, the kernel and the device. */
 typedef struct lf_heuristic_input {
     const char *name;
-    const char *kind; /* "N", "SIZE", "a|b" for a choice, a word for other text, or NULL for a switch */
-    const char *help;
+    const char *kind;     /* "N", "SIZE", "a|b" for a choice, a word for other text, or NULL for a switch */
+    const char *help;     /* "{setting:NAME}" in it stands for another input */
     const char *fallback; /* used when it is not given; NULL if the rule then does without, or fails */
 } lf_heuristic_input;
 
@@ -29,8 +29,6 @@ typedef struct lf_heuristic {
 /* Each rule in turn, then NULL. */
 LF_API const lf_heuristic *lf_heuristic_at(size_t index);
 LF_API lf_status lf_heuristic_find(const char *name, const lf_heuristic **heuristic, lf_error *error);
-/* Whether the rule has an input of that name. */
-LF_API bool lf_heuristic_takes(const lf_heuristic *heuristic, const char *name);
 
 typedef struct lf_heuristic_request {
     size_t size;
@@ -84,7 +82,7 @@ typedef struct lf_heuristic_survey {
 /* The rule against our advice at each of `lengths`, which replace the request's own. It needs an SM count. */
 LF_API lf_status lf_heuristic_compare(const lf_heuristic *heuristic, const lf_device *device,
                                       const lf_heuristic_request *request, const int64_t *lengths, size_t length_count,
-                                      const lf_heuristic_survey **survey, lf_error *error);
+                                      const lf_heuristic_survey **compared, lf_error *error);
 
 LF_END_DECLS
 

@@ -1,6 +1,6 @@
 /* The expected launches were worked out from libnd4j's source, apart from this code. */
 #include "devices/keys.h"
-#include "model/heuristics/nd4j_arithmetic.h"
+#include "model/heuristics/libraries/nd4j/arithmetic.h"
 #include "tests/support/testing.h"
 
 static const lf_nd4j_settings GTX_1070 = {15, 32, 163840, 4096, 256, 32};
