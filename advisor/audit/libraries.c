@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "devices/catalog.h"
-
 #include "advisor/advice/marks.h"
+#include "devices/catalog.h"
 
 typedef struct family {
     const char *library;
