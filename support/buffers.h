@@ -29,6 +29,15 @@ static inline lf_status lf_open_input(lf_buffers buffers, const char *name, lf_s
                   : lf_source_open(name, source, error);
 }
 
+/* The same for callers that take a folder: an archive of several files opens too. */
+static inline lf_status lf_open_input_or_archive(lf_buffers buffers, const char *name, lf_source **source,
+                                                 lf_error *error)
+{
+    const lf_buffer *buffer = lf_find_buffer(buffers, name);
+    return buffer ? lf_source_open_memory_in(name, buffer->data, buffer->length, source, error)
+                  : lf_source_open_in(NULL, name, source, error);
+}
+
 static inline bool lf_input_is_folder(lf_buffers buffers, const char *name)
 {
     return !lf_find_buffer(buffers, name) && !lf_same_text(name, "-") && lf_is_folder(name);

@@ -49,6 +49,11 @@ lf_value lf_texts_value(lf_list texts)
     return (lf_value){LF_FIELD_TEXTS, .list = texts};
 }
 
+lf_value lf_counts_value(const int64_t *counts, size_t length)
+{
+    return (lf_value){LF_FIELD_COUNTS, .counts = {counts, length}};
+}
+
 lf_value lf_records_value(lf_list records)
 {
     return (lf_value){LF_FIELD_RECORDS, .list = records};
@@ -310,7 +315,7 @@ void lf_append_value(lf_text *out, lf_value value, unsigned flags)
     else if (value.type == LF_FIELD_BOOL)
         lf_text_add(out, value.integer ? "true" : "false");
     else if (value.type == LF_FIELD_COUNT)
-        lf_text_printf(out, "%" PRId64, value.integer);
+        lf_text_add_count(out, value.integer);
     else if (value.type == LF_FIELD_REAL)
         lf_text_printf(out, value.real < 1e6 ? "%.6g" : "%.0f", value.real);
     for (int axis = 0; value.type == LF_FIELD_SHAPE && axis < (value.shape.z != 1   ? 3

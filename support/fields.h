@@ -28,6 +28,7 @@ typedef enum lf_field_type {
     LF_FIELD_CHOICE, /* an enum or int: the index of one of `choices` */
     LF_FIELD_SET,    /* uint64_t, with a bit for each of `choices` */
     LF_FIELD_TEXTS,  /* an array of strings, and a size_t count */
+    LF_FIELD_COUNTS, /* an array of int64_t; only from `get`, and only for JSON */
     LF_FIELD_RECORD, /* a pointer to one, described by `fields` */
     LF_FIELD_PART,   /* a struct within this one, likewise */
     LF_FIELD_RECORDS /* an array of pointers, and a size_t count */
@@ -55,6 +56,10 @@ typedef struct lf_value {
         lf_dim3 shape;
         const void *record;
         lf_list list;
+        struct {
+            const int64_t *items;
+            size_t length;
+        } counts;
     };
 } lf_value;
 
@@ -117,6 +122,7 @@ lf_value lf_real_value(double real);
 lf_value lf_shape_value(lf_dim3 shape);
 lf_value lf_record_value(const void *record);
 lf_value lf_texts_value(lf_list texts);
+lf_value lf_counts_value(const int64_t *counts, size_t length);
 lf_value lf_records_value(lf_list records);
 
 /* The nearest record around this one, or itself, that this table describes; or NULL. */

@@ -31,6 +31,14 @@ static void write_records(const json_output *to, const lf_field *field, const lf
     (by_name ? lf_json_end_object : lf_json_end_array)(to->json);
 }
 
+static void write_counts(lf_json *json, const char *key, const lf_value *value)
+{
+    lf_json_array(json, key);
+    for (size_t i = 0; i < value->counts.length; i++)
+        lf_json_integer(json, NULL, value->counts.items[i]);
+    lf_json_end_array(json);
+}
+
 static void write_member(const json_output *to, const lf_field *field, const lf_cursor *at)
 {
     const lf_value value = lf_field_get(field, at);
@@ -47,6 +55,8 @@ static void write_member(const json_output *to, const lf_field *field, const lf_
         write_records(to, field, &value.list, at);
     else if (value.type == LF_FIELD_TEXTS)
         lf_json_strings(to->json, key, LF_ITEMS(char, value.list), value.list.count);
+    else if (value.type == LF_FIELD_COUNTS)
+        write_counts(to->json, key, &value);
     else if (value.type == LF_FIELD_TEXT)
         lf_json_string(to->json, key, value.text);
     else if (value.type == LF_FIELD_COUNT)

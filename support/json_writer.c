@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 static bool is_plain(char c)
@@ -145,13 +144,10 @@ void lf_json_string(lf_json *json, const char *key, const char *value)
 
 void lf_json_integer(lf_json *json, const char *key, int64_t value)
 {
-    if (!lf_known(value)) {
+    if (lf_known(value))
+        lf_text_add_count(start(json, key), value);
+    else
         lf_json_null(json, key);
-        return;
-    }
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRId64, value);
-    lf_text_add(start(json, key), digits);
 }
 
 void lf_json_signed_real(lf_json *json, const char *key, double value)

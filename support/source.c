@@ -126,9 +126,14 @@ lf_status lf_source_open(const char *path, lf_source **source, lf_error *error)
     return refuse_several(source, error);
 }
 
+lf_status lf_source_open_memory_in(const char *name, const void *data, size_t size, lf_source **source, lf_error *error)
+{
+    return open_origin(NULL, name, (lf_origin){-1, data, .size = (int64_t)size}, source, error);
+}
+
 lf_status lf_source_open_memory(const char *name, const void *data, size_t size, lf_source **source, lf_error *error)
 {
-    LF_TRY(open_origin(NULL, name, (lf_origin){-1, data, .size = (int64_t)size}, source, error));
+    LF_TRY(lf_source_open_memory_in(name, data, size, source, error));
     return refuse_several(source, error);
 }
 

@@ -25,6 +25,8 @@ void lf_source_close(lf_source *source);
  * `path` is one of the members of `archive`, which must outlive the source, or else a real path if that is NULL.
  */
 lf_status lf_source_open_in(const lf_source *archive, const char *path, lf_source **source, lf_error *error);
+lf_status lf_source_open_memory_in(const char *name, const void *data, size_t size, lf_source **source,
+                                   lf_error *error);
 /* Their paths, as ARCHIVE/MEMBER; none unless it is an archive of several. */
 lf_list lf_source_members(const lf_source *source);
 /* The archive that it was opened in, or NULL. */

@@ -37,6 +37,16 @@ void lf_text_add(lf_text *text, const char *string)
     lf_text_append(text, string, strlen(string));
 }
 
+void lf_text_add_count(lf_text *text, int64_t count)
+{
+    char digits[20];
+    size_t first = sizeof digits;
+    do
+        digits[--first] = (char)('0' + count % 10);
+    while ((count /= 10) > 0);
+    lf_text_append(text, digits + first, sizeof digits - first);
+}
+
 void lf_text_vprintf(lf_text *text, const char *format, va_list values)
 {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);

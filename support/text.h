@@ -15,6 +15,8 @@ typedef struct lf_text {
 
 void lf_text_append(lf_text *text, const void *data, size_t length);
 void lf_text_add(lf_text *text, const char *string);
+/* A count of 0 or more, several times as fast as printf. */
+void lf_text_add_count(lf_text *text, int64_t count);
 /* Numbers are written as in the C locale, whatever the program has set. */
 LF_PRINTF(2) void lf_text_printf(lf_text *text, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void lf_text_vprintf(lf_text *text, const char *format, va_list values);
