@@ -31,6 +31,7 @@ def main(program: str, library: str) -> None:
         "cuobjdump -res-usage": [cuobjdump, "-res-usage", library],
         "inspect": [program, "inspect", library],
         "inspect --format json": [program, "inspect", library, "--format", "json"],
+        "inspect --format csv": [program, "inspect", library, "--format", "csv"],
         "inspect --summary": [program, "inspect", library, "--summary"],
         "inspect -d h100": [program, "inspect", library, "-d", "h100"],
     }

@@ -15,6 +15,8 @@ bool lf_is_variant_of(const char *arch, const char *wanted);
 /* 0 if the code does not run on the device. Of two targets that do, the driver takes the higher. */
 int64_t lf_target_rank(const lf_target *target, lf_vendor vendor, const lf_device *device);
 
+/* What the driver of `device` would load from the module, or NULL if nothing in it runs there. */
+const lf_target *lf_module_target(const lf_module *module, const lf_device *device);
 /* The driver of `device` would load this very build of the kernel. */
 bool lf_device_loads(const lf_device *device, const lf_built_kernel *kernel);
 

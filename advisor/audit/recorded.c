@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "advisor/audit/checks.h"
+#include "advisor/builds/inspection.h"
+#include "advisor/builds/kernel_fit.h"
 #include "model/duration_math.h"
 #include "model/occupancy.h"
 #include "model/rules.h"
@@ -70,24 +72,25 @@ static void complete_from_build(lf_recording *r, const lf_device *device, lf_pro
         return;
     }
     r->completed++;
-    lf_kernel *k = &row->kernel;
-    const lf_kernel *b = built->kernel;
+    lf_kernel *k = &row->kernel, b;
+    lf_launch fixed;
+    lf_launch_of_build(built, &b, &fixed);
     if (!lf_known(k->regs)) {
-        k->regs = b->regs;
-        k->agprs = b->agprs;
+        k->regs = b.regs;
+        k->agprs = b.agprs;
         row->registers_padded = built->padded;
     }
-    k->sgprs = lf_or(k->sgprs, b->sgprs);
-    k->barriers = lf_or(k->barriers, b->barriers);
-    k->wave_size = lf_or(k->wave_size, b->wave_size);
-    k->launch_bounds = lf_or(k->launch_bounds, b->launch_bounds);
-    k->cu_mode |= b->cu_mode;
-    k->arch_specific |= b->arch_specific;
+    k->sgprs = lf_or(k->sgprs, b.sgprs);
+    k->barriers = lf_or(k->barriers, b.barriers);
+    k->wave_size = lf_or(k->wave_size, b.wave_size);
+    k->launch_bounds = lf_or(k->launch_bounds, b.launch_bounds);
+    k->cu_mode |= b.cu_mode;
+    k->arch_specific |= b.arch_specific;
     if (!row->smem_combined)
-        k->static_smem = lf_or(k->static_smem, b->static_smem);
-    row->launch.dynamic_smem = lf_or(row->launch.dynamic_smem, built->dynamic_smem);
+        k->static_smem = lf_or(k->static_smem, b.static_smem);
+    row->launch.dynamic_smem = lf_or(row->launch.dynamic_smem, fixed.dynamic_smem);
     if (!lf_known(lf_volume(row->launch.block)))
-        row->launch.block = b->required_block;
+        row->launch.block = b.required_block;
 }
 
 /* A profiler records what ran. A log or a table may hold launches that were only planned. */

@@ -82,9 +82,9 @@ void lf_add_reading_filters(lf_arena *arena, lf_list *filters, const lf_inspect_
 
 void lf_add_usage_filters(lf_arena *arena, lf_list *filters, const lf_usage_options *options)
 {
-    add_devices(arena, filters, options->devices, options->device_count);
-    if (options->name_count > 0)
-        add_filter(arena, filters, BY_NAME, options->names, options->name_count);
+    add_devices(arena, filters, options->devices.devices, options->devices.count);
+    if (options->names.count > 0)
+        add_filter(arena, filters, BY_NAME, LF_ITEMS(char, options->names), options->names.count);
     if (lf_known(options->min_regs))
         add_single(arena, filters, "min_regs", lf_arena_printf(arena, "%" PRId64, options->min_regs));
     if (options->below_occupancy >= 0)

@@ -2,8 +2,7 @@
 #ifndef ADVISOR_BUILDS_FILTERS_H
 #define ADVISOR_BUILDS_FILTERS_H
 
-#include "launchfit/survey.h"
-#include "support/arena.h"
+#include "advisor/builds/resource_usage.h"
 
 /* These append each lf_kernel_filter that the options amount to, unless the list has it. */
 void lf_add_reading_filters(lf_arena *arena, lf_list *filters, const lf_inspect_options *options);

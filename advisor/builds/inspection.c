@@ -92,32 +92,39 @@ static lf_status read_input(lf_build *build, const char *path, const char *previ
                    own ? path : previous, lf_filter_words(build->arena, odd), own ? previous : path);
 }
 
-lf_status lf_inspect(const char *const *paths, size_t path_count, const lf_inspect_options *options,
-                     const lf_inspection **inspection, lf_error *error)
+lf_status lf_inspect_inputs(lf_buffers buffers, const char *const *paths, size_t path_count,
+                            const lf_inspect_options *options, const lf_compile_options *compile,
+                            const lf_inspection **inspection, lf_error *error)
 {
-    *inspection = NULL;
-    lf_inspect_options adopted = LF_INSPECT_OPTIONS_INIT;
-    LF_TRY(lf_adopt_struct(&adopted, options, "lf_inspect_options", error));
-    LF_TRY(check_options(&adopted, error));
+    LF_TRY(check_options(options, error));
     lf_inspection *result = lf_arena_new_root(sizeof *result);
     if (!result)
         return lf_fail_memory(error);
 
-    lf_build build = {.arena = lf_arena_of(result), .options = &adopted};
-    build.compile = adopted.compile ? lf_inspect_source : NULL;
+    lf_build build = {.arena = lf_arena_of(result), .options = options, .buffers = buffers, .compile_options = compile};
+    build.compile = compile ? lf_inspect_source : NULL;
     lf_list names = {0};
     lf_status status = LF_OK;
     for (size_t i = 0; i < path_count && status == LF_OK; i++) {
         lf_list_printf(build.arena, &names, "%s", paths[i]);
         status = read_input(&build, paths[i], i > 0 ? paths[i - 1] : NULL, error);
     }
-    const bool keeps_ptx = !adopted.arch || adopted.every_target;
-    for (size_t i = 0; keeps_ptx && i < adopted.device_count; i++)
-        lf_infer_ptx(build.arena, &build.kernels, adopted.devices[i]);
+    const bool keeps_ptx = !options->arch || options->every_target;
+    for (size_t i = 0; keeps_ptx && i < options->device_count; i++)
+        lf_infer_ptx(build.arena, &build.kernels, options->devices[i]);
     *result = lf_inspection_of(&build, LF_ITEMS(char, names), names.count);
     LF_TRY(lf_arena_finish(result, status, error));
     *inspection = result;
     return LF_OK;
+}
+
+lf_status lf_inspect(const char *const *paths, size_t path_count, const lf_inspect_options *options,
+                     const lf_inspection **inspection, lf_error *error)
+{
+    *inspection = NULL;
+    lf_inspect_options adopted = LF_INSPECT_OPTIONS_INIT;
+    LF_TRY(lf_adopt_struct(&adopted, options, "lf_inspect_options", error));
+    return lf_inspect_inputs(LF_NO_BUFFERS, paths, path_count, &adopted, NULL, inspection, error);
 }
 
 int64_t lf_build_preference(const lf_built_kernel *kernel, const lf_device *device)
@@ -160,16 +167,16 @@ const char *lf_inspection_targets(lf_arena *arena, const lf_inspection *inspecti
     return names.count > 0 ? lf_list_join(arena, &names, ", ", " and ") : "no target";
 }
 
-typedef struct search {
+typedef struct kernel_search {
     lf_arena *arena;
     const lf_inspection *inspection;
     const lf_device *device;
     const char *name;
     lf_list matches;
     bool any_loaded;
-} search;
+} kernel_search;
 
-static void collect_matches(search *s)
+static void collect_matches(kernel_search *s)
 {
     const lf_wanted_name wanted = lf_want_name(s->arena, s->name ? s->name : "*");
     lf_name_match best = LF_LIKE_PATTERN;
@@ -186,7 +193,7 @@ static void collect_matches(search *s)
     }
 }
 
-static lf_status fail_missing(const search *s, lf_error *error)
+static lf_status fail_missing(const kernel_search *s, lf_error *error)
 {
     const char *path = s->inspection->path_count == 1 ? s->inspection->paths[0] : "the input";
     const char *device = lf_device_name(s->device);
@@ -212,7 +219,7 @@ static lf_status fail_missing(const search *s, lf_error *error)
 }
 
 /* A name for each match that selects it alone among all that the device loads. */
-static lf_list name_matches(const search *s)
+static lf_list name_matches(const kernel_search *s)
 {
     lf_list all = {0}, names = {0};
     lf_map seen = {0};
@@ -237,7 +244,7 @@ static lf_list name_matches(const search *s)
     return names;
 }
 
-static lf_status fail_ambiguous(const search *s, const lf_built_kernel *other, bool same_symbol, lf_error *error)
+static lf_status fail_ambiguous(const kernel_search *s, const lf_built_kernel *other, bool same_symbol, lf_error *error)
 {
     if (same_symbol)
         return lf_fail(error, LF_ERROR_ARGUMENT,
@@ -256,7 +263,7 @@ static lf_status fail_ambiguous(const search *s, const lf_built_kernel *other, b
 }
 
 /* The matches may be copies of one kernel, as where a template is instantiated in several files. */
-static lf_status choose(const search *s, const lf_built_kernel **chosen, lf_error *error)
+static lf_status choose(const kernel_search *s, const lf_built_kernel **chosen, lf_error *error)
 {
     const lf_built_kernel *const *matches = LF_ITEMS(lf_built_kernel, s->matches), *best = matches[0];
     for (size_t i = 1; i < s->matches.count; i++)
@@ -280,7 +287,7 @@ lf_status lf_inspection_find(const lf_inspection *inspection, const lf_device *d
                              const lf_built_kernel **kernel, lf_error *error)
 {
     *kernel = NULL;
-    search s = {.arena = lf_arena_new(), .inspection = inspection, .device = device, .name = name};
+    kernel_search s = {.arena = lf_arena_new(), .inspection = inspection, .device = device, .name = name};
     if (!s.arena)
         return lf_fail_memory(error);
     collect_matches(&s);

@@ -3,7 +3,24 @@
 #define ADVISOR_BUILDS_INSPECTION_H
 
 #include "launchfit/inspect.h"
-#include "support/arena.h"
+#include "support/buffers.h"
+
+struct lf_compile_options;
+
+/* lf_inspect, where a path may name a buffer. With `compile`, source is compiled for the options' devices or target. */
+lf_status lf_inspect_inputs(lf_buffers buffers, const char *const *paths, size_t path_count,
+                            const lf_inspect_options *options, const struct lf_compile_options *compile,
+                            const lf_inspection **inspection, lf_error *error);
+
+/*
+ * The kernel that `device` would run under this name: a symbol, or a demangled name as any profiler prints it, with or
+ * without parameters, template arguments and namespaces. `name` may be NULL if there is only one kernel.
+ * Fails with LF_ERROR_NOT_FOUND, or with LF_ERROR_ARGUMENT when kernels that differ have the name.
+ * The result belongs to the inspection, and may be PTX. PTX beside machine code is found only for the devices that the
+ * inspection was read for.
+ */
+lf_status lf_inspection_find(const lf_inspection *inspection, const lf_device *device, const char *name,
+                             const lf_built_kernel **kernel, lf_error *error);
 
 /*
  * A baseline, or a build that was read for no device, lists no PTX beside machine code. Where the device would load

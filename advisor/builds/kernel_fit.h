@@ -2,8 +2,21 @@
 #ifndef ADVISOR_BUILDS_KERNEL_FIT_H
 #define ADVISOR_BUILDS_KERNEL_FIT_H
 
-#include "launchfit/survey.h"
-#include "support/arena.h"
+#include "readers/builds/build.h"
+
+/* One kernel on one device. The figures are unknown for PTX, or without a device or a register count. */
+typedef struct lf_kernel_fit {
+    const lf_built_kernel *kernel;
+    const lf_device *device; /* NULL for an architecture that the catalogue lacks */
+    int64_t max_block;
+    lf_dim3 block;        /* the one that the kernel requires, else the one asked for, else the fullest */
+    int64_t dynamic_smem; /* its own, else that asked for; unknown is judged as 0 */
+    int64_t blocks_per_sm;
+    double occupancy;
+    uint64_t limiters;             /* as in lf_residency */
+    lf_limit limiter;              /* the one to work on; LF_LIMIT_WARPS where no resource is in the way */
+    const lf_violation *violation; /* why it cannot launch, or NULL */
+} lf_kernel_fit;
 
 /* Its resources, and what the build fixes of its launch. */
 void lf_launch_of_build(const lf_built_kernel *built, lf_kernel *kernel, lf_launch *launch);

@@ -1,4 +1,4 @@
-#include "launchfit/survey.h"
+#include "advisor/builds/resource_usage.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -7,17 +7,10 @@
 
 #include "advisor/builds/filters.h"
 #include "advisor/builds/inspection.h"
-#include "advisor/builds/kernel_fit.h"
 #include "advisor/builds/name_matching.h"
 #include "model/targets.h"
 #include "support/error.h"
-#include "support/growable.h"
 #include "support/map.h"
-
-typedef struct open_part {
-    lf_device_usage part;
-    lf_list fits; /* of ranked_fit */
-} open_part;
 
 typedef struct ranked_fit {
     lf_kernel_fit fit;
@@ -49,7 +42,7 @@ static bool passes_filters(const lf_usage_options *options, const lf_kernel_fit 
     return !lf_known(options->min_regs) || kernel->regs >= options->min_regs;
 }
 
-static double sort_key(lf_kernel_order order, const lf_kernel_fit *fit)
+static double sort_key(int order, const lf_kernel_fit *fit)
 {
     const lf_built_kernel *kernel = fit->kernel;
     switch (order) {
@@ -82,7 +75,7 @@ static int by_first_fit(const void *a, const void *b)
 
 static int by_arch(const void *a, const void *b)
 {
-    const char *first = ((const open_part *)a)->part.arch, *second = ((const open_part *)b)->part.arch;
+    const char *first = ((const lf_device_usage *)a)->arch, *second = ((const lf_device_usage *)b)->arch;
     return strverscmp(first ? first : "", second ? second : "");
 }
 
@@ -98,52 +91,52 @@ static void tally(lf_device_usage *part, const lf_kernel_fit *fit)
 }
 
 /* NULL if the kernel is filtered out. */
-static const lf_kernel_fit *add_fit(usage_builder *s, open_part *open, size_t position)
+static const lf_kernel_fit *add_fit(usage_builder *s, lf_device_usage *part, size_t position)
 {
     const lf_built_kernel *kernel = s->inspection->kernels[position];
     ranked_fit ranked = {.position = position};
-    ranked.fit = lf_fit_built_kernel(s->arena, kernel, open->part.device, s->options.block, s->options.dynamic_smem);
+    ranked.fit = lf_fit_built_kernel(s->arena, kernel, part->device, s->options.block, s->options.dynamic_smem);
     if (!passes_filters(&s->options, &ranked.fit)) {
         s->filtered_out = true;
         return NULL;
     }
     ranked.key = sort_key(s->options.order, &ranked.fit);
     ranked.name = s->options.order == LF_ORDER_NAME && kernel->name ? kernel->name : "";
-    tally(&open->part, &ranked.fit);
-    return lf_list_add(s->arena, &open->fits, &ranked, sizeof ranked);
+    tally(part, &ranked.fit);
+    return lf_list_add(s->arena, &part->fits, &ranked, sizeof ranked);
 }
 
-static open_part *add_part(usage_builder *s, const lf_device *device, const char *arch)
+static lf_device_usage *add_part(usage_builder *s, const lf_device *device, const char *arch)
 {
-    const open_part open = {
-        .part = {.device = device, .arch = arch, .ptx_modules = LF_UNKNOWN, .unusable_modules = LF_UNKNOWN}};
-    return lf_list_add(s->arena, &s->parts, &open, sizeof open);
+    const lf_device_usage part = {
+        .device = device, .arch = arch, .ptx_modules = LF_UNKNOWN, .unusable_modules = LF_UNKNOWN};
+    return lf_list_add(s->arena, &s->parts, &part, sizeof part);
 }
 
-static open_part *part_of_target(usage_builder *s, const char *arch)
+static lf_device_usage *part_of_target(usage_builder *s, const char *arch)
 {
     const size_t length = arch ? lf_base_arch_length(arch) : 0;
-    open_part *open = lf_map_get(&s->parts_by_arch, arch ? arch : "", length);
-    if (open)
-        return open;
-    open =
+    lf_device_usage *part = lf_map_get(&s->parts_by_arch, arch ? arch : "", length);
+    if (part)
+        return part;
+    part =
         arch ? add_part(s, lf_device_of_target(s->arena, s->catalog, arch), lf_arena_substring(s->arena, arch, length))
              : add_part(s, NULL, NULL);
-    lf_map_put(s->arena, &s->parts_by_arch, arch ? arch : "", length, open);
-    return open;
+    lf_map_put(s->arena, &s->parts_by_arch, arch ? arch : "", length, part);
+    return part;
 }
 
 static void add_kernel(usage_builder *s, size_t position)
 {
     const lf_built_kernel *kernel = s->inspection->kernels[position];
-    const bool named = s->options.device_count > 0;
+    const bool named = s->options.devices.count > 0;
     const size_t candidates = named ? s->parts.count : 1;
     const lf_kernel_fit **fits = lf_arena_alloc(s->arena, candidates, sizeof(lf_kernel_fit *));
     lf_kernel_usage listed = {kernel, fits, 0};
     for (size_t i = 0; fits && i < candidates; i++) {
-        open_part *open = named ? s->parts.items[i] : part_of_target(s, kernel->target->arch);
-        if (open && (!named || lf_device_loads(open->part.device, kernel)) &&
-            (fits[listed.fit_count] = add_fit(s, open, position)))
+        lf_device_usage *part = named ? s->parts.items[i] : part_of_target(s, kernel->target->arch);
+        if (part && (!named || lf_device_loads(part->device, kernel)) &&
+            (fits[listed.fit_count] = add_fit(s, part, position)))
             listed.fit_count++;
     }
     if (listed.fit_count > 0)
@@ -164,8 +157,8 @@ static bool has_twin_for(const lf_inspection *inspection, size_t index, const lf
 
 static void add_device(usage_builder *s, const lf_device *device)
 {
-    open_part *open = add_part(s, device, lf_device_arch(device));
-    if (!open)
+    lf_device_usage *part = add_part(s, device, lf_device_arch(device));
+    if (!part)
         return;
     int64_t compiled = 0, unusable = 0;
     for (size_t i = 0; i < s->inspection->module_count; i++) {
@@ -173,8 +166,8 @@ static void add_device(usage_builder *s, const lf_device *device)
         unusable += !target && !has_twin_for(s->inspection, i, device);
         compiled += target && target->code != LF_CODE_MACHINE;
     }
-    open->part.ptx_modules = compiled;
-    open->part.unusable_modules = unusable;
+    part->ptx_modules = compiled;
+    part->unusable_modules = unusable;
     const lf_kernel_filter *filter = lf_filter_against_device(s->inspection, device);
     if (filter)
         lf_list_printf(s->arena, &s->notes, "kernels may be missing on %s: the input holds only the code for %s",
@@ -198,7 +191,7 @@ static void add_notes(usage_builder *s)
         padded |= listed->kernel->padded;
         no_dynamic_smem |= lf_known(listed->fits[0]->blocks_per_sm) && !lf_known(listed->fits[0]->dynamic_smem);
     }
-    if (s->options.device_count == 0 && s->inspection->kernel_count == 0 && s->inspection->module_count > 0)
+    if (s->options.devices.count == 0 && s->inspection->kernel_count == 0 && s->inspection->module_count > 0)
         lf_list_printf(s->arena, &s->notes, "no kernel was read; the code is built for %s",
                        lf_inspection_targets(s->arena, s->inspection));
     if (s->kernels.count == 0 && s->filtered_out)
@@ -213,16 +206,16 @@ static void add_notes(usage_builder *s)
         lf_list_push(s->arena, &s->notes, "dynamic shared memory is chosen at launch, and is taken as 0");
 }
 
-static void survey_all(usage_builder *s)
+static void fit_all(usage_builder *s)
 {
     for (size_t i = 0; i < s->inspection->note_count; i++)
         lf_list_push(s->arena, &s->notes, s->inspection->notes[i]);
     for (size_t i = 0; i < s->inspection->filter_count; i++)
         lf_list_push(s->arena, &s->filters, s->inspection->filters[i]);
     lf_add_usage_filters(s->arena, &s->filters, &s->options);
-    for (size_t i = 0; i < s->options.device_count; i++)
-        add_device(s, s->options.devices[i]);
-    const lf_list names = lf_want_names(s->arena, s->options.names, s->options.name_count);
+    for (size_t i = 0; i < s->options.devices.count; i++)
+        add_device(s, s->options.devices.devices[i]);
+    const lf_list names = lf_want_names(s->arena, LF_ITEMS(char, s->options.names), s->options.names.count);
     for (size_t i = 0; i < s->inspection->kernel_count; i++)
         if (lf_passes_names(&names, s->inspection->kernels[i]))
             add_kernel(s, i);
@@ -233,44 +226,22 @@ static void survey_all(usage_builder *s)
 
 static void put_in_order(usage_builder *s)
 {
-    const bool sorted = s->options.order != LF_ORDER_FILE;
-    if (sorted)
-        lf_list_sort(&s->kernels, by_first_fit);
-    if (s->options.device_count == 0)
+    if (s->options.devices.count == 0)
         lf_list_sort(&s->parts, by_arch);
-    for (size_t i = 0; i < s->parts.count; i++) {
-        open_part *open = s->parts.items[i];
-        if (sorted)
-            lf_list_sort(&open->fits, by_rank);
-        open->part.fits = LF_ITEMS(lf_kernel_fit, open->fits);
-        open->part.fit_count = open->fits.count;
-    }
+    if (s->options.order <= LF_ORDER_FILE)
+        return;
+    lf_list_sort(&s->kernels, by_first_fit);
+    for (size_t i = 0; i < s->parts.count; i++)
+        lf_list_sort(&((lf_device_usage *)s->parts.items[i])->fits, by_rank);
 }
 
-lf_status lf_find_resource_usage(const lf_catalog *catalog, const lf_inspection *inspection,
-                                 const lf_usage_options *options, const lf_resource_usage **usage, lf_error *error)
+lf_status lf_find_resource_usage(lf_arena *arena, const lf_catalog *catalog, const lf_inspection *inspection,
+                                 const lf_usage_options *options, lf_resource_usage *usage, lf_error *error)
 {
-    *usage = NULL;
-    usage_builder s = {.catalog = catalog, .inspection = inspection, .options = LF_USAGE_OPTIONS_INIT};
-    LF_TRY(lf_adopt_struct(&s.options, options, "lf_usage_options", error));
-    LF_TRY(lf_check_assumed_launch(s.options.block, s.options.dynamic_smem, error));
-    LF_TRY(lf_check_range("the limiter", lf_or(s.options.limiter, 0), 0, LF_LIMIT_COUNT - 1, error));
-    lf_resource_usage *result = lf_arena_new_root(sizeof *result);
-    if (!result)
-        return lf_fail_memory(error);
-    s.arena = lf_arena_of(result);
-    survey_all(&s);
+    LF_TRY(lf_check_assumed_launch(options->block, options->dynamic_smem, error));
+    usage_builder s = {.arena = arena, .catalog = catalog, .inspection = inspection, .options = *options};
+    fit_all(&s);
     put_in_order(&s);
-    *result = (lf_resource_usage){.inspection = inspection,
-                                  .parts = LF_ITEMS(lf_device_usage, s.parts),
-                                  .part_count = s.parts.count,
-                                  .kernels = LF_ITEMS(lf_kernel_usage, s.kernels),
-                                  .kernel_count = s.kernels.count,
-                                  .filters = LF_ITEMS(lf_kernel_filter, s.filters),
-                                  .filter_count = s.filters.count,
-                                  .notes = LF_ITEMS(char, s.notes),
-                                  .note_count = s.notes.count};
-    LF_TRY(lf_arena_finish(result, LF_OK, error));
-    *usage = result;
-    return LF_OK;
+    *usage = (lf_resource_usage){inspection, s.parts, s.kernels, s.filters, s.notes};
+    return lf_arena_failed(arena) ? lf_fail_memory(error) : LF_OK;
 }

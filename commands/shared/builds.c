@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advisor/builds/inspection.h"
 #include "commands/shared/devices.h"
 
 const lf_field lf_build_settings[] = {
@@ -28,8 +29,7 @@ const lf_compile_options *lf_source_options(const lf_job *job)
 {
     const lf_list folders = lf_settings_of(job, "include"), defines = lf_settings_of(job, "define");
     const lf_list flags = lf_settings_of(job, "compiler-flag"), kernels = lf_settings_of(job, "kernel");
-    const lf_compile_options options = {.size = sizeof options,
-                                        .include_folders = LF_ITEMS(char, folders),
+    const lf_compile_options options = {.include_folders = LF_ITEMS(char, folders),
                                         .include_folder_count = folders.count,
                                         .defines = LF_ITEMS(char, defines),
                                         .define_count = defines.count,
@@ -38,7 +38,8 @@ const lf_compile_options *lf_source_options(const lf_job *job)
                                         .arch_specific = lf_is_given(job, "arch-specific"),
                                         .compile_commands = lf_setting_of(job, "compile-commands"),
                                         .kernels = LF_ITEMS(char, kernels),
-                                        .kernel_count = kernels.count};
+                                        .kernel_count = kernels.count,
+                                        .buffers = job->buffers};
     return lf_arena_copy(job->arena, &options, sizeof options);
 }
 
@@ -48,7 +49,6 @@ lf_status lf_build_options(lf_job *job, lf_inspect_options *options)
     if (lf_is_given(job, "device"))
         LF_TRY(lf_chosen_devices(job, &devices));
     *options = (lf_inspect_options)LF_INSPECT_OPTIONS_INIT;
-    options->compile = lf_source_options(job);
     options->devices = devices.devices;
     options->device_count = devices.count;
     return lf_apply_settings(job, lf_build_settings, options);
@@ -57,7 +57,7 @@ lf_status lf_build_options(lf_job *job, lf_inspect_options *options)
 lf_status lf_read_builds(lf_job *job, const char *const *paths, size_t count, const lf_inspect_options *options,
                          const lf_inspection **inspection)
 {
-    LF_TRY(lf_inspect(paths, count, options, inspection, job->error));
+    LF_TRY(lf_inspect_inputs(job->buffers, paths, count, options, lf_source_options(job), inspection, job->error));
     LF_TRY(lf_keep(job, *inspection));
     for (size_t i = 0; i < (*inspection)->module_count; i++) {
         /* A member of an archive is named as in "libfoo.a(bar.o)". */

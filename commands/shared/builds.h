@@ -2,8 +2,8 @@
 #ifndef COMMANDS_SHARED_BUILDS_H
 #define COMMANDS_SHARED_BUILDS_H
 
+#include "advisor/builds/source/source.h"
 #include "commands/command.h"
-#include "launchfit/inspect.h"
 
 extern const lf_field lf_build_settings[], lf_source_settings[];
 #define LF_BUILD_SETTINGS(Record, member)                                                                              \
@@ -17,9 +17,9 @@ extern const lf_field lf_build_settings[], lf_source_settings[];
 
 /* NULL when memory ran out, which marks the arena. */
 const lf_compile_options *lf_source_options(const lf_job *job);
-/* From both groups of settings, and -d if it is given. */
+/* From the settings for reading, and -d if it is given. */
 lf_status lf_build_options(lf_job *job, lf_inspect_options *options);
-/* Each part that is damaged becomes a message. */
+/* Source is compiled as the settings say. Each part that is damaged becomes a message. */
 lf_status lf_read_builds(lf_job *job, const char *const *paths, size_t count, const lf_inspect_options *options,
                          const lf_inspection **inspection);
 

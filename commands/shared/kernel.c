@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "advisor/builds/inspection.h"
 #include "advisor/builds/kernel_fit.h"
 #include "commands/shared/builds.h"
 #include "support/number.h"

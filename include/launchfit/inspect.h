@@ -1,4 +1,4 @@
-/* The kernels in binaries and build logs, and how they fit devices. docs/inspect.md lists the formats. */
+/* The kernels in binaries and build logs, with their resources. docs/inspect.md lists the formats. */
 #ifndef LAUNCHFIT_INSPECT_H
 #define LAUNCHFIT_INSPECT_H
 
@@ -53,29 +53,6 @@ typedef struct lf_built_kernel {
     const char *instance; /* the name by which it was instantiated from source, which finds it too; or NULL */
 } lf_built_kernel;
 
-/* 1 if it spills to memory, 0 if not, or LF_UNKNOWN. SGPRs spill into VGPRs, and do not count. */
-LF_API int64_t lf_built_kernel_spills(const lf_built_kernel *kernel);
-
-/* How to compile CUDA or HIP source. docs/source.md is the manual. */
-typedef struct lf_compile_options {
-    size_t size;
-    const char *const *include_folders;
-    size_t include_folder_count;
-    const char *const *defines; /* NAME or NAME=VALUE */
-    size_t define_count;
-    const char *const *compiler_flags; /* passed as they are */
-    size_t compiler_flag_count;
-    bool arch_specific;           /* compile for a target such as sm_90a */
-    const char *compile_commands; /* a compilation database or its folder; "none"; or NULL to look for one */
-    const char *const *kernels;   /* the names that matter, if not all do; "scale<float>" instantiates a template */
-    size_t kernel_count;
-} lf_compile_options;
-
-#define LF_COMPILE_OPTIONS_INIT                                                                                        \
-    {                                                                                                                  \
-        sizeof(lf_compile_options), NULL, 0, NULL, 0, NULL, 0, false, NULL, NULL, 0                                    \
-    }
-
 typedef struct lf_inspect_options {
     size_t size;
     const lf_device *const *devices; /* if any, only the code that they would load is decompressed and read */
@@ -83,12 +60,11 @@ typedef struct lf_inspect_options {
     const char *arch;  /* NULL, or the only target to read, which a log that names none is taken to have */
     bool every_target; /* read the machine code that those two would leave out as well */
     int64_t threads;   /* unknown takes one per core, up to 8 */
-    const lf_compile_options *compile; /* source is compiled for `devices` or `arch`; if NULL, it is refused */
 } lf_inspect_options;
 
 #define LF_INSPECT_OPTIONS_INIT                                                                                        \
     {                                                                                                                  \
-        sizeof(lf_inspect_options), NULL, 0, NULL, false, LF_UNKNOWN, NULL                                             \
+        sizeof(lf_inspect_options), NULL, 0, NULL, false, LF_UNKNOWN                                                   \
     }
 
 /*
@@ -117,25 +93,12 @@ typedef struct lf_inspection {
 } lf_inspection;
 
 /*
- * Reads binaries, folders of them, build logs, saved baselines and source; "-" is standard input. Fails for a path that
+ * Reads binaries, folders of them, build logs and saved baselines; "-" is standard input. Fails for a path that
  * holds no GPU code that can be read, and for inputs whose filters differ, unless the options narrow them to the same.
- * `options` may be NULL.
+ * `options` may be NULL. Source is refused: lf_query compiles it.
  */
 LF_API lf_status lf_inspect(const char *const *paths, size_t path_count, const lf_inspect_options *options,
                             const lf_inspection **inspection, lf_error *error);
-
-/* What the driver of `device` would load from the module, or NULL if nothing in it runs there. */
-LF_API const lf_target *lf_module_target(const lf_module *module, const lf_device *device);
-
-/*
- * The kernel that `device` would run under this name: a symbol, or a demangled name as any profiler prints it, with or
- * without parameters, template arguments and namespaces. `name` may be NULL if there is only one kernel.
- * Fails with LF_ERROR_NOT_FOUND, or with LF_ERROR_ARGUMENT when kernels that differ have the name.
- * The result belongs to the inspection, and may be PTX. PTX beside machine code is found only for the devices that the
- * inspection was read for.
- */
-LF_API lf_status lf_inspection_find(const lf_inspection *inspection, const lf_device *device, const char *name,
-                                    const lf_built_kernel **kernel, lf_error *error);
 
 LF_END_DECLS
 

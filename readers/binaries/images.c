@@ -18,21 +18,21 @@ enum {
     STACK_SIZE = 8 << 20 /* the demangler recurses */
 };
 
-typedef struct job {
+typedef struct image_job {
     const lf_image *image;
     lf_build found;
-} job;
+} image_job;
 
 /*
  * Jobs in order of size. A thread's buffers grow to its largest image, so two threads take from the large end and the
  * rest from the small end: memory then hardly grows with the number of cores.
  */
-typedef struct queue {
+typedef struct image_queue {
     pthread_mutex_t lock;
     lf_list jobs;
     size_t small, large; /* the jobs between these are left */
     int descriptor;
-} queue;
+} image_queue;
 
 typedef struct buffer {
     unsigned char *data;
@@ -40,7 +40,7 @@ typedef struct buffer {
 } buffer;
 
 typedef struct worker {
-    queue *work;
+    image_queue *work;
     bool takes_large, started;
     pthread_t thread;
     lf_build build; /* its arena and names serve each job */
@@ -95,10 +95,10 @@ static const char *read_image(worker *self, lf_build *found, const lf_image *ima
     return image->read(found, image, (lf_bytes){self->unpacked.data, size});
 }
 
-static job *take_job(worker *self)
+static image_job *take_job(worker *self)
 {
-    queue *work = self->work;
-    job *next = NULL;
+    image_queue *work = self->work;
+    image_job *next = NULL;
     pthread_mutex_lock(&work->lock);
     if (work->small < work->large)
         next = work->jobs.items[self->takes_large ? --work->large : work->small++];
@@ -109,7 +109,7 @@ static job *take_job(worker *self)
 static void *work_off(void *context)
 {
     worker *self = context;
-    for (job *next; !lf_ptx_visit_over(self->build.visit) && (next = take_job(self));) {
+    for (image_job *next; !lf_ptx_visit_over(self->build.visit) && (next = take_job(self));) {
         const lf_image *image = next->image;
         next->found = self->build;
         const char *problem = read_image(self, &next->found, image);
@@ -139,7 +139,8 @@ static size_t thread_count(const lf_build *build, const lf_list *images)
 
 static int by_size(const void *a, const void *b)
 {
-    const uint64_t first = ((const job *)a)->image->unpacked_size, second = ((const job *)b)->image->unpacked_size;
+    const uint64_t first = ((const image_job *)a)->image->unpacked_size,
+                   second = ((const image_job *)b)->image->unpacked_size;
     return (first > second) - (first < second);
 }
 
@@ -157,7 +158,7 @@ static void start_worker(worker *self, lf_arena *owner)
     pthread_attr_destroy(&attributes);
 }
 
-static void run_workers(lf_build *build, queue *work, size_t count)
+static void run_workers(lf_build *build, image_queue *work, size_t count)
 {
     worker workers[MAX_THREADS];
     for (size_t i = 0; i == 0 || i < count; i++) {
@@ -176,10 +177,10 @@ static void run_workers(lf_build *build, queue *work, size_t count)
 
 void lf_read_images(lf_build *build, int descriptor, const lf_list *images)
 {
-    job *jobs = lf_arena_alloc(build->arena, images->count + 1, sizeof *jobs);
+    image_job *jobs = lf_arena_alloc(build->arena, images->count + 1, sizeof *jobs);
     if (!jobs)
         return;
-    queue work = {.lock = PTHREAD_MUTEX_INITIALIZER, .descriptor = descriptor};
+    image_queue work = {.lock = PTHREAD_MUTEX_INITIALIZER, .descriptor = descriptor};
     for (size_t i = 0; i < images->count; i++) {
         jobs[i].image = images->items[i];
         lf_list_push(build->arena, &work.jobs, &jobs[i]);

@@ -51,12 +51,14 @@ void lf_read_triton_launch(lf_build *build, const char *path, size_t first)
         return;
     const int stem = (int)(strrchr(path, '.') - path);
     const char *beside = lf_arena_printf(build->arena, "%.*s.json", stem, path);
-    if (!lf_is_file(beside))
+    /* A buffer lies in no folder, so only another buffer is beside it. */
+    if (!lf_find_buffer(build->buffers, beside) && (lf_find_buffer(build->buffers, path) || !lf_is_file(beside)))
         return;
     lf_source *source = NULL;
     triton_launch launch = {LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN};
     lf_error error;
-    if (lf_source_open(beside, &source, &error) != LF_OK || read_launch(source, &launch, &error) != LF_OK)
+    if (lf_open_input(build->buffers, beside, &source, &error) != LF_OK ||
+        read_launch(source, &launch, &error) != LF_OK)
         lf_list_printf(build->arena, &build->problems, "%s", error.message);
     else if (lf_known(launch.warps))
         for (size_t i = first; i < build->kernels.count; i++)

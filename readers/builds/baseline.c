@@ -6,140 +6,142 @@
 #include "support/json_reader.h"
 #include "support/number.h"
 
-/* A kernel with all its members in one place. */
-typedef struct saved {
+/* A kernel as it is read. What follows its record is written from its module and target. */
+typedef struct saved_kernel {
     lf_kernel_record record;
     const char *arch, *vendor, *path;
     const char *built_for; /* the targets of its module, which decide whether a device loads this one */
-} saved;
+} saved_kernel;
 
-typedef enum type {
-    TEXT,
-    NUMBER,
-    FLAG,
-    SHAPE
-} type;
+static const lf_built_kernel *kernel_at(const lf_cursor *at)
+{
+    return at->record;
+}
 
-typedef enum presence {
-    ALWAYS,
-    ON_NVIDIA,
-    ON_AMD,
-    FROM_DESCRIPTOR, /* on AMD, but null for a log, which shows none */
-    IF_PADDED
-} presence;
+static lf_value arch_of(const lf_cursor *at)
+{
+    return lf_text_value(kernel_at(at)->target->arch);
+}
 
-typedef struct field {
-    const char *key;
-    type kind;
-    presence when;
-    size_t offset;
-} field;
+static lf_value targets_of(const lf_cursor *at)
+{
+    const lf_module *module = kernel_at(at)->module;
+    lf_list targets = {0};
+    for (size_t i = 0; i < module->target_count; i++)
+        if (module->targets[i]->arch && module->targets[i]->code != LF_CODE_IR)
+            lf_list_push(at->arena, &targets, module->targets[i]->arch);
+    return lf_text_value(targets.count > 0 ? lf_list_join(at->arena, &targets, " ", " ") : NULL);
+}
 
-#define BUILT(kind, member, when)                                                                                      \
-    {                                                                                                                  \
-#member, kind, when, offsetof(saved, record.built.member)                                                      \
-    }
-#define KERNEL(kind, member, when)                                                                                     \
-    {                                                                                                                  \
-#member, kind, when, offsetof(saved, record.kernel.member)                                                     \
-    }
-static const field fields[] = {
-    BUILT(TEXT, symbol, ALWAYS),
-    BUILT(TEXT, name, ALWAYS),
-    {"arch", TEXT, ALWAYS, offsetof(saved, arch)},
-    {"built_for", TEXT, ALWAYS, offsetof(saved, built_for)},
-    {"vendor", TEXT, ALWAYS, offsetof(saved, vendor)},
-    {"path", TEXT, ALWAYS, offsetof(saved, path)},
-    BUILT(NUMBER, regs, ALWAYS),
-    KERNEL(NUMBER, static_smem, ALWAYS),
-    BUILT(NUMBER, dynamic_smem, ALWAYS),
-    BUILT(NUMBER, stack, ALWAYS),
-    BUILT(FLAG, dynamic_stack, ALWAYS),
-    KERNEL(NUMBER, launch_bounds, ALWAYS),
-    KERNEL(NUMBER, barriers, ALWAYS),
-    KERNEL(SHAPE, required_block, ALWAYS),
+static lf_value vendor_of(const lf_cursor *at)
+{
+    return lf_text_value(kernel_at(at)->module->vendor == LF_VENDOR_AMD ? "amd" : "nvidia");
+}
 
-    BUILT(SHAPE, required_cluster, ON_NVIDIA),
-    BUILT(NUMBER, spill_stores, ON_NVIDIA),
-    BUILT(NUMBER, spill_loads, ON_NVIDIA),
-    BUILT(NUMBER, spill_instructions, ON_NVIDIA),
-    BUILT(FLAG, unlinked, ON_NVIDIA),
+static lf_value path_of(const lf_cursor *at)
+{
+    return lf_text_value(kernel_at(at)->module->path);
+}
 
-    BUILT(NUMBER, agprs, ON_AMD),
-    BUILT(NUMBER, sgprs, ON_AMD),
-    KERNEL(NUMBER, wave_size, ON_AMD),
-    KERNEL(FLAG, cu_mode, FROM_DESCRIPTOR),
-    BUILT(NUMBER, spilled_vgprs, ON_AMD),
-    BUILT(NUMBER, spilled_sgprs, ON_AMD),
-    BUILT(TEXT, source_file, ON_AMD),
-    BUILT(NUMBER, source_line, ON_AMD),
-    BUILT(FLAG, padded, FROM_DESCRIPTOR),
+static lf_value if_nvidia(const lf_cursor *at)
+{
+    return lf_record_value(kernel_at(at)->module->vendor != LF_VENDOR_AMD ? at->record : NULL);
+}
 
-    {"allocated_regs", NUMBER, IF_PADDED, offsetof(saved, record.kernel.regs)},
-    {"allocated_agprs", NUMBER, IF_PADDED, offsetof(saved, record.kernel.agprs)},
-    {"allocated_sgprs", NUMBER, IF_PADDED, offsetof(saved, record.kernel.sgprs)},
+static lf_value if_amd(const lf_cursor *at)
+{
+    return lf_record_value(kernel_at(at)->module->vendor == LF_VENDOR_AMD ? at->record : NULL);
+}
+
+static lf_value if_padded(const lf_cursor *at)
+{
+    return lf_record_value(kernel_at(at)->padded ? at->record : NULL);
+}
+
+/* A log shows nothing of AMD's kernel descriptor. */
+static lf_value if_descriptor(const lf_cursor *at)
+{
+    return lf_record_value(lf_known(kernel_at(at)->kernel->wave_size) ? at->record : NULL);
+}
+
+/* clang-format off */
+#define BUILT(member) #member, LF_MEMBER(lf_kernel_record, built.member)
+#define KERNEL(member) #member, LF_MEMBER(lf_kernel_record, kernel.member)
+/* clang-format on */
+
+static const lf_field nvidia_fields[] = {
+    {BUILT(required_cluster)},   {BUILT(spill_stores)}, {BUILT(spill_loads)},
+    {BUILT(spill_instructions)}, {BUILT(unlinked)},     {0},
 };
 
-static void write_field(lf_json *json, const field *f, const saved *kernel)
-{
-    const void *value = (const char *)kernel + f->offset;
-    if (f->when == FROM_DESCRIPTOR && !lf_known(kernel->record.kernel.wave_size))
-        lf_json_null(json, f->key);
-    else if (f->kind == TEXT)
-        lf_json_string(json, f->key, *(const char *const *)value);
-    else if (f->kind == NUMBER)
-        lf_json_integer(json, f->key, *(const int64_t *)value);
-    else if (f->kind == FLAG)
-        lf_json_bool(json, f->key, *(const bool *)value);
-    else
-        lf_json_shape(json, f->key, *(const lf_dim3 *)value);
-}
+static const lf_field mode_field[] = {{KERNEL(cu_mode)}, {0}};
+static const lf_field padded_field[] = {{BUILT(padded)}, {0}};
 
-void lf_write_baseline_kernel(lf_json *json, const lf_built_kernel *kernel)
-{
-    const lf_module *module = kernel->module;
-    lf_text targets = {0};
-    for (size_t i = 0; i < module->target_count; i++) {
-        if (module->targets[i]->arch && module->targets[i]->code != LF_CODE_IR) {
-            lf_text_add(&targets, targets.length > 0 ? " " : "");
-            lf_text_add(&targets, module->targets[i]->arch);
-        }
-    }
-    const bool amd = module->vendor == LF_VENDOR_AMD;
-    const saved whole = {
-        {*kernel, *kernel->kernel}, kernel->target->arch, amd ? "amd" : "nvidia", module->path, targets.data};
-    const bool written[] = {
-        [ALWAYS] = true, [ON_NVIDIA] = !amd, [ON_AMD] = amd, [FROM_DESCRIPTOR] = amd, [IF_PADDED] = kernel->padded};
-    for (size_t i = 0; i < LF_COUNT(fields); i++)
-        if (written[fields[i].when])
-            write_field(json, &fields[i], &whole);
-    json->out->failed |= targets.failed;
-    lf_text_free(&targets);
-}
+static const lf_field amd_fields[] = {
+    {BUILT(agprs)},
+    {BUILT(sgprs)},
+    {KERNEL(wave_size)},
+    {.get = if_descriptor, .fields = mode_field},
+    {BUILT(spilled_vgprs)},
+    {BUILT(spilled_sgprs)},
+    {BUILT(source_file)},
+    {BUILT(source_line)},
+    {.get = if_descriptor, .fields = padded_field},
+    {0},
+};
 
-typedef struct reader {
+static const lf_field allocation_fields[] = {
+    {"allocated_regs", LF_MEMBER(lf_kernel_record, kernel.regs)},
+    {"allocated_agprs", LF_MEMBER(lf_kernel_record, kernel.agprs)},
+    {"allocated_sgprs", LF_MEMBER(lf_kernel_record, kernel.sgprs)},
+    {0},
+};
+
+const lf_field lf_baseline_kernel_fields[] = {
+    {BUILT(symbol), .flags = LF_REQUIRED},
+    {BUILT(name)},
+    {LF_FIELD(saved_kernel, arch), .get = arch_of},
+    {LF_FIELD(saved_kernel, built_for), .get = targets_of},
+    {LF_FIELD(saved_kernel, vendor), .get = vendor_of},
+    {LF_FIELD(saved_kernel, path), .get = path_of},
+    {BUILT(regs)},
+    {KERNEL(static_smem)},
+    {BUILT(dynamic_smem)},
+    {BUILT(stack)},
+    {BUILT(dynamic_stack)},
+    {KERNEL(launch_bounds)},
+    {KERNEL(barriers)},
+    {KERNEL(required_block)},
+    {.get = if_nvidia, .fields = nvidia_fields, .flags = LF_OPTIONAL},
+    {.get = if_amd, .fields = amd_fields, .flags = LF_OPTIONAL},
+    {.get = if_padded, .fields = allocation_fields, .flags = LF_OPTIONAL},
+    {0},
+};
+
+typedef struct baseline_reader {
     lf_build *build;
     const char *path;
     lf_error *error;
     lf_json_reader json;
-    lf_json_key field_keys[LF_COUNT(fields) + 1];
+    lf_list fields; /* of a kernel */
+    lf_json_key *field_keys;
     lf_kernel_record blank;
     lf_text scratch;
     lf_map by_symbol, by_targets; /* modules */
     bool versioned;
-} reader;
+} baseline_reader;
 
 /* Where the JSON itself has gone wrong, lf_json_finish has the better explanation. */
 #define REFUSE(r, ...) ((r)->json.stopped ? LF_OK : lf_fail_at((r)->error, (r)->path, (r)->json.line, __VA_ARGS__))
 
 /* The next value as it is written. */
-static const char *read_literal(reader *r)
+static const char *read_literal(baseline_reader *r)
 {
     lf_json_read_compact(&r->json, &r->scratch);
     return lf_text_string(&r->scratch);
 }
 
-static bool read_shape(reader *r, lf_dim3 *shape)
+static bool read_shape(baseline_reader *r, lf_dim3 *shape)
 {
     int64_t axes[3] = {0};
     size_t count = 0;
@@ -152,25 +154,25 @@ static bool read_shape(reader *r, lf_dim3 *shape)
 }
 
 /* False for a value of another type. A null leaves `value` as it is. */
-static bool read_value(reader *r, type kind, void *value)
+static bool read_value(baseline_reader *r, lf_field_type kind, void *value)
 {
     const char start = lf_json_peek(&r->json);
-    if (kind == SHAPE && start == '[')
+    if (kind == LF_FIELD_SHAPE && start == '[')
         return read_shape(r, value);
-    if (kind == TEXT && start == '"') {
+    if (kind == LF_FIELD_TEXT && start == '"') {
         *(const char **)value = lf_json_read_copy(&r->json, r->build->arena);
         return true;
     }
     const char *word = read_literal(r);
-    if (kind == FLAG && (strcmp(word, "true") == 0 || strcmp(word, "false") == 0)) {
+    if (kind == LF_FIELD_BOOL && (strcmp(word, "true") == 0 || strcmp(word, "false") == 0)) {
         *(bool *)value = start == 't';
         return true;
     }
-    return strcmp(word, "null") == 0 || (kind == NUMBER && lf_parse_count(word, value));
+    return strcmp(word, "null") == 0 || (kind == LF_FIELD_COUNT && lf_parse_count(word, value));
 }
 
 /* Fat binaries with one path and the same targets give a device the same choice, so one module serves for them all. */
-static lf_open_module *module_of(reader *r, const saved *kernel, lf_vendor vendor)
+static lf_open_module *module_of(baseline_reader *r, const saved_kernel *kernel, lf_vendor vendor)
 {
     lf_build *build = r->build;
     lf_text *key = &r->scratch;
@@ -189,7 +191,7 @@ static lf_open_module *module_of(reader *r, const saved *kernel, lf_vendor vendo
     return module;
 }
 
-static void add_kernel(reader *r, const saved *kernel, lf_code_kind code)
+static void add_kernel(baseline_reader *r, const saved_kernel *kernel, lf_code_kind code)
 {
     lf_build *build = r->build;
     lf_kernel_record *record = lf_build_record(build, kernel->record.built.symbol);
@@ -212,18 +214,20 @@ static void add_kernel(reader *r, const saved *kernel, lf_code_kind code)
         lf_build_add_by_symbol(build, &r->by_symbol, record, kernel->path, vendor, &(lf_target){kernel->arch, code});
 }
 
-static lf_status read_kernel(reader *r, lf_code_kind code)
+static lf_status read_kernel(baseline_reader *r, lf_code_kind code)
 {
-    static const char *const expected[] = {
-        [TEXT] = "text", [NUMBER] = "a whole number", [FLAG] = "true or false", [SHAPE] = "three whole numbers"};
-    saved kernel = {.record = r->blank};
+    static const char *const expected[] = {[LF_FIELD_TEXT] = "text",
+                                           [LF_FIELD_COUNT] = "a whole number",
+                                           [LF_FIELD_BOOL] = "true or false",
+                                           [LF_FIELD_SHAPE] = "three whole numbers"};
+    saved_kernel kernel = {.record = r->blank};
     bool has_symbol = false;
     const bool is_object = lf_json_enter_object(&r->json);
     for (int index; is_object && (index = lf_json_member(&r->json, r->field_keys)) != LF_JSON_END;) {
-        const field *f = &fields[index];
-        if (!read_value(r, f->kind, (char *)&kernel + f->offset))
-            return REFUSE(r, "\"%s\" must be %s, or null", f->key, expected[f->kind]);
-        has_symbol |= strcmp(f->key, "symbol") == 0;
+        const lf_field *f = r->fields.items[index];
+        if (!read_value(r, f->type, (char *)&kernel + f->offset))
+            return REFUSE(r, "\"%s\" must be %s, or null", f->key, expected[f->type]);
+        has_symbol |= (f->flags & LF_REQUIRED) != 0;
     }
     if (!has_symbol)
         return REFUSE(r, "has a kernel without a \"symbol\", so it is not the JSON of `launchfit inspect`");
@@ -232,12 +236,12 @@ static lf_status read_kernel(reader *r, lf_code_kind code)
     return LF_OK;
 }
 
-static bool next_element(reader *r)
+static bool next_element(baseline_reader *r)
 {
     return !lf_arena_failed(r->build->arena) && lf_json_element(&r->json);
 }
 
-static lf_status read_filter(reader *r)
+static lf_status read_filter(baseline_reader *r)
 {
     static const lf_json_key keys[] = {LF_JSON_KEY("by"), LF_JSON_KEY("values"), {0}};
     lf_arena *arena = r->build->arena;
@@ -261,14 +265,14 @@ static lf_status read_filter(reader *r)
     return LF_OK;
 }
 
-static lf_status read_problem(reader *r)
+static lf_status read_problem(baseline_reader *r)
 {
     lf_json_read_string(&r->json, &r->scratch);
     lf_build_problem(r->build, r->path, "was saved from damaged input: %.500s", lf_text_string(&r->scratch));
     return LF_OK;
 }
 
-static lf_status read_version(reader *r)
+static lf_status read_version(baseline_reader *r)
 {
     const char *text = read_literal(r);
     int64_t version;
@@ -278,7 +282,7 @@ static lf_status read_version(reader *r)
     return REFUSE(r, "is a baseline of version %.20s, and this release reads %d", text, LF_BASELINE_VERSION);
 }
 
-static lf_status read_document(reader *r)
+static lf_status read_document(baseline_reader *r)
 {
     enum {
         SCHEMA,
@@ -321,11 +325,16 @@ bool lf_is_baseline(const char *head, size_t length)
 lf_status lf_read_baseline(lf_build *build, lf_source *source, const char *path, lf_error *error)
 {
     const lf_kernel_record *blank = lf_blank_record(build->arena);
-    if (!blank)
+    const lf_list fields = lf_list_fields(build->arena, lf_baseline_kernel_fields);
+    lf_json_key *keys = lf_arena_alloc(build->arena, fields.count + 1, sizeof *keys);
+    if (lf_arena_failed(build->arena))
         return lf_fail_memory(error);
-    reader r = {.build = build, .path = path, .error = error, .json = lf_json_start(source), .blank = *blank};
-    for (size_t i = 0; i < LF_COUNT(fields); i++)
-        r.field_keys[i] = (lf_json_key){fields[i].key, strlen(fields[i].key)};
+    for (size_t i = 0; i < fields.count; i++) {
+        const lf_field *field = fields.items[i];
+        keys[i] = (lf_json_key){field->key, strlen(field->key)};
+    }
+    baseline_reader r = {build,          path, error, lf_json_start(source), .fields = fields, .field_keys = keys,
+                         .blank = *blank};
     bool cut_off = false;
     const lf_status status = lf_json_finish(&r.json, read_document(&r), &cut_off, error);
     lf_text_free(&r.scratch);

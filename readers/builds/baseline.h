@@ -3,7 +3,7 @@
 #define READERS_BUILDS_BASELINE_H
 
 #include "readers/builds/build.h"
-#include "support/json_writer.h"
+#include "support/fields.h"
 #include "support/source.h"
 
 enum {
@@ -13,7 +13,7 @@ enum {
 bool lf_is_baseline(const char *head, size_t length);
 lf_status lf_read_baseline(lf_build *build, lf_source *source, const char *path, lf_error *error);
 
-/* Writes the members of a kernel's object that lf_read_baseline takes back. */
-void lf_write_baseline_kernel(lf_json *json, const lf_built_kernel *kernel);
+/* Of a kernel of an inspection: all that lf_read_baseline takes back. */
+extern const lf_field lf_baseline_kernel_fields[];
 
 #endif

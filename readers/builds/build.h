@@ -3,8 +3,8 @@
 #define READERS_BUILDS_BUILD_H
 
 #include "launchfit/inspect.h"
+#include "support/buffers.h"
 #include "support/map.h"
-#include "support/source.h"
 
 enum {
     LF_MAX_TARGETS = 256, /* in one module */
@@ -15,9 +15,11 @@ enum {
 typedef struct lf_build {
     lf_arena *arena;
     const lf_inspect_options *options;
+    lf_buffers buffers;
     const struct lf_ptx_visit *visit; /* if set, PTX goes to it and no kernel is read */
     /* If set, it takes CUDA and HIP source. */
     lf_status (*compile)(struct lf_build *build, lf_source *source, const char *path, lf_error *error);
+    const struct lf_compile_options *compile_options;
     lf_list kernels; /* of lf_kernel_record */
     lf_list modules; /* of lf_open_module */
     lf_list filters; /* of lf_kernel_filter */
@@ -30,6 +32,7 @@ typedef struct lf_open_module {
     lf_list targets;
 } lf_open_module;
 
+/* Each kernel of an inspection is the first member of one. */
 typedef struct lf_kernel_record {
     lf_built_kernel built;
     lf_kernel kernel;
@@ -58,6 +61,9 @@ void lf_build_merge(lf_build *to, const lf_build *from);
 
 /* Takes away the driver's 1024 bytes, which linked code counts from sm_90 on. */
 int64_t lf_without_reserve(int64_t smem, int64_t sm_number);
+
+/* 1 if it spills to memory, 0 if not, or LF_UNKNOWN. SGPRs spill into VGPRs, and do not count. */
+int64_t lf_built_kernel_spills(const lf_built_kernel *kernel);
 
 /* All that has been read, as the public result. It shares the build's lists. */
 lf_inspection lf_inspection_of(const lf_build *build, const char *const *paths, size_t path_count);

@@ -10,12 +10,12 @@
 #include "support/error.h"
 #include "support/file.h"
 
-typedef struct format {
+typedef struct build_format {
     bool (*matches)(const char *head, size_t length);
     lf_status (*read)(lf_build *build, lf_source *source, const char *path, lf_error *error);
     bool binary;
     const char *if_empty;
-} format;
+} build_format;
 
 static bool is_text(const char *head, size_t length)
 {
@@ -23,7 +23,7 @@ static bool is_text(const char *head, size_t length)
 }
 
 /* The first that matches is taken. A log can start with anything, so it comes last. */
-static const format formats[] = {
+static const build_format formats[] = {
     {lf_is_binary, lf_read_binary, true, "has no CUDA or HIP code in it"},
     {lf_is_baseline, lf_read_baseline, false, "is a baseline without kernels"},
     {lf_is_ptx_file, lf_read_ptx_file, false, "is PTX without kernels"},
@@ -43,7 +43,7 @@ bool lf_is_source_file(const char *name, const char *head, size_t length)
            !strstr(head, "Resource usage:");
 }
 
-static const format *format_of(lf_source *source)
+static const build_format *format_of(lf_source *source)
 {
     size_t length;
     const char *head = lf_source_head(source, &length);
@@ -53,7 +53,7 @@ static const format *format_of(lf_source *source)
     return NULL;
 }
 
-static lf_status read_as(lf_build *build, const format *kind, lf_source *source, lf_error *error)
+static lf_status read_as(lf_build *build, const build_format *kind, lf_source *source, lf_error *error)
 {
     const char *path = lf_arena_string(build->arena, lf_source_name(source));
     lf_arena_start_ration(build->arena);
@@ -71,7 +71,7 @@ static lf_status fail_empty(const lf_build *build, size_t problems, const char *
 }
 
 /* What to say if it turns out to have no kernel. Any text is tried as a log, so it may be something else. */
-static const char *explain_emptiness(const format *kind, lf_source *source)
+static const char *explain_emptiness(const build_format *kind, lf_source *source)
 {
     size_t length;
     const char *head = lf_source_head(source, &length);
@@ -91,7 +91,7 @@ lf_status lf_read_build_source(lf_build *build, lf_source *source, lf_error *err
     if (lf_source_members(source).count > 0)
         return read_folder(build, lf_source_name(source), source, error);
     const size_t modules = build->modules.count, problems = build->problems.count;
-    const format *kind = format_of(source);
+    const build_format *kind = format_of(source);
     LF_TRY(lf_source_status(source, error));
     if (!kind)
         return lf_fail_at(error, lf_source_name(source), LF_UNKNOWN,
@@ -118,7 +118,7 @@ static lf_status read_entry(folder_walk *walk, const lf_source *archive, const c
 {
     lf_source *source = NULL;
     LF_TRY(lf_source_open_in(archive, path, &source, error));
-    const format *kind = format_of(source);
+    const build_format *kind = format_of(source);
     lf_status status = lf_source_status(source, error) == LF_ERROR_IO ? LF_ERROR_IO : LF_OK;
     if (lf_source_members(source).count > 0)
         walk_members(walk, source);
@@ -183,10 +183,10 @@ static lf_status read_folder(lf_build *build, const char *path, const lf_source 
 
 lf_status lf_read_build_path(lf_build *build, const char *path, lf_error *error)
 {
-    if (lf_is_folder(path))
+    if (lf_input_is_folder(build->buffers, path))
         return read_folder(build, path, NULL, error);
     lf_source *source = NULL;
-    LF_TRY(lf_source_open_in(NULL, path, &source, error));
+    LF_TRY(lf_open_input_or_archive(build->buffers, path, &source, error));
     const lf_status status = lf_read_build_source(build, source, error);
     lf_source_close(source);
     return status;

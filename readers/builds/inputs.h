@@ -1,4 +1,4 @@
-/* From a path to its reader: folders, binaries, baselines and logs. */
+/* From a path or buffer to its reader: folders, binaries, baselines and logs. */
 #ifndef READERS_BUILDS_INPUTS_H
 #define READERS_BUILDS_INPUTS_H
 

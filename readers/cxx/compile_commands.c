@@ -176,11 +176,11 @@ lf_status lf_read_compile_command(lf_arena *arena, lf_source *database, const ch
     return expand(&(expansion){arena, command, 0, error}, &s.words);
 }
 
-static lf_status read_database(lf_arena *arena, const char *path, const char *file, lf_compile_command *command,
-                               lf_error *error)
+static lf_status read_database(lf_arena *arena, lf_buffers buffers, const char *path, const char *file,
+                               lf_compile_command *command, lf_error *error)
 {
     lf_source *source = NULL;
-    LF_TRY(lf_source_open(path, &source, error));
+    LF_TRY(lf_open_input(buffers, path, &source, error));
     const lf_status status = lf_read_compile_command(arena, source, file, command, error);
     lf_source_close(source);
     return status;
@@ -209,20 +209,20 @@ static lf_status search_upwards(lf_arena *arena, const char *file, lf_compile_co
             list_databases(arena, lf_arena_substring(arena, file, length), false, &paths);
     for (size_t i = 0; i < paths.count && !command->database; i++)
         if (lf_is_regular_file(paths.items[i]))
-            LF_TRY(read_database(arena, paths.items[i], file, command, error));
+            LF_TRY(read_database(arena, LF_NO_BUFFERS, paths.items[i], file, command, error));
     return LF_OK;
 }
 
-lf_status lf_find_compile_command(lf_arena *arena, const char *database, const char *file, lf_compile_command *command,
-                                  lf_error *error)
+lf_status lf_find_compile_command(lf_arena *arena, lf_buffers buffers, const char *database, const char *file,
+                                  lf_compile_command *command, lf_error *error)
 {
     const char *real = lf_is_regular_file(file) ? lf_real_path(arena, file) : NULL;
     *command = (lf_compile_command){0};
     if (!database)
         return real ? search_upwards(arena, real, command, error) : LF_OK;
-    if (lf_is_folder(database))
+    if (lf_input_is_folder(buffers, database))
         database = lf_arena_printf(arena, "%s%s" DATABASE, database, lf_ends_with(database, "/") ? "" : "/");
-    LF_TRY(read_database(arena, database, real ? real : file, command, error));
+    LF_TRY(read_database(arena, buffers, database, real ? real : file, command, error));
     return command->database
                ? LF_OK
                : lf_fail_at(error, database, LF_UNKNOWN,

@@ -1,7 +1,9 @@
 /* Targets for what describes a build. */
 #include <string.h>
 
-#include "launchfit/diff.h"
+#include "commands/command.h"
+#include "commands/diff.h"
+#include "commands/inspect.h"
 #include "support/text.h"
 #include "tests/fuzz/targets.h"
 
@@ -32,13 +34,9 @@ static bool compare(const fuzz_input *input, const lf_inspection *before, const 
                     const lf_diff_policy *policy)
 {
     lf_error error = {0};
-    lf_diff_options options = LF_DIFF_OPTIONS_INIT;
-    options.policy = policy;
-    const lf_build_diff *diff = NULL;
-    const bool compared =
-        fuzz_succeeded(lf_diff_builds(input->catalog, before, after, &options, &diff, &error), &error);
-    lf_free(diff);
-    return compared;
+    const lf_diff_options options = {.block = LF_DIM3_UNKNOWN, .dynamic_smem = LF_UNKNOWN, .policy = policy};
+    lf_build_diff diff;
+    return fuzz_succeeded(lf_diff_builds(input->arena, input->catalog, before, after, &options, &diff, &error), &error);
 }
 
 static void append(void *context, const char *text, size_t length)
@@ -54,14 +52,18 @@ bool fuzz_build(const fuzz_input *input)
     if (!inspection)
         return false;
     lf_error error = {0};
-    lf_usage_options options = LF_USAGE_OPTIONS_INIT;
-    options.devices = &device;
-    options.device_count = device != NULL;
-    const lf_resource_usage *usage = NULL;
-    if (!fuzz_succeeded(lf_find_resource_usage(input->catalog, inspection, &options, &usage, &error), &error))
+    const lf_command *command;
+    lf_inspect_report report = {.options.devices = {&device, device != NULL}};
+    EXPECT(lf_find_command("inspect", &command, NULL) == LF_OK);
+    lf_fields_clear(command->settings, &report);
+    if (!fuzz_succeeded(
+            lf_find_resource_usage(input->arena, input->catalog, inspection, &report.options, &report.usage, &error),
+            &error))
         return false;
+    /* lf_query would hand what looks like source to a compiler. */
+    const lf_job job = {.command = command, .state = &report};
     lf_text json = {0};
-    EXPECT(lf_write_baseline(lf_arena_own(input->arena, usage), append, &json, NULL) == LF_OK);
+    EXPECT(lf_report_write(&job.report, "json", append, &json, NULL) == LF_OK);
     const lf_inspection *baseline = inspect(input, json.data, json.length, NULL);
     lf_text_free(&json);
     if (baseline)
@@ -83,8 +85,9 @@ static const lf_inspection *built_with(const fuzz_input *input, int regs)
 bool fuzz_policy(const fuzz_input *input)
 {
     lf_error error = {0};
-    const lf_diff_policy *policy = NULL;
+    lf_diff_policy policy;
     const char *path = fuzz_file(input, "policy.yaml", input->data, input->size);
-    return fuzz_succeeded(lf_diff_policy_load(input->catalog, path, &policy, &error), &error) &&
-           compare(input, built_with(input, 32), built_with(input, 128), lf_arena_own(input->arena, policy));
+    return fuzz_succeeded(lf_read_diff_policy(input->arena, input->catalog, LF_NO_BUFFERS, path, &policy, &error),
+                          &error) &&
+           compare(input, built_with(input, 32), built_with(input, 128), &policy);
 }

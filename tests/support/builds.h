@@ -2,7 +2,9 @@
 #ifndef TESTS_SUPPORT_BUILDS_H
 #define TESTS_SUPPORT_BUILDS_H
 
-#include "launchfit/inspect.h"
+#include "advisor/builds/inspection.h"
+#include "model/targets.h"
+#include "readers/builds/build.h"
 #include "tests/support/binaries.h"
 
 /* With a `device`, only its code is read. */

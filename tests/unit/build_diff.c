@@ -1,4 +1,5 @@
-#include "launchfit/diff.h"
+#include "advisor/builds/diff/diff.h"
+#include "launchfit/query.h"
 #include "support/text.h"
 #include "tests/support/builds.h"
 
@@ -7,31 +8,41 @@ static const lf_inspection *build_of(const fake_kernel *kernels, size_t count)
     return inspect_blob(fake_cubin(80, true, kernels, count), NULL);
 }
 
+static blob cubin_with(uint32_t regs, uint32_t bounds)
+{
+    return fake_cubin(80, true, &(fake_kernel){.symbol = "_Z1kPf", .regs = regs, .bounds = bounds}, 1);
+}
+
 static const lf_inspection *with_regs(uint32_t regs, uint32_t bounds)
 {
-    return build_of(&(fake_kernel){.symbol = "_Z1kPf", .regs = regs, .bounds = bounds}, 1);
+    return inspect_blob(cubin_with(regs, bounds), NULL);
 }
+
+static const lf_diff_options defaults = {.block = LF_DIM3_UNKNOWN, .dynamic_smem = LF_UNKNOWN};
 
 static const lf_build_diff *diff_with(const lf_inspection *before, const lf_inspection *after,
                                       const lf_diff_options *options)
 {
-    const lf_build_diff *diff = NULL;
-    REQUIRE_OK(lf_diff_builds(test_catalog(), before, after, options, &diff, &test_error));
-    test_keep(diff);
-    return diff;
+    lf_build_diff diff;
+    REQUIRE_OK(
+        lf_diff_builds(test_arena(), test_catalog(), before, after, options ? options : &defaults, &diff, &test_error));
+    return lf_arena_copy(test_arena(), &diff, sizeof diff);
+}
+
+static lf_status read_policy(const char *text, lf_diff_policy *policy)
+{
+    return lf_read_diff_policy(test_arena(), test_catalog(), LF_NO_BUFFERS, test_file("policy.yaml", text), policy,
+                               &test_error);
 }
 
 static const lf_build_diff *diff_on(const char *name, const lf_inspection *before, const lf_inspection *after,
                                     int64_t block, const char *policy)
 {
     const lf_device *device = test_device(name);
-    lf_diff_options options = LF_DIFF_OPTIONS_INIT;
-    options.devices = &device;
-    options.device_count = 1;
-    options.block = lf_shape_1d(block);
+    lf_diff_policy rules;
     if (policy)
-        REQUIRE_OK(lf_diff_policy_load(test_catalog(), test_file("policy.yaml", policy), &options.policy, &test_error));
-    test_keep(options.policy);
+        REQUIRE_OK(read_policy(policy, &rules));
+    const lf_diff_options options = {{&device, 1}, lf_shape_1d(block), LF_UNKNOWN, .policy = policy ? &rules : NULL};
     return diff_with(before, after, &options);
 }
 
@@ -45,8 +56,9 @@ static const lf_build_diff *diff_of(const lf_inspection *before, const lf_inspec
 static const char *outcome(const lf_build_diff *diff)
 {
     lf_list words = {0};
-    for (size_t i = 0; i < diff->change_count; i++)
-        lf_list_printf(test_arena(), &words, "%s%s", diff->changes[i]->check->id, diff->changes[i]->fails ? "!" : "");
+    for (size_t i = 0; i < diff->changes.count; i++)
+        lf_list_printf(test_arena(), &words, "%s%s", LF_ITEMS(lf_kernel_change, diff->changes)[i]->check->id,
+                       LF_ITEMS(lf_kernel_change, diff->changes)[i]->fails ? "!" : "");
     const char *text = lf_list_join(test_arena(), &words, " ", " ");
     CHECK(diff->passed == !strchr(text, '!'));
     return text;
@@ -57,10 +69,11 @@ static void only_lost_blocks_count(void)
     CHECK_TEXT(outcome(diff_of(with_regs(41, 0), with_regs(43, 0), 128, NULL)), "");
     CHECK_TEXT(outcome(diff_of(with_regs(104, 0), with_regs(56, 0), 256, NULL)), "improved");
     const lf_build_diff *diff = diff_of(with_regs(56, 0), with_regs(104, 0), 256, NULL);
-    REQUIRE(diff->change_count == 1);
+    REQUIRE(diff->changes.count == 1);
     CHECK_TEXT(outcome(diff), "blocks!");
-    CHECK_TEXT(diff->changes[0]->message, "4 -> 2 blocks per SM at 256 threads (occupancy 50% -> 25%); registers 56 -> "
-                                          "104; up to 64 registers would keep 4");
+    CHECK_TEXT(LF_ITEMS(lf_kernel_change, diff->changes)[0]->message,
+               "4 -> 2 blocks per SM at 256 threads (occupancy 50% -> 25%); registers 56 -> "
+               "104; up to 64 registers would keep 4");
 }
 
 /* Nsight Compute's rule for the register limit, with the A100's 64 warps and 32 blocks. */
@@ -128,15 +141,19 @@ static void losing_machine_code_fails(void)
     CHECK_TEXT(outcome(diff_of(partly, inspect_blob(cubin_entry(90, "k").payload, NULL), 256, NULL)), "no_code!");
 }
 
+static blob log_with(int stack, int spills)
+{
+    return text_blob(lf_arena_printf(test_arena(),
+                                     "ptxas info : Compiling entry function '_Z1kPf' for 'sm_80'\n"
+                                     "ptxas info : Function properties for _Z1kPf\n"
+                                     " %d bytes stack frame, %d bytes spill stores, 0 bytes spill loads\n"
+                                     "ptxas info : Used 32 registers\n",
+                                     stack, spills));
+}
+
 static const lf_inspection *logged(int stack, int spills)
 {
-    return inspect_blob(text_blob(lf_arena_printf(test_arena(),
-                                                  "ptxas info : Compiling entry function '_Z1kPf' for 'sm_80'\n"
-                                                  "ptxas info : Function properties for _Z1kPf\n"
-                                                  " %d bytes stack frame, %d bytes spill stores, 0 bytes spill loads\n"
-                                                  "ptxas info : Used 32 registers\n",
-                                                  stack, spills)),
-                        NULL);
+    return inspect_blob(log_with(stack, spills), NULL);
 }
 
 static void spills(void)
@@ -181,9 +198,9 @@ static void further_copies_of_a_kernel_are_no_change(void)
 
 static const char *refusal_to_compare(const lf_inspection *before, const lf_inspection *after)
 {
-    const lf_build_diff *diff = NULL;
-    CHECK_INT(lf_diff_builds(test_catalog(), before, after, NULL, &diff, &test_error), LF_ERROR_INPUT);
-    lf_free(diff);
+    lf_build_diff diff;
+    CHECK_INT(lf_diff_builds(test_arena(), test_catalog(), before, after, &defaults, &diff, &test_error),
+              LF_ERROR_INPUT);
     return test_error.message;
 }
 
@@ -215,8 +232,8 @@ static void waivers_cover_only_what_they_name(void)
     CHECK_TEXT(with_waiver("min_blocks: 3"), "blocks!");
     const lf_build_diff *stale =
         diff_of(with_regs(32, 0), with_regs(32, 0), 256, "format: 1\nwaivers:\n- {kernel: k, reason: once}");
-    REQUIRE(stale->note_count == 1);
-    CHECK_CONTAINS(stale->notes[0], "policy.yaml:3: the waiver for 'k' was not used");
+    REQUIRE(stale->notes.count == 1);
+    CHECK_CONTAINS(stale->notes.items[0], "policy.yaml:3: the waiver for 'k' was not used");
 }
 
 static void bad_policies_name_the_line(void)
@@ -232,37 +249,45 @@ static void bad_policies_name_the_line(void)
         {"format: 1\nkernels:\n  k: 256", ":2: kernels must be a list"},
         {"format: 1\nkernels:\n- {kernel: k, block: 64, devices: [z9000]}", ":3: "}};
     for (size_t i = 0; i < LF_COUNT(cases); i++) {
-        const lf_diff_policy *policy = NULL;
-        CHECK(lf_diff_policy_load(test_catalog(), test_file("p.yaml", cases[i][0]), &policy, &test_error) != LF_OK);
+        lf_diff_policy policy;
+        CHECK(read_policy(cases[i][0], &policy) != LF_OK);
         CHECK_CONTAINS(test_error.message, cases[i][1]);
     }
 }
 
-static void append_piece(void *text, const char *piece, size_t length)
+static lf_buffer buffer_of(const char *name, blob file)
 {
-    lf_text_append(text, piece, length);
+    return (lf_buffer){.name = name, .data = file.data, .length = file.size};
 }
 
-static const char *baseline_of(const lf_inspection *inspection)
+static const char *query(const char *command, lf_request request, const char *format)
 {
-    const lf_resource_usage *usage = NULL;
-    REQUIRE_OK(lf_find_resource_usage(test_catalog(), inspection, NULL, &usage, &test_error));
-    test_keep(usage);
-    lf_text text = {0};
-    CHECK_INT(lf_write_baseline(usage, append_piece, &text, &test_error), LF_OK);
-    const char *json = lf_arena_string(test_arena(), lf_text_string(&text));
-    lf_text_free(&text);
-    return json;
+    const lf_report *report = NULL;
+    const char *text = NULL;
+    request.size = sizeof request;
+    request.catalog = test_catalog();
+    REQUIRE_OK(lf_query(command, &request, &report, &test_error));
+    test_keep(report);
+    REQUIRE_OK(lf_report_text(report, format, &text, &test_error));
+    test_keep(text);
+    return text;
+}
+
+static const char *baseline_of(blob file)
+{
+    const lf_buffer buffer = buffer_of("build", file);
+    return query("inspect",
+                 (lf_request){.operands = &buffer.name, .operand_count = 1, .buffers = &buffer, .buffer_count = 1},
+                 "json");
 }
 
 static void a_baseline_loses_nothing(void)
 {
-    const lf_inspection *const builds[] = {with_regs(56, 256), logged(16, 8),
-                                           inspect_blob(fake_code_object("gfx90a", 20, 4, 64, 21 | 12 << 6), NULL),
-                                           inspect_blob(fake_code_object("gfx1100", 90, 0, 64, 22), NULL)};
+    const blob builds[] = {cubin_with(56, 256), log_with(16, 8), fake_code_object("gfx90a", 20, 4, 64, 21 | 12 << 6),
+                           fake_code_object("gfx1100", 90, 0, 64, 22)};
     for (size_t i = 0; i < LF_COUNT(builds); i++) {
         const char *json = baseline_of(builds[i]);
-        CHECK_TEXT(baseline_of(inspect_blob(text_blob(json), NULL)), json);
+        CHECK_TEXT(baseline_of(text_blob(json)), json);
     }
     CHECK_TEXT(
         outcome(diff_of(inspect_blob(text_blob(baseline_of(builds[0])), NULL), with_regs(104, 256), LF_UNKNOWN, NULL)),
@@ -272,9 +297,33 @@ static void a_baseline_loses_nothing(void)
 /* An RTX 3090 loads the sm_86 cubin alone, so it never had the kernel that only the sm_80 one has. */
 static void a_baseline_remembers_what_was_built_together(void)
 {
-    const lf_inspection *build = fat(cubin_entry(80, "for_a100"), cubin_entry(86, "k"));
+    const blob build = fake_fatbin((const fake_entry[]){cubin_entry(80, "for_a100"), cubin_entry(86, "k")}, 2);
     const lf_inspection *saved = inspect_blob(text_blob(baseline_of(build)), NULL);
-    CHECK_TEXT(outcome(diff_on("rtx3090", saved, build, 256, NULL)), "");
+    CHECK_TEXT(outcome(diff_on("rtx3090", saved, inspect_blob(build, NULL), 256, NULL)), "");
+}
+
+static void builds_and_policies_can_be_buffers(void)
+{
+    const lf_buffer buffers[] = {buffer_of("old.json", text_blob(baseline_of(cubin_with(56, 256)))),
+                                 buffer_of("new.cubin", cubin_with(104, 256)),
+                                 buffer_of("p.yaml", text_blob("format: 1\nwaivers: [{kernel: k, reason: faster}]"))};
+    const lf_request request = {.settings = &(lf_setting){"policy", "p.yaml"},
+                                .setting_count = 1,
+                                .operands = (const char *[]){"old.json", "new.cubin"},
+                                .operand_count = 2,
+                                .buffers = buffers,
+                                .buffer_count = LF_COUNT(buffers)};
+    CHECK_CONTAINS(query("diff", request, "csv"), "\nblocks,error,0,faster,");
+    CHECK_CONTAINS(query("diff", request, "sarif"), "\"uri\": \"new.cubin\"");
+}
+
+static void a_buffer_has_tritons_launch_beside_it(void)
+{
+    const lf_buffer buffers[] = {buffer_of("k.cubin", cubin_with(32, 0)),
+                                 buffer_of("k.json", text_blob("{\"num_warps\": 4, \"shared\": 8192}"))};
+    const lf_request request = {
+        .operands = &buffers[0].name, .operand_count = 1, .buffers = buffers, .buffer_count = 2};
+    CHECK_CONTAINS(query("inspect", request, "json"), "\"dynamic_smem\": 8192");
 }
 
 TEST_SUITE(build_diff, TEST(only_lost_blocks_count), TEST(it_fails_exactly_when_a_block_is_lost),
@@ -282,4 +331,5 @@ TEST_SUITE(build_diff, TEST(only_lost_blocks_count), TEST(it_fails_exactly_when_
            TEST(kernels_are_followed_through_renames), TEST(variants_of_one_name_pair_with_their_like),
            TEST(waivers_cover_only_what_they_name), TEST(bad_policies_name_the_line), TEST(a_baseline_loses_nothing),
            TEST(a_baseline_remembers_what_was_built_together), TEST(losing_machine_code_fails),
-           TEST(further_copies_of_a_kernel_are_no_change), TEST(builds_that_say_too_little_do_not_pass))
+           TEST(further_copies_of_a_kernel_are_no_change), TEST(builds_that_say_too_little_do_not_pass),
+           TEST(builds_and_policies_can_be_buffers), TEST(a_buffer_has_tritons_launch_beside_it))

@@ -86,7 +86,7 @@ static lf_status flags_of(const char *command, lf_project_flags *flags)
     const char *database = test_file("compile_commands.json", json);
     lf_compile_command found;
     const lf_status status =
-        lf_find_compile_command(test_arena(), database, test_file("k.cu", ""), &found, &test_error);
+        lf_find_compile_command(test_arena(), LF_NO_BUFFERS, database, test_file("k.cu", ""), &found, &test_error);
     return status == LF_OK ? lf_read_project_flags(test_arena(), &found, &(lf_list){0}, flags, &test_error) : status;
 }
 

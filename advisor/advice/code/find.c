@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "advisor/advice/code/code.h"
+#include "advisor/builds/inspection.h"
 #include "model/targets.h"
 #include "readers/binaries/ptx_texts.h"
 #include "support/demangle.h"

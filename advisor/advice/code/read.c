@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "advisor/advice/code/code.h"
+#include "advisor/builds/inspection.h"
 #include "analysis/interpreter/run.h"
 #include "model/inputs.h"
 #include "readers/binaries/ptx_texts.h"
@@ -72,8 +73,7 @@ static lf_status classify(reader *r, lf_source *source)
 static lf_status start_recipes(reader *r)
 {
     const lf_code_request *request = &r->request;
-    const lf_compile_options options = {.size = sizeof options,
-                                        .include_folders = request->include_folders,
+    const lf_compile_options options = {.include_folders = request->include_folders,
                                         .include_folder_count = request->include_folder_count,
                                         .defines = request->defines,
                                         .define_count = request->define_count,

@@ -2,8 +2,28 @@
 #ifndef ADVISOR_BUILDS_DIFF_CHECKS_H
 #define ADVISOR_BUILDS_DIFF_CHECKS_H
 
-#include "launchfit/diff.h"
-#include "support/arena.h"
+#include "advisor/builds/kernel_fit.h"
+#include "launchfit/finding.h"
+
+typedef struct lf_diff_check {
+    const char *id;       /* stable; waivers name it */
+    lf_severity severity; /* an error fails the gate */
+    const char *meaning;
+} lf_diff_check;
+
+/* Each check in turn, then NULL. */
+const lf_diff_check *lf_diff_check_at(size_t index);
+
+typedef struct lf_kernel_change {
+    const lf_diff_check *check;
+    const lf_device *device;
+    const lf_built_kernel *kernel;       /* the new one, or else the old */
+    const lf_kernel_fit *before, *after; /* NULL on the side that lacks the kernel */
+    const char *block_source;            /* "required", "policy", "option", "launch_bounds" or "fullest" */
+    const char *message;
+    const char *waiver; /* its reason, or NULL */
+    bool fails;
+} lf_kernel_change;
 
 typedef enum lf_check_id {
     LF_CHECK_LAUNCH,

@@ -1,21 +1,19 @@
-#include "launchfit/diff.h"
+#include "advisor/builds/diff/diff.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "advisor/builds/diff/checks.h"
 #include "advisor/builds/diff/pairs.h"
-#include "advisor/builds/diff/policy.h"
 #include "advisor/builds/filters.h"
 #include "advisor/builds/inspection.h"
 #include "advisor/builds/kernel_fit.h"
 #include "advisor/builds/name_matching.h"
 #include "model/device.h"
+#include "model/targets.h"
 #include "support/error.h"
-#include "support/growable.h"
 #include "support/map.h"
 
-typedef struct comparison {
+typedef struct build_comparison {
     lf_arena *arena;
     const lf_inspection *before, *after;
     lf_diff_options options;
@@ -25,7 +23,7 @@ typedef struct comparison {
     lf_map reported; /* changes, by device, kernel and message */
     lf_map hiding;   /* the filters that have kept a kernel from being compared */
     int64_t guessed; /* kernels whose block nothing gave */
-} comparison;
+} build_comparison;
 
 typedef struct assumed_launch {
     lf_dim3 block;
@@ -34,7 +32,7 @@ typedef struct assumed_launch {
 } assumed_launch;
 
 /* For each of the two, the first rule that covers the kernel and gives it. */
-static assumed_launch launch_from_policy(comparison *c, const lf_built_kernel *kernel, const lf_device *device)
+static assumed_launch launch_from_policy(build_comparison *c, const lf_built_kernel *kernel, const lf_device *device)
 {
     assumed_launch launch = {LF_DIM3_UNKNOWN, LF_UNKNOWN, "policy"};
     for (size_t i = 0; i < c->policy->rules.count; i++) {
@@ -62,7 +60,7 @@ static bool requires_block(const lf_built_kernel *kernel)
 }
 
 /* The old build's launch is the one that is known to work, so its bounds count before the new build's. */
-static assumed_launch assume_launch(comparison *c, const lf_kernel_pair *pair, const lf_device *device)
+static assumed_launch assume_launch(build_comparison *c, const lf_kernel_pair *pair, const lf_device *device)
 {
     const lf_built_kernel *first = pair->first, *last = pair->last;
     assumed_launch launch = launch_from_policy(c, last, device);
@@ -83,7 +81,7 @@ static assumed_launch assume_launch(comparison *c, const lf_kernel_pair *pair, c
     return launch;
 }
 
-static const lf_kernel_fit *fit_of(comparison *c, const lf_built_kernel *kernel, const lf_device *device,
+static const lf_kernel_fit *fit_of(build_comparison *c, const lf_built_kernel *kernel, const lf_device *device,
                                    const assumed_launch *launch)
 {
     if (!kernel)
@@ -92,7 +90,7 @@ static const lf_kernel_fit *fit_of(comparison *c, const lf_built_kernel *kernel,
     return lf_arena_copy(c->arena, &fit, sizeof fit);
 }
 
-static void apply_waivers(comparison *c, lf_kernel_change *change)
+static void apply_waivers(build_comparison *c, lf_kernel_change *change)
 {
     const lf_severity severity = change->check->severity;
     for (size_t i = 0; severity != LF_SEVERITY_INFO && !change->waiver && i < c->policy->rules.count; i++) {
@@ -106,7 +104,7 @@ static void apply_waivers(comparison *c, lf_kernel_change *change)
 }
 
 /* A template that is instantiated in many files is reported once. */
-static void keep_changes(comparison *c, const lf_list *found, lf_device_diff *tally)
+static void keep_changes(build_comparison *c, const lf_list *found, lf_device_diff *tally)
 {
     for (size_t i = 0; i < found->count; i++) {
         lf_kernel_change *change = found->items[i];
@@ -131,7 +129,7 @@ static bool has_code_for(const lf_inspection *build, const lf_device *device)
     return false;
 }
 
-static void compare_pair(comparison *c, const lf_kernel_pair *pair, const char *lost_to, lf_device_diff *tally)
+static void compare_pair(build_comparison *c, const lf_kernel_pair *pair, const char *lost_to, lf_device_diff *tally)
 {
     const lf_device *device = tally->device;
     const assumed_launch launch = assume_launch(c, pair, device);
@@ -159,13 +157,13 @@ static void compare_pair(comparison *c, const lf_kernel_pair *pair, const char *
     c->guessed += judged && strcmp(launch.source, "fullest") == 0;
 }
 
-static const char *age_of(const comparison *c, const lf_inspection *build)
+static const char *age_of(const build_comparison *c, const lf_inspection *build)
 {
     return build == c->before ? "old" : "new";
 }
 
 /* A kernel that the old build's filters would have left out is not new. */
-static bool is_filtered_out(comparison *c, const lf_kernel_pair *pair)
+static bool is_filtered_out(build_comparison *c, const lf_kernel_pair *pair)
 {
     const lf_kernel_filter *filter = pair->before ? NULL : lf_filter_against_kernel(c->arena, c->before, pair->after);
     const uintptr_t key = (uintptr_t)filter;
@@ -181,7 +179,7 @@ static bool is_filtered_out(comparison *c, const lf_kernel_pair *pair)
  * The old build and the options say what is guarded, and the new build's filters may not narrow that. A partner does
  * not settle it: the device may load another target in place of the one that was left out.
  */
-static lf_status check_not_hidden(const comparison *c, const lf_kernel_pair *pair, const lf_device *device,
+static lf_status check_not_hidden(const build_comparison *c, const lf_kernel_pair *pair, const lf_device *device,
                                   lf_error *error)
 {
     const bool at_stake = pair->before && (!pair->after || pair->before->target->arch);
@@ -195,7 +193,8 @@ static lf_status check_not_hidden(const comparison *c, const lf_kernel_pair *pai
                    device->name);
 }
 
-static lf_status check_holds(const comparison *c, const lf_inspection *build, const lf_device *device, lf_error *error)
+static lf_status check_holds(const build_comparison *c, const lf_inspection *build, const lf_device *device,
+                             lf_error *error)
 {
     const lf_kernel_filter *filter = lf_filter_against_device(build, device);
     if (!filter)
@@ -205,7 +204,7 @@ static lf_status check_holds(const comparison *c, const lf_inspection *build, co
                    age_of(c, build), lf_filter_words(c->arena, filter), device->name);
 }
 
-static lf_status compare_on(comparison *c, const lf_device *device, lf_error *error)
+static lf_status compare_on(build_comparison *c, const lf_device *device, lf_error *error)
 {
     LF_TRY(check_holds(c, c->before, device, error));
     LF_TRY(check_holds(c, c->after, device, error));
@@ -227,7 +226,7 @@ static lf_status compare_on(comparison *c, const lf_device *device, lf_error *er
     return LF_OK;
 }
 
-static lf_status compare_on_target(comparison *c, const lf_catalog *catalog, const char *arch, lf_map *seen,
+static lf_status compare_on_target(build_comparison *c, const lf_catalog *catalog, const char *arch, lf_map *seen,
                                    lf_error *error)
 {
     const size_t length = lf_base_arch_length(arch);
@@ -241,7 +240,7 @@ static lf_status compare_on_target(comparison *c, const lf_catalog *catalog, con
     return LF_OK;
 }
 
-static lf_status compare_on_own_architectures(comparison *c, const lf_catalog *catalog, lf_error *error)
+static lf_status compare_on_own_architectures(build_comparison *c, const lf_catalog *catalog, lf_error *error)
 {
     lf_map seen = {0};
     lf_list saved_for = {0};
@@ -261,7 +260,7 @@ static lf_status compare_on_own_architectures(comparison *c, const lf_catalog *c
 }
 
 /* A kernel that is missing from a build would pass as added or removed, however much worse it had become. */
-static lf_status check_whole(const comparison *c, const lf_inspection *build, lf_error *error)
+static lf_status check_whole(const build_comparison *c, const lf_inspection *build, lf_error *error)
 {
     const lf_kernel_filter *filter = lf_filter_by_figures(build);
     if (build->problem_count > 0)
@@ -282,7 +281,7 @@ static bool has_kernel_named(const lf_inspection *build, const lf_list *names)
     return false;
 }
 
-static void add_notes(comparison *c)
+static void add_notes(build_comparison *c)
 {
     if (c->guessed > 0)
         lf_list_push(c->arena, &c->notes,
@@ -295,10 +294,11 @@ static void add_notes(comparison *c)
                            rule->line, rule->reason ? "waiver" : "launch", rule->kernel.text);
     }
     /* Beside a name that matches, a mistyped one would leave its kernel unguarded without a word. */
-    for (size_t i = 0; i < c->options.name_count; i++) {
-        const lf_list name = lf_want_names(c->arena, c->options.names + i, 1);
+    const char *const *names = LF_ITEMS(char, c->options.names);
+    for (size_t i = 0; i < c->options.names.count; i++) {
+        const lf_list name = lf_want_names(c->arena, names + i, 1);
         if (!has_kernel_named(c->before, &name) && !has_kernel_named(c->after, &name))
-            lf_list_printf(c->arena, &c->notes, "no kernel of either build matches '%s'", c->options.names[i]);
+            lf_list_printf(c->arena, &c->notes, "no kernel of either build matches '%s'", names[i]);
     }
     const lf_inspection *const builds[] = {c->before, c->after};
     for (size_t b = 0; b < LF_COUNT(builds); b++)
@@ -321,7 +321,7 @@ static standing standing_of(const lf_kernel_change *change)
     return change->check->severity == LF_SEVERITY_INFO ? INFORMATION : WARNING;
 }
 
-static const char *why_nothing_compares(const comparison *c)
+static const char *why_nothing_compares(const build_comparison *c)
 {
     if (c->devices.count > 0)
         return "on these devices, no chosen kernel has known resources in both builds";
@@ -331,7 +331,7 @@ static const char *why_nothing_compares(const comparison *c)
     return "only machine code has known resources";
 }
 
-static lf_status conclude(comparison *c, lf_build_diff *result, lf_error *error)
+static lf_status conclude(build_comparison *c, lf_build_diff *result, lf_error *error)
 {
     lf_list ordered = {0};
     int64_t counts[STANDING_COUNT] = {0}, compared = 0;
@@ -347,12 +347,9 @@ static lf_status conclude(comparison *c, lf_build_diff *result, lf_error *error)
                               .failures = counts[FAILURE],
                               .warnings = counts[WARNING],
                               .waived = counts[WAIVED],
-                              .devices = LF_ITEMS(lf_device_diff, c->devices),
-                              .device_count = c->devices.count,
-                              .changes = LF_ITEMS(lf_kernel_change, ordered),
-                              .change_count = ordered.count,
-                              .notes = LF_ITEMS(char, c->notes),
-                              .note_count = c->notes.count};
+                              .devices = c->devices,
+                              .changes = ordered,
+                              .notes = c->notes};
     /* A gate that passes because it looked at nothing is worse than none. */
     if (compared > 0 || counts[FAILURE] + counts[WAIVED] > 0 || lf_arena_failed(c->arena))
         return LF_OK;
@@ -361,34 +358,28 @@ static lf_status conclude(comparison *c, lf_build_diff *result, lf_error *error)
                    lf_inspection_targets(c->arena, c->after));
 }
 
-static lf_status compare(comparison *c, const lf_catalog *catalog, lf_build_diff *result, lf_error *error)
+static lf_status compare(build_comparison *c, const lf_catalog *catalog, lf_build_diff *result, lf_error *error)
 {
     LF_TRY(check_whole(c, c->before, error));
     LF_TRY(check_whole(c, c->after, error));
-    for (size_t i = 0; i < c->options.device_count; i++)
-        LF_TRY(compare_on(c, c->options.devices[i], error));
-    if (c->options.device_count == 0)
+    for (size_t i = 0; i < c->options.devices.count; i++)
+        LF_TRY(compare_on(c, c->options.devices.devices[i], error));
+    if (c->options.devices.count == 0)
         LF_TRY(compare_on_own_architectures(c, catalog, error));
     add_notes(c);
     return conclude(c, result, error);
 }
 
-lf_status lf_diff_builds(const lf_catalog *catalog, const lf_inspection *before, const lf_inspection *after,
-                         const lf_diff_options *options, const lf_build_diff **diff, lf_error *error)
+lf_status lf_diff_builds(lf_arena *arena, const lf_catalog *catalog, const lf_inspection *before,
+                         const lf_inspection *after, const lf_diff_options *options, lf_build_diff *diff,
+                         lf_error *error)
 {
     static const lf_diff_policy no_policy = {.block = LF_DIM3_UNKNOWN};
-    *diff = NULL;
-    comparison c = {.before = before, .after = after, .options = LF_DIFF_OPTIONS_INIT};
-    LF_TRY(lf_adopt_struct(&c.options, options, "lf_diff_options", error));
-    LF_TRY(lf_check_assumed_launch(c.options.block, c.options.dynamic_smem, error));
-    lf_build_diff *result = lf_arena_new_root(sizeof *result);
-    if (!result)
-        return lf_fail_memory(error);
-    c.arena = lf_arena_of(result);
-    c.policy = c.options.policy ? c.options.policy : &no_policy;
-    c.names = lf_want_names(c.arena, c.options.names, c.options.name_count);
-    c.used = lf_arena_alloc(c.arena, c.policy->rules.count + 1, sizeof *c.used);
-    LF_TRY(lf_arena_finish(result, c.used ? compare(&c, catalog, result, error) : lf_fail_memory(error), error));
-    *diff = result;
-    return LF_OK;
+    LF_TRY(lf_check_assumed_launch(options->block, options->dynamic_smem, error));
+    build_comparison c = {.arena = arena, .before = before, .after = after, .options = *options};
+    c.policy = options->policy ? options->policy : &no_policy;
+    c.names = lf_want_names(arena, LF_ITEMS(char, options->names), options->names.count);
+    c.used = lf_arena_alloc(arena, c.policy->rules.count + 1, sizeof *c.used);
+    const lf_status status = c.used ? compare(&c, catalog, diff, error) : LF_ERROR_MEMORY;
+    return lf_arena_failed(arena) ? lf_fail_memory(error) : status;
 }

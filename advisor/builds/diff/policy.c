@@ -8,18 +8,18 @@
 #include "support/number.h"
 #include "support/yaml_tree.h"
 
-typedef struct loader {
+typedef struct policy_loader {
     lf_arena *arena;
     const lf_catalog *catalog;
     const char *path;
     lf_error *error;
     lf_map *devices; /* by name, since each takes kilobytes */
-} loader;
+} policy_loader;
 
 #define FAIL(l, node, ...) lf_fail_at((l)->error, (l)->path, (node)->line, __VA_ARGS__)
 
 /* A misspelt key would otherwise turn a narrow waiver into a wide one. */
-static lf_status check_keys(const loader *l, const lf_yaml *map, const char *const *keys)
+static lf_status check_keys(const policy_loader *l, const lf_yaml *map, const char *const *keys)
 {
     lf_list known = {0};
     for (const char *const *key = keys; *key; key++)
@@ -38,7 +38,7 @@ static lf_status check_keys(const loader *l, const lf_yaml *map, const char *con
     return LF_OK;
 }
 
-static lf_status read_block(const loader *l, const lf_yaml *map, lf_dim3 *block)
+static lf_status read_block(const policy_loader *l, const lf_yaml *map, lf_dim3 *block)
 {
     const lf_yaml *node = lf_yaml_member(map, "block");
     lf_list axes = {0};
@@ -50,7 +50,7 @@ static lf_status read_block(const loader *l, const lf_yaml *map, lf_dim3 *block)
     return LF_OK;
 }
 
-static lf_status read_number(const loader *l, const lf_yaml *map, const char *key,
+static lf_status read_number(const policy_loader *l, const lf_yaml *map, const char *key,
                              bool (*parse)(const char *, int64_t *), int64_t *value)
 {
     const lf_yaml *node = lf_yaml_member(map, key);
@@ -61,7 +61,7 @@ static lf_status read_number(const loader *l, const lf_yaml *map, const char *ke
     return LF_OK;
 }
 
-static lf_status read_text(const loader *l, const lf_yaml *map, const char *key, const char **text)
+static lf_status read_text(const policy_loader *l, const lf_yaml *map, const char *key, const char **text)
 {
     const lf_yaml *node = lf_yaml_member(map, key);
     if (!node || *lf_skip_spaces(node->text) == '\0')
@@ -71,13 +71,13 @@ static lf_status read_text(const loader *l, const lf_yaml *map, const char *key,
 }
 
 /* An empty list would read as "all", which is the opposite of what it says. */
-static lf_status read_list(const loader *l, const lf_yaml *node, lf_list *texts)
+static lf_status read_list(const policy_loader *l, const lf_yaml *node, lf_list *texts)
 {
     LF_TRY(lf_yaml_strings(l->arena, l->path, node, texts, l->error));
     return node && texts->count == 0 ? FAIL(l, node, "%s is empty; leave it out to mean all", node->key) : LF_OK;
 }
 
-static lf_status read_devices(const loader *l, const lf_yaml *node, lf_list *devices)
+static lf_status read_devices(const policy_loader *l, const lf_yaml *node, lf_list *devices)
 {
     lf_list names = {0};
     LF_TRY(read_list(l, node, &names));
@@ -101,7 +101,7 @@ static lf_status read_devices(const loader *l, const lf_yaml *node, lf_list *dev
     return LF_OK;
 }
 
-static lf_status read_checks(const loader *l, const lf_yaml *node, lf_list *checks)
+static lf_status read_checks(const policy_loader *l, const lf_yaml *node, lf_list *checks)
 {
     lf_list ids = {0};
     LF_TRY(read_list(l, node, &ids));
@@ -119,7 +119,7 @@ static lf_status read_checks(const loader *l, const lf_yaml *node, lf_list *chec
     return LF_OK;
 }
 
-static lf_status read_rule(const loader *l, const lf_yaml *map, bool waiver, lf_policy_rule *rule)
+static lf_status read_rule(const policy_loader *l, const lf_yaml *map, bool waiver, lf_policy_rule *rule)
 {
     static const char *const launch_keys[] = {"kernel", "devices", "block", "dynamic_smem", NULL};
     static const char *const waiver_keys[] = {"kernel", "devices", "checks", "min_blocks", "reason", NULL};
@@ -137,7 +137,7 @@ static lf_status read_rule(const loader *l, const lf_yaml *map, bool waiver, lf_
     return waiver ? read_text(l, map, "reason", &rule->reason) : LF_OK;
 }
 
-static lf_status read_rules(const loader *l, const lf_yaml *list, bool waivers, lf_list *rules)
+static lf_status read_rules(const policy_loader *l, const lf_yaml *list, bool waivers, lf_list *rules)
 {
     if (list && list->kind != LF_YAML_LIST && list->kind != LF_YAML_NULL)
         return FAIL(l, list, "%s must be a list, whose entries start like `- kernel: NAME`", list->key);
@@ -149,7 +149,7 @@ static lf_status read_rules(const loader *l, const lf_yaml *list, bool waivers, 
     return LF_OK;
 }
 
-static lf_status read_policy(const loader *l, lf_source *source, lf_diff_policy *policy)
+static lf_status read_policy(const policy_loader *l, lf_source *source, lf_diff_policy *policy)
 {
     static const char *const keys[] = {"format", "block", "kernels", "waivers", NULL};
     const lf_yaml *root = NULL;
@@ -166,22 +166,15 @@ static lf_status read_policy(const loader *l, lf_source *source, lf_diff_policy 
     return read_rules(l, lf_yaml_member(root, "waivers"), true, &policy->rules);
 }
 
-lf_status lf_diff_policy_load(const lf_catalog *catalog, const char *path, const lf_diff_policy **policy,
-                              lf_error *error)
+lf_status lf_read_diff_policy(lf_arena *arena, const lf_catalog *catalog, lf_buffers buffers, const char *path,
+                              lf_diff_policy *policy, lf_error *error)
 {
-    *policy = NULL;
-    lf_diff_policy *result = lf_arena_new_root(sizeof *result);
-    if (!result)
-        return lf_fail_memory(error);
-    const loader l = {lf_arena_of(result), catalog, path, error, &(lf_map){0}};
-    result->path = lf_arena_string(l.arena, path);
-    lf_source *source = NULL;
-    lf_status status = lf_source_open(path, &source, error);
-    status = status == LF_OK ? read_policy(&l, source, result) : status;
+    *policy = (lf_diff_policy){.path = lf_arena_string(arena, path)};
+    lf_source *source;
+    LF_TRY(lf_open_input(buffers, path, &source, error));
+    const lf_status status = read_policy(&(policy_loader){arena, catalog, path, error, &(lf_map){0}}, source, policy);
     lf_source_close(source);
-    LF_TRY(lf_arena_finish(result, status, error));
-    *policy = result;
-    return LF_OK;
+    return lf_arena_failed(arena) ? lf_fail_memory(error) : status;
 }
 
 /* By architecture, since all of its products load the same code and hold the same blocks per SM. */

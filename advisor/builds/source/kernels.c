@@ -1,6 +1,7 @@
 /* The kernels of compiled source, with their resources. */
 #include <string.h>
 
+#include "advisor/builds/inspection.h"
 #include "advisor/builds/name_matching.h"
 #include "advisor/builds/source/pruning.h"
 #include "advisor/builds/source/source.h"
@@ -8,7 +9,6 @@
 #include "readers/cxx/tree.h"
 #include "readers/logs/log.h"
 #include "support/error.h"
-#include "support/growable.h"
 #include "support/short_name.h"
 
 static const lf_inspect_options everything = LF_INSPECT_OPTIONS_INIT;
@@ -143,13 +143,11 @@ static lf_status add_target(lf_build *build, side sides[2], const char *wanted, 
 
 static lf_status read_unit(lf_build *build, lf_source *source, const char *path, const lf_unit **unit, lf_error *error)
 {
-    lf_compile_options options = LF_COMPILE_OPTIONS_INIT;
-    LF_TRY(lf_adopt_struct(&options, build->options->compile, "lf_compile_options", error));
     lf_text text = {0};
     const lf_status status = lf_source_read_all(source, LF_CXX_MAX_SIZE, &text, error);
     const char *copy = lf_arena_string(build->arena, lf_text_string(&text));
     lf_text_free(&text);
-    return status == LF_OK ? lf_make_unit(build->arena, &options, path, copy, unit, error) : status;
+    return status == LF_OK ? lf_make_unit(build->arena, build->compile_options, path, copy, unit, error) : status;
 }
 
 lf_status lf_inspect_source(lf_build *build, lf_source *source, const char *path, lf_error *error)

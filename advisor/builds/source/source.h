@@ -8,6 +8,20 @@
 /* What is compiled for where no NVIDIA device is named. */
 #define LF_USUAL_ARCH "sm_80"
 
+typedef struct lf_compile_options {
+    const char *const *include_folders;
+    size_t include_folder_count;
+    const char *const *defines; /* NAME or NAME=VALUE */
+    size_t define_count;
+    const char *const *compiler_flags; /* passed as they are */
+    size_t compiler_flag_count;
+    bool arch_specific;           /* compile for a target such as sm_90a */
+    const char *compile_commands; /* a compilation database or its folder; "none"; or NULL to look for one */
+    const char *const *kernels;   /* the names that matter, if not all do; "scale<float>" instantiates a template */
+    size_t kernel_count;
+    lf_buffers buffers; /* of which `compile_commands` may name one */
+} lf_compile_options;
+
 /* A file with the flags that it is compiled with. */
 typedef struct lf_unit {
     const char *name, *text;

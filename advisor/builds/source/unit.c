@@ -79,7 +79,8 @@ static lf_status read_project(lf_arena *arena, const lf_compile_options *options
     lf_error why;
     lf_status status = LF_OK;
     if (!lf_same_text(options->compile_commands, "none"))
-        status = lf_find_compile_command(arena, options->compile_commands, unit->name, &command, &why);
+        status =
+            lf_find_compile_command(arena, options->buffers, options->compile_commands, unit->name, &command, &why);
     if (status == LF_OK)
         status = lf_read_project_flags(arena, &command, given, flags, &why);
     if (status == LF_OK && command.database)

@@ -1,8 +1,7 @@
 /* For code scanning: SARIF 2.1.0, with a result for each error and warning. */
 #include <string.h>
 
-#include "cli/views/build_diff.h"
-#include "support/json_writer.h"
+#include "commands/diff.h"
 #include "support/short_name.h"
 
 enum {
@@ -64,12 +63,12 @@ static void write_uri(lf_json *json, const char *path)
 }
 
 /* Only clang's remarks name a source line. Any other result points at the new build, since viewers need a file. */
-static void write_location(cli *run, lf_json *json, const lf_built_kernel *kernel)
+static void write_location(lf_json *json, const lf_built_kernel *kernel, const char *build)
 {
     lf_json_object(json, NULL);
     lf_json_object(json, "physicalLocation");
     lf_json_object(json, "artifactLocation");
-    write_uri(json, kernel->source_file ? kernel->source_file : run->operands.items[1]);
+    write_uri(json, kernel->source_file ? kernel->source_file : build);
     lf_json_end_object(json);
     lf_json_object(json, "region");
     lf_json_integer(json, "startLine", lf_max(kernel->source_line, 1));
@@ -87,7 +86,7 @@ static void write_location(cli *run, lf_json *json, const lf_built_kernel *kerne
     lf_json_end_object(json);
 }
 
-static void write_result(cli *run, lf_json *json, const lf_kernel_change *change)
+static void write_result(lf_arena *arena, lf_json *json, const lf_kernel_change *change, const char *build)
 {
     const char *name = change->kernel->name ? change->kernel->name : "(no name)";
     const char *device = lf_device_name(change->device);
@@ -95,12 +94,12 @@ static void write_result(cli *run, lf_json *json, const lf_kernel_change *change
     lf_json_string(json, "ruleId", change->check->id);
     lf_json_string(json, "level", lf_severity_name(change->fails ? LF_SEVERITY_ERROR : change->check->severity));
     write_text(json, "message",
-               cli_string(run, "%s on %s: %s", lf_short_name(run->arena, name, NAME_WIDTH), device, change->message));
+               lf_arena_printf(arena, "%s on %s: %s", lf_short_name(arena, name, NAME_WIDTH), device, change->message));
     lf_json_array(json, "locations");
-    write_location(run, json, change->kernel);
+    write_location(json, change->kernel, build);
     lf_json_end_array(json);
     lf_json_object(json, "partialFingerprints");
-    lf_json_string(json, "kernelOnDevice/v1", cli_string(run, "%s %s", device, name));
+    lf_json_string(json, "kernelOnDevice/v1", lf_arena_printf(arena, "%s %s", device, name));
     lf_json_end_object(json);
     lf_json_array(json, "suppressions");
     if (change->waiver) {
@@ -113,18 +112,24 @@ static void write_result(cli *run, lf_json *json, const lf_kernel_change *change
     lf_json_end_object(json);
 }
 
-void print_build_diff_sarif(cli *run, const lf_build_diff *diff)
+void lf_write_sarif(lf_output *output, const lf_build_diff *diff, const char *build)
 {
-    lf_json json = lf_json_begin_foreign(&run->out);
+    lf_json json = lf_json_begin_foreign(&output->pending);
     lf_json_string(&json, "version", "2.1.0");
     lf_json_string(&json, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
     lf_json_array(&json, "runs");
     lf_json_object(&json, NULL);
     write_tool(&json);
     lf_json_array(&json, "results");
-    for (size_t i = 0; i < diff->change_count; i++)
-        if (diff->changes[i]->check->severity != LF_SEVERITY_INFO)
-            write_result(run, &json, diff->changes[i]);
+    for (size_t i = 0; i < diff->changes.count && !output->pending.failed; i++) {
+        const lf_kernel_change *change = diff->changes.items[i];
+        lf_arena *scratch = lf_arena_new();
+        if (scratch && change->check->severity != LF_SEVERITY_INFO)
+            write_result(scratch, &json, change, build);
+        output->pending.failed |= !scratch || lf_arena_failed(scratch);
+        lf_arena_free(scratch);
+        lf_flush(output, false);
+    }
     lf_json_end_array(&json);
     lf_json_end_object(&json);
     lf_json_end_array(&json);

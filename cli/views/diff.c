@@ -1,9 +1,9 @@
-/* For people: on a terminal, and in a pull request. */
+/* `launchfit diff` for people: on a terminal, and in a pull request. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "cli/terminal.h"
-#include "cli/views/build_diff.h"
+#include "commands/diff.h"
 #include "support/short_name.h"
 
 enum {
@@ -16,8 +16,8 @@ enum {
 static const char *const *short_names(cli *run, const lf_build_diff *diff)
 {
     lf_list names = {0};
-    for (size_t i = 0; i < diff->change_count; i++) {
-        const char *name = diff->changes[i]->kernel->name;
+    for (size_t i = 0; i < diff->changes.count; i++) {
+        const char *name = LF_ITEMS(lf_kernel_change, diff->changes)[i]->kernel->name;
         lf_list_push(run->arena, &names, name ? name : "(no name)");
     }
     return lf_short_names(run->arena, LF_ITEMS(char, names), names.count, NAME_WIDTH);
@@ -26,7 +26,7 @@ static const char *const *short_names(cli *run, const lf_build_diff *diff)
 /* Every failure, warning and waiver, but only the first of the rest: a new library would add thousands. */
 static size_t listed_count(const lf_build_diff *diff)
 {
-    return (size_t)lf_min((int64_t)diff->change_count, diff->failures + diff->warnings + diff->waived + MOST_INFOS);
+    return (size_t)lf_min((int64_t)diff->changes.count, diff->failures + diff->warnings + diff->waived + MOST_INFOS);
 }
 
 static const char *label_of(const lf_kernel_change *change)
@@ -52,12 +52,12 @@ static const char *device_totals(cli *run, const lf_device_diff *totals)
                       totals->added, totals->removed);
 }
 
-void print_build_diff_text(cli *run, const lf_build_diff *diff)
+static void print_text(cli *run, const lf_build_diff *diff)
 {
     const char *const *names = short_names(run, diff);
     const size_t listed = listed_count(diff);
     for (size_t i = 0; names && i < listed; i++) {
-        const lf_kernel_change *change = diff->changes[i];
+        const lf_kernel_change *change = diff->changes.items[i];
         const bool warns = !change->waiver && change->check->severity == LF_SEVERITY_WARNING;
         const size_t indent = sizeof "warning";
         cli_put(run, change->fails ? CLI_BAD : warns ? CLI_WARNING : CLI_DIM, label_of(change));
@@ -71,13 +71,13 @@ void print_build_diff_text(cli *run, const lf_build_diff *diff)
             cli_flow(run, CLI_DIM, indent, cli_string(run, "reason: %s", change->waiver));
         }
     }
-    if (listed < diff->change_count)
-        cli_paragraph(run, CLI_DIM, "and %zu more, which --format json lists", diff->change_count - listed);
+    if (listed < diff->changes.count)
+        cli_paragraph(run, CLI_DIM, "and %zu more, which --format json lists", diff->changes.count - listed);
     cli_gap(run);
-    for (size_t i = 0; i < diff->device_count; i++)
-        cli_paragraph(run, CLI_PLAIN, "%s", device_totals(run, diff->devices[i]));
-    for (size_t i = 0; i < diff->note_count; i++)
-        cli_paragraph(run, CLI_DIM, "note: %s", diff->notes[i]);
+    for (size_t i = 0; i < diff->devices.count; i++)
+        cli_paragraph(run, CLI_PLAIN, "%s", device_totals(run, diff->devices.items[i]));
+    for (size_t i = 0; i < diff->notes.count; i++)
+        cli_paragraph(run, CLI_DIM, "note: %s", LF_ITEMS(char, diff->notes)[i]);
     cli_paragraph(run, diff->passed ? CLI_GOOD : CLI_BAD, "%s", verdict(run, diff));
 }
 
@@ -104,15 +104,15 @@ static void put_markdown(cli *run, const char *before, const char *text, const c
     lf_text_add(out, after);
 }
 
-void print_build_diff_markdown(cli *run, const lf_build_diff *diff)
+static void print_markdown(cli *run, const lf_build_diff *diff)
 {
     const char *const *names = short_names(run, diff);
     put_markdown(run, "### Kernel resources\n\n**", verdict(run, diff), "**\n\n");
-    if (diff->change_count > 0)
+    if (diff->changes.count > 0)
         lf_text_add(&run->out, "| | Kernel | Device | Check | Change |\n|---|---|---|---|---|\n");
     size_t row = 0;
     for (; names && row < listed_count(diff) && run->out.length < MOST_MARKDOWN; row++) {
-        const lf_kernel_change *change = diff->changes[row];
+        const lf_kernel_change *change = diff->changes.items[row];
         lf_text_printf(&run->out, change->fails ? "| **%s** " : "| %s ", label_of(change));
         put_markdown(run, "| ", names[row], " ");
         put_markdown(run, "| ", lf_device_name(change->device), " ");
@@ -122,11 +122,18 @@ void print_build_diff_markdown(cli *run, const lf_build_diff *diff)
             put_markdown(run, "<br>Reason: ", change->waiver, "");
         lf_text_add(&run->out, " |\n");
     }
-    if (row < diff->change_count)
-        lf_text_printf(&run->out, "\n%zu more are not shown.\n", diff->change_count - row);
-    lf_text_add(&run->out, diff->change_count > 0 ? "\n" : "");
-    for (size_t i = 0; i < diff->device_count; i++)
-        put_markdown(run, "- ", device_totals(run, diff->devices[i]), "\n");
-    for (size_t i = 0; i < diff->note_count && i < MOST_NOTES; i++)
-        put_markdown(run, "- Note: ", diff->notes[i], "\n");
+    if (row < diff->changes.count)
+        lf_text_printf(&run->out, "\n%zu more are not shown.\n", diff->changes.count - row);
+    lf_text_add(&run->out, diff->changes.count > 0 ? "\n" : "");
+    for (size_t i = 0; i < diff->devices.count; i++)
+        put_markdown(run, "- ", device_totals(run, diff->devices.items[i]), "\n");
+    for (size_t i = 0; i < diff->notes.count && i < MOST_NOTES; i++)
+        put_markdown(run, "- Note: ", LF_ITEMS(char, diff->notes)[i], "\n");
 }
+
+static void print_report(cli *run, const void *report)
+{
+    (cli_format_is(run, "text") ? print_text : print_markdown)(run, &((const lf_diff_report *)report)->diff);
+}
+
+const cli_view cli_diff_view = {.print = print_report};

@@ -1,9 +1,10 @@
+/* `launchfit inspect` as text, or as a page. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "cli/html/page.h"
 #include "cli/table.h"
-#include "cli/views/inspect.h"
+#include "commands/inspect.h"
 #include "support/short_name.h"
 
 enum {
@@ -18,17 +19,22 @@ enum {
 };
 
 /* Columns that would say nothing are left out. */
-typedef struct columns {
+typedef struct usage_columns {
     size_t shared_path; /* the length of the folders that all the rows have in common */
     bool file, arch, agprs, sgprs, dynamic_smem, stack, spills, bounds;
-} columns;
+} usage_columns;
 
-static columns columns_for(const lf_device_usage *part, size_t rows)
+static const lf_kernel_fit *fit_at(const lf_device_usage *part, size_t index)
 {
-    const char *first = part->fits[0]->kernel->module->path;
-    columns shown = {.shared_path = strlen(first)};
+    return part->fits.items[index];
+}
+
+static usage_columns columns_for(const lf_device_usage *part, size_t rows)
+{
+    const char *first = fit_at(part, 0)->kernel->module->path;
+    usage_columns shown = {.shared_path = strlen(first)};
     for (size_t i = 0; i < rows; i++) {
-        const lf_built_kernel *kernel = part->fits[i]->kernel;
+        const lf_built_kernel *kernel = fit_at(part, i)->kernel;
         const char *path = kernel->module->path;
         shown.file |= strcmp(path, first) != 0;
         while (shown.shared_path > 0 &&
@@ -37,7 +43,7 @@ static columns columns_for(const lf_device_usage *part, size_t rows)
         shown.arch |= kernel->target->arch && part->arch && strcmp(kernel->target->arch, part->arch) != 0;
         shown.agprs |= kernel->agprs > 0;
         shown.sgprs |= lf_known(kernel->sgprs);
-        shown.dynamic_smem |= part->fits[i]->dynamic_smem > 0;
+        shown.dynamic_smem |= fit_at(part, i)->dynamic_smem > 0;
         shown.stack |= kernel->stack > 0 || kernel->dynamic_stack;
         shown.spills |= lf_built_kernel_spills(kernel) == 1;
         shown.bounds |= lf_known(kernel->kernel->launch_bounds);
@@ -81,7 +87,7 @@ static void add_verdict(cli_table *table, const lf_device_usage *part, const lf_
         cli_cell(table, limit_words(part, fit->limiter));
 }
 
-static void add_row(cli_table *table, const lf_device_usage *part, const columns *shown, const lf_kernel_fit *fit)
+static void add_row(cli_table *table, const lf_device_usage *part, const usage_columns *shown, const lf_kernel_fit *fit)
 {
     const lf_built_kernel *kernel = fit->kernel;
     if (shown->arch)
@@ -112,8 +118,8 @@ static void add_row(cli_table *table, const lf_device_usage *part, const columns
 
 static void print_rows(cli *run, const lf_device_usage *part, size_t rows, const char *const *shortened)
 {
-    const columns shown = columns_for(part, rows);
-    const bool amd = part->fits[0]->kernel->module->vendor == LF_VENDOR_AMD;
+    const usage_columns shown = columns_for(part, rows);
+    const bool amd = fit_at(part, 0)->kernel->module->vendor == LF_VENDOR_AMD;
     cli_table table = cli_table_begin(
         run, cli_string(run, "~kernel%s|>%s%s%s|>%s%s%s%s%s|>max block|>at block|>occupancy|limited by%s",
                         shown.arch ? "|code" : "", amd ? "VGPRs" : "regs", shown.agprs ? "|>AGPRs" : "",
@@ -121,8 +127,8 @@ static void print_rows(cli *run, const lf_device_usage *part, size_t rows, const
                         shown.stack ? "|>stack" : "", shown.spills ? "|>spills" : "", shown.bounds ? "|>bounds" : "",
                         shown.file ? "|~file" : ""));
     for (size_t i = 0; i < rows; i++) {
-        cli_cell_name(&table, shortened[i] ? shortened[i] : "(no name)", part->fits[i]->kernel->name);
-        add_row(&table, part, &shown, part->fits[i]);
+        cli_cell_name(&table, shortened[i] ? shortened[i] : "(no name)", fit_at(part, i)->kernel->name);
+        add_row(&table, part, &shown, fit_at(part, i));
     }
     cli_table_print(&table);
 }
@@ -143,7 +149,7 @@ static void print_totals(cli *run, const lf_device_usage *part)
     for (size_t i = 0; limits.count > 0 && i < LF_COUNT(bands); i++)
         cli_line(run, "  %-11s %s %6" PRId64 "%s%.*s", i == 0 ? "occupancy" : "", bands[i], part->by_occupancy[i],
                  part->by_occupancy[i] > 0 ? " " : "",
-                 (int)lf_ceil_div(part->by_occupancy[i] * BAR_WIDTH, (int64_t)part->fit_count), bar);
+                 (int)lf_ceil_div(part->by_occupancy[i] * BAR_WIDTH, (int64_t)part->fits.count), bar);
     if (limits.count > 0)
         cli_item(run, "limited", "%s", lf_list_join(run->arena, &limits, ", ", ", "));
     add_count(run, &troubles, part->spilling, "with spills");
@@ -155,7 +161,7 @@ static void print_totals(cli *run, const lf_device_usage *part)
 
 static int64_t rows_of(const cli *run, const lf_device_usage *part, int64_t limit)
 {
-    const int64_t count = (int64_t)part->fit_count;
+    const int64_t count = (int64_t)part->fits.count;
     const bool floods = run->width > 0 && count > MOST_ROWS_ON_A_TERMINAL;
     return lf_min(count, lf_or(limit, floods ? ROWS_OF_A_BIG_LIST : count));
 }
@@ -164,9 +170,9 @@ static int64_t rows_of(const cli *run, const lf_device_usage *part, int64_t limi
 static const char *const *short_names(cli *run, const lf_resource_usage *usage, int64_t limit)
 {
     lf_list names = {0};
-    for (size_t p = 0; p < usage->part_count; p++)
-        for (int64_t i = 0; i < rows_of(run, usage->parts[p], limit); i++)
-            lf_list_push(run->arena, &names, usage->parts[p]->fits[i]->kernel->name);
+    for (size_t p = 0; p < usage->parts.count; p++)
+        for (int64_t i = 0; i < rows_of(run, usage->parts.items[p], limit); i++)
+            lf_list_push(run->arena, &names, fit_at(usage->parts.items[p], (size_t)i)->kernel->name);
     const int64_t widest = cli_format_is(run, "html") ? WIDEST_NAME_ON_A_PAGE : WIDEST_NAME;
     const int64_t room = run->width > 0 ? (int64_t)run->width - WIDTH_OF_FIGURES : widest;
     return lf_selectable_names(run->arena, LF_ITEMS(char, names), names.count, (size_t)lf_max(room, NARROWEST_NAME));
@@ -174,7 +180,7 @@ static const char *const *short_names(cli *run, const lf_resource_usage *usage, 
 
 static void print_part(cli *run, const lf_device_usage *part, int64_t limit, const char *const *names)
 {
-    const int64_t count = (int64_t)part->fit_count;
+    const int64_t count = (int64_t)part->fits.count;
     const char *title = part->device ? cli_device_title(run, part->device)
                         : part->arch ? cli_string(run, "%s (not in the catalogue)", part->arch)
                                      : "No target (name a device with -d)";
@@ -197,25 +203,32 @@ static void print_part(cli *run, const lf_device_usage *part, int64_t limit, con
         cli_paragraph(run, CLI_DIM, "and %" PRId64 " more; see --sort, --kernel and --all", count - limit);
 }
 
-void print_inspect_text(cli *run, const lf_resource_usage *usage, int64_t rows)
+/* At most `rows` kernels of each part. If that is unknown: all of them, unless they would flood a terminal. */
+static void print_usage(cli *run, const lf_resource_usage *usage, int64_t rows)
 {
     const char *const *names = short_names(run, usage, rows);
-    for (size_t i = 0; names && i < usage->part_count; i++) {
-        const int64_t listed = rows_of(run, usage->parts[i], rows);
-        print_part(run, usage->parts[i], listed, names);
+    for (size_t i = 0; names && i < usage->parts.count; i++) {
+        const int64_t listed = rows_of(run, usage->parts.items[i], rows);
+        print_part(run, usage->parts.items[i], listed, names);
         names += listed;
     }
-    if (usage->part_count == 0)
+    if (usage->parts.count == 0)
         cli_line(run, "No kernels.");
-    if (usage->note_count > 0)
+    if (usage->notes.count > 0)
         cli_gap(run);
-    for (size_t i = 0; i < usage->note_count; i++)
-        cli_paragraph(run, CLI_DIM, "note: %s", usage->notes[i]);
+    for (size_t i = 0; i < usage->notes.count; i++)
+        cli_paragraph(run, CLI_DIM, "note: %s", LF_ITEMS(char, usage->notes)[i]);
 }
 
-void print_inspect_html(cli *run, const lf_resource_usage *usage, int64_t rows)
+static void print_report(cli *run, const void *state)
 {
-    html_begin(run, cli_string(run, "Kernels in %s", lf_list_join(run->arena, &run->operands, ", ", " and ")));
-    print_inspect_text(run, usage, rows);
-    html_end(run);
+    const lf_inspect_report *report = state;
+    const bool page = cli_format_is(run, "html");
+    if (page)
+        html_begin(run, cli_string(run, "Kernels in %s", lf_list_join(run->arena, &run->operands, ", ", " and ")));
+    print_usage(run, &report->usage, report->top);
+    if (page)
+        html_end(run);
 }
+
+const cli_view cli_inspect_view = {.print = print_report};

@@ -1,0 +1,40 @@
+/* Whether a new build is worse than an old one, in the ways that matter on a device. docs/diff.md has the rules. */
+#ifndef ADVISOR_BUILDS_DIFF_DIFF_H
+#define ADVISOR_BUILDS_DIFF_DIFF_H
+
+#include "advisor/builds/diff/policy.h"
+
+typedef struct lf_device_diff {
+    const lf_device *device;
+    int64_t compared, added, removed; /* kernels */
+    int64_t failures;                 /* changes */
+} lf_device_diff;
+
+typedef struct lf_build_diff {
+    bool passed;
+    int64_t failures, warnings, waived;
+    lf_list devices; /* of lf_device_diff */
+    lf_list changes; /* of lf_kernel_change: failures, then warnings, then the waived, then the rest */
+    lf_list notes;
+} lf_build_diff;
+
+typedef struct lf_diff_options {
+    lf_device_list devices; /* with none, those that the old build was read for, or else its architectures */
+    lf_dim3 block;          /* for kernels that neither require a block nor have one in the policy */
+    int64_t dynamic_smem;
+    const lf_diff_policy *policy; /* or NULL */
+    bool strict;                  /* warnings fail too */
+    lf_list names;                /* as in lf_usage_options */
+} lf_diff_options;
+
+/*
+ * Read the new build with `every_target`, so that a kernel that lost its code for a device is not taken for one that
+ * was removed. Both builds and the devices must outlive the result. It is an LF_ERROR_INPUT if a build has problems, if
+ * its filters could hide a regression, or if there is nothing at all to compare. The options and the old build's
+ * filters by device, target and name say what is compared; the new build's filters must keep all of that.
+ */
+lf_status lf_diff_builds(lf_arena *arena, const lf_catalog *catalog, const lf_inspection *before,
+                         const lf_inspection *after, const lf_diff_options *options, lf_build_diff *diff,
+                         lf_error *error);
+
+#endif

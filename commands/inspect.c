@@ -1,0 +1,224 @@
+#include "commands/inspect.h"
+
+#include <string.h>
+
+#include "commands/shared/builds.h"
+#include "commands/shared/devices.h"
+#include "commands/shared/kernel.h"
+#include "readers/builds/baseline.h"
+#include "support/number.h"
+
+/* A bare 0.5 could mean half or 0.5%. */
+static lf_status set_threshold(lf_arena *arena, void *record, const char *text, lf_error *error)
+{
+    (void)arena;
+    double percent = 0;
+    const char *rest = text ? lf_scan_real(text, &percent) : "%";
+    if (!rest || (*rest && strcmp(rest, "%") != 0) || percent > 100 || (percent <= 1 && !*rest))
+        return lf_fail(error, LF_ERROR_ARGUMENT, "--below is '%s', and must be a percentage such as 50%%", text);
+    ((lf_inspect_report *)record)->options.below_occupancy = text ? percent / 100 : LF_UNKNOWN;
+    return LF_OK;
+}
+
+static const lf_field launch_settings[] = {
+    {LF_FIELD(lf_usage_options, block), .value = "SHAPE",
+     .meaning = "judge kernels at this block instead of their fullest, unless they require one"},
+    {"dyn-smem", LF_TYPED(lf_usage_options, dynamic_smem, LF_FIELD_SIZE), .value = "SIZE",
+     .meaning = "dynamic shared memory per block, where the input does not say"},
+    {0},
+};
+
+static const lf_field filter_settings[] = {
+    {"kernel", LF_TEXT_LIST(lf_inspect_report, options.names), .value = "NAME",
+     .meaning = "a name, a part of one, or a pattern with * and ?", .letter = 'k'},
+    {"min-regs", LF_MEMBER(lf_inspect_report, options.min_regs), .value = "N",
+     .meaning = "kernels with at least this many registers"},
+    {"below", .set = set_threshold, .value = "PERCENT", .meaning = "kernels with less occupancy than this"},
+    {"limiter", LF_CHOICE(lf_inspect_report, options.limiter, LF_LIMITS), .meaning = "kernels that this holds back"},
+    {"spills", LF_MEMBER(lf_inspect_report, options.spilling),
+     .meaning = "kernels that spill, or have a stack that may be spills"},
+    {"sort", LF_CHOICE(lf_inspect_report, options.order, "file|name|regs|smem|stack|occupancy"),
+     .meaning = "the worst come first"},
+    {LF_FIELD(lf_inspect_report, top), .value = "N", .meaning = "list only so many kernels for each device"},
+    {LF_FIELD(lf_inspect_report, summary), .meaning = "list none, and print only the totals"},
+    {LF_FIELD(lf_inspect_report, all), .meaning = "list them all, even on a terminal"},
+    {0},
+};
+
+static const lf_field settings[] = {
+    LF_DEVICE_SETTINGS,
+    {LF_PART(lf_inspect_report, options, launch_settings), .meaning = "Launch"},
+    {LF_GROUP(filter_settings), .meaning = "Filters and order"},
+    LF_BUILD_SETTINGS(lf_inspect_report, reading),
+    LF_SOURCE_SETTINGS,
+    {0},
+};
+
+static lf_status run(lf_job *job, void *state)
+{
+    lf_inspect_report *report = state;
+    const lf_catalog *catalog;
+    const lf_inspection *inspection;
+    LF_TRY(lf_expect_operands(job, 1, SIZE_MAX, "a binary, folder, build log or source file, or - for standard input"));
+    if ((lf_format_is(job, "json") || lf_format_is(job, "csv")) && (lf_known(report->top) || report->summary))
+        return lf_refuse(
+            job, "--top and --summary are for text and HTML; JSON and CSV list every kernel that passes the filters");
+    report->top = lf_or(report->top, report->summary ? 0 : report->all ? INT64_MAX : LF_UNKNOWN);
+    LF_TRY(lf_job_catalog(job, &catalog));
+    LF_TRY(lf_build_options(job, &report->reading));
+    LF_TRY(lf_read_builds(job, LF_ITEMS(char, job->operands), job->operands.count, &report->reading, &inspection));
+    report->options.devices = (lf_device_list){report->reading.devices, report->reading.device_count};
+    LF_TRY(lf_find_resource_usage(job->arena, catalog, inspection, &report->options, &report->usage, job->error));
+    if (lf_format_is(job, "csv"))
+        lf_tell_all(job, "note", LF_ITEMS(char, report->usage.notes), report->usage.notes.count);
+    job->report.incomplete = job->poor = inspection->problem_count > 0;
+    return LF_OK;
+}
+
+static lf_value limiter_of(const lf_cursor *at)
+{
+    const lf_kernel_fit *fit = at->record;
+    return lf_text_value(fit->blocks_per_sm > 0 ? lf_limit_name(fit->limiter) : NULL);
+}
+
+static const lf_field violation_field[] = {{"violation", LF_MEMBER(lf_violation, message)}, {0}};
+
+static const lf_field fit_fields[] = {
+    {LF_RECORD(lf_kernel_fit, device, lf_device_name_field)},
+    {LF_FIELD(lf_kernel_fit, max_block)},
+    {LF_FIELD(lf_kernel_fit, block)},
+    {LF_FIELD(lf_kernel_fit, dynamic_smem)},
+    {LF_FIELD(lf_kernel_fit, blocks_per_sm)},
+    {LF_FIELD(lf_kernel_fit, occupancy)},
+    {"limiter", .get = limiter_of},
+    {LF_RECORD(lf_kernel_fit, violation, violation_field)},
+    {0},
+};
+
+/* A fit without a device is the kernel's only one. It makes a row of CSV, but says nothing that JSON needs. */
+static lf_value fits_on_devices(const lf_cursor *at)
+{
+    const lf_kernel_usage *kernel = at->record;
+    return lf_records_value(
+        (lf_list){.items = (void **)kernel->fits, .count = kernel->fits[0]->device ? kernel->fit_count : 0});
+}
+
+static lf_value cu_mode_digit(const lf_cursor *at)
+{
+    const lf_kernel *kernel = ((const lf_kernel_usage *)at->record)->kernel->kernel;
+    return lf_count_value(lf_known(kernel->wave_size) ? kernel->cu_mode : LF_UNKNOWN);
+}
+
+static const lf_field kernel_fields[] = {
+    {LF_RECORD(lf_kernel_usage, kernel, lf_baseline_kernel_fields)},
+    {"fits", .get = fits_on_devices, .fields = fit_fields},
+    {"all_fits", LF_RECORDS(lf_kernel_usage, fits, fit_count, fit_fields), .flags = LF_HIDDEN},
+    {"cu_mode_digit", .get = cu_mode_digit, .flags = LF_HIDDEN},
+    {0},
+};
+
+static const lf_field limiter_fields[] = {
+    {"warps", LF_MEMBER(lf_device_usage, by_limiter[LF_LIMIT_WARPS])},
+    {"registers", LF_MEMBER(lf_device_usage, by_limiter[LF_LIMIT_REGISTERS])},
+    {"shared_memory", LF_MEMBER(lf_device_usage, by_limiter[LF_LIMIT_SHARED_MEMORY])},
+    {"blocks", LF_MEMBER(lf_device_usage, by_limiter[LF_LIMIT_BLOCKS])},
+    {"barriers", LF_MEMBER(lf_device_usage, by_limiter[LF_LIMIT_BARRIERS])},
+    {0},
+};
+
+static lf_value occupancy_counts(const lf_cursor *at)
+{
+    const lf_device_usage *part = at->record;
+    return lf_counts_value(part->by_occupancy, LF_COUNT(part->by_occupancy));
+}
+
+static const lf_field summary_fields[] = {
+    {LF_RECORD(lf_device_usage, device, lf_device_name_field)},
+    {LF_FIELD(lf_device_usage, arch)},
+    {"kernel_count", LF_MEMBER(lf_device_usage, fits.count)},
+    {LF_FIELD(lf_device_usage, ptx_kernels)},
+    {LF_FIELD(lf_device_usage, ptx_modules)},
+    {LF_FIELD(lf_device_usage, unusable_modules)},
+    {LF_FIELD(lf_device_usage, spilling)},
+    {LF_FIELD(lf_device_usage, unlaunchable)},
+    {"by_limiter", LF_GROUP(limiter_fields)},
+    {"by_occupancy", .get = occupancy_counts},
+    {0},
+};
+
+static lf_value kernels_of_kind(const lf_cursor *at, lf_code_kind code)
+{
+    const lf_list *all = &((const lf_inspect_report *)at->record)->usage.kernels;
+    lf_list kernels = {0};
+    for (size_t i = 0; i < all->count; i++)
+        if (LF_ITEMS(lf_kernel_usage, *all)[i]->kernel->target->code == code)
+            lf_list_push(at->arena, &kernels, all->items[i]);
+    return lf_records_value(kernels);
+}
+
+static lf_value machine_kernels(const lf_cursor *at)
+{
+    return kernels_of_kind(at, LF_CODE_MACHINE);
+}
+
+static lf_value ptx_kernels(const lf_cursor *at)
+{
+    return kernels_of_kind(at, LF_CODE_PTX);
+}
+
+static lf_value baseline_version(const lf_cursor *at)
+{
+    (void)at;
+    return lf_count_value(LF_BASELINE_VERSION);
+}
+
+static lf_value release(const lf_cursor *at)
+{
+    (void)at;
+    return lf_text_value(LF_VERSION);
+}
+
+static const lf_field input_field[] = {{"inputs", LF_TEXTS(lf_inspection, paths, path_count)}, {0}};
+static const lf_field problem_field[] = {{"problems", LF_TEXTS(lf_inspection, problems, problem_count)}, {0}};
+static const lf_field filter_fields[] = {
+    {LF_FIELD(lf_kernel_filter, by)}, {"values", LF_TEXTS(lf_kernel_filter, values, value_count)}, {0}};
+
+/* This is a stored format, which readers/builds/baseline.c takes back. */
+static const lf_field fields[] = {
+    {"baseline", .get = baseline_version},
+    {"launchfit", .get = release},
+    {LF_RECORD(lf_inspect_report, usage.inspection, input_field)},
+    {"filters", LF_RECORD_LIST(lf_inspect_report, usage.filters, filter_fields)},
+    {LF_RECORD(lf_inspect_report, usage.inspection, problem_field)},
+    {"notes", LF_TEXT_LIST(lf_inspect_report, usage.notes)},
+    {"summary", LF_RECORD_LIST(lf_inspect_report, usage.parts, summary_fields)},
+    {"kernels", .get = machine_kernels, .fields = kernel_fields},
+    {"ptx_kernels", .get = ptx_kernels, .fields = kernel_fields},
+    {"all_kernels", LF_RECORD_LIST(lf_inspect_report, usage.kernels, kernel_fields), .flags = LF_HIDDEN},
+    {0},
+};
+
+const lf_command lf_inspect_command = {
+    .name = "inspect",
+    .summary = "Which kernels are in this binary, build log or source, and how do they fit?",
+    .usage = "FILE... [-d DEVICES] [FLAGS]",
+    .about =
+        "Reads libraries, programs, objects, archives, cubins, fat binaries, AMD code objects and bundles, folders "
+        "such as a Triton cache, and the reports of ptxas, nvlink, cuobjdump and clang. Each device gets the code "
+        "that its driver would load; without -d, each kernel is judged on its own architecture. CUDA and HIP source is "
+        "compiled for each device.\n"
+        "The JSON is a baseline for `launchfit diff`. A damaged file is read as far as it can be, and the exit "
+        "status is then 2.",
+    .formats = "text|json|csv|html",
+    .examples = "inspect libfoo.so -d h100,rtx5090\n"
+                "inspect ~/.triton/cache --sort occupancy --top 10\n"
+                "inspect build.log -d a100 --block 256 --spills",
+    .size = sizeof(lf_inspect_report),
+    .settings = settings,
+    .run = run,
+    .fields = fields,
+    .csv = {"all_kernels.all_fits",
+            "symbol name arch path regs agprs sgprs static_smem dynamic_smem stack spill_stores spill_loads "
+            "spill_instructions spilled_vgprs spilled_sgprs barriers launch_bounds wave_size cu_mode=cu_mode_digit "
+            "required_block required_cluster device max_block block blocks_per_sm occupancy limiter violation"},
+};
