@@ -107,8 +107,10 @@ typedef struct lf_field {
 #define LF_RECORDS(Record, items, count, table) \
     LF_TYPED(Record, items, LF_FIELD_RECORDS), .count_offset = offsetof(Record, count), .fields = (table)
 /* The same two for an lf_list. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define LF_TEXT_LIST(Record, list) LF_TEXTS(Record, list.items, list.count)
 #define LF_RECORD_LIST(Record, list, table) LF_RECORDS(Record, list.items, list.count, table)
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #define FOR_EACH_FIELD(field, table) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                  \

@@ -1,9 +1,10 @@
 /* An audit: read each file, settle its device, replay what can be replayed, and check every launch. */
+#include "advisor/audit/audit.h"
+
 #include "advisor/audit/better.h"
 #include "advisor/audit/checks.h"
 #include "advisor/audit/files.h"
 #include "advisor/audit/gpus.h"
-#include "advisor/audit/nd4j/nd4j.h"
 #include "advisor/audit/recorded.h"
 #include "advisor/audit/selection.h"
 #include "readers/profiles/amd_registers.h"
@@ -24,6 +25,7 @@ typedef struct ranked_kernel {
 typedef struct auditor {
     lf_arena *arena;
     const lf_catalog *catalog;
+    lf_buffers buffers;
     lf_audit_options options;
     lf_error *error;
     lf_device *target;
@@ -42,11 +44,11 @@ static void list_kernel(auditor *a, const lf_profile_group *group, lf_audit_kern
     const lf_audited_launch costs = {
         .calls = kernel.calls, .total_ns = kernel.total_ns, .total_items = group->total_items};
     kernel.input = a->inputs.count;
-    const ranked_kernel ranked = {kernel, lf_subject_cost(&costs), a->kernels.count};
+    const ranked_kernel ranked = {kernel, lf_cost_of_calls(&costs), a->kernels.count};
     lf_list_add(a->arena, &a->kernels, &ranked, sizeof ranked);
 }
 
-static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input, lf_list *findings)
+static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input, lf_file_replay *replay)
 {
     if (input->device_count == 0)
         lf_correct_amd_registers(profile, LF_UNKNOWN, NULL);
@@ -59,12 +61,12 @@ static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input,
         .target = a->target,
         .builds = a->options.kernels,
         .regs = a->options.regs,
-        .libraries = {.profile = profile, .tally = &a->replay},
+        .replay = replay,
     };
     input->launch_call_ns = lf_typical_launch_call(&recording);
     for (size_t i = 0; i < profile->groups.count && !lf_arena_failed(a->arena); i++) {
         lf_audit_kernel kernel = {0};
-        lf_check_group(&recording, profile->groups.items[i], &kernel, findings);
+        lf_check_group(&recording, profile->groups.items[i], &kernel, &replay->findings);
         input->total_ns = lf_add_known(input->total_ns, kernel.total_ns);
         list_kernel(a, profile->groups.items[i], kernel);
     }
@@ -87,20 +89,22 @@ static void list_findings(auditor *a, const lf_audit_input *input, lf_list *find
 static lf_status audit_file(auditor *a, lf_profile_file *file)
 {
     lf_profile *profile = &file->profile;
-    lf_list inferences = {0}, findings = {0};
+    lf_file_replay replay = lf_start_replay(profile, &a->replay);
     lf_audit_input input = {.path = file->path};
-    LF_TRY(lf_nd4j_audit(a->catalog, profile, &inferences, &a->replay, &findings, a->error));
+    if (profile->log)
+        lf_replay_log(profile, &replay, a->catalog);
     LF_TRY(lf_settle_gpus(a->catalog, a->options.device, profile, &input, a->error));
-    lf_nd4j_remark(profile, input.device, &findings);
-    check_groups(a, profile, &input, &findings);
-    list_findings(a, &input, &findings);
+    if (profile->log)
+        profile->log->review(profile->log, &replay, input.device);
+    check_groups(a, profile, &input, &replay);
+    list_findings(a, &input, &replay.findings);
 
     input.format = profile->format;
     input.launch_count = profile->launch_count;
     input.skipped_rows = profile->skipped_rows;
     input.cut_off = profile->cut_off;
-    input.inferences = LF_ITEMS(lf_inference, inferences);
-    input.inference_count = inferences.count;
+    input.inferences = LF_ITEMS(lf_inference, replay.inferences);
+    input.inference_count = replay.inferences.count;
     input.notes = LF_ITEMS(char, profile->notes);
     input.note_count = profile->notes.count;
     lf_list_add(a->arena, &a->inputs, &input, sizeof input);
@@ -122,7 +126,7 @@ static lf_status audit_files(auditor *a, const char *const *paths, size_t path_c
     LF_TRY(lf_check_filters(a->arena, &a->options, a->error));
     if (a->options.target)
         LF_TRY(lf_keep_device(a->arena, a->options.target, &a->target, a->error));
-    lf_profile_files read = {.arena = a->arena, .options = &a->options, .error = a->error};
+    lf_profile_files read = {.arena = a->arena, .options = &a->options, .buffers = a->buffers, .error = a->error};
     LF_TRY(lf_read_profile_files(&read, paths, path_count));
     for (size_t i = 0; i < read.files.count; i++) {
         lf_profile_file *file = read.files.items[i];
@@ -154,10 +158,14 @@ static lf_status audit_files(auditor *a, const char *const *paths, size_t path_c
     return LF_OK;
 }
 
-lf_status lf_audit_files(const lf_catalog *catalog, const char *const *paths, size_t path_count,
-                         const lf_audit_options *options, const lf_audit **audit, lf_error *error)
+lf_status lf_audit_inputs(const lf_catalog *catalog, lf_buffers buffers, const char *const *paths, size_t path_count,
+                          const lf_audit_options *options, const lf_audit **audit, lf_error *error)
 {
-    auditor a = {.catalog = catalog, .options = LF_AUDIT_OPTIONS_INIT, .error = error, .total_ns = LF_UNKNOWN};
+    auditor a = {.catalog = catalog,
+                 .buffers = buffers,
+                 .options = LF_AUDIT_OPTIONS_INIT,
+                 .error = error,
+                 .total_ns = LF_UNKNOWN};
     LF_TRY(lf_adopt_struct(&a.options, options, "lf_audit_options", error));
     if (a.options.regs != LF_UNKNOWN)
         LF_TRY(lf_check_range("the register count", a.options.regs, 1, MOST_REGISTERS, error));
@@ -168,4 +176,10 @@ lf_status lf_audit_files(const lf_catalog *catalog, const char *const *paths, si
     LF_TRY(lf_arena_finish(result, audit_files(&a, paths, path_count, result), error));
     *audit = result;
     return LF_OK;
+}
+
+lf_status lf_audit_files(const lf_catalog *catalog, const char *const *paths, size_t path_count,
+                         const lf_audit_options *options, const lf_audit **audit, lf_error *error)
+{
+    return lf_audit_inputs(catalog, LF_NO_BUFFERS, paths, path_count, options, audit, error);
 }

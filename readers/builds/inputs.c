@@ -13,8 +13,10 @@
 typedef struct build_format {
     bool (*matches)(const char *head, size_t length);
     lf_status (*read)(lf_build *build, lf_source *source, const char *path, lf_error *error);
-    bool binary;
     const char *if_empty;
+    bool binary;
+    bool ptx;
+    bool any_text; /* it takes whatever no other does, which may be source or nothing of use */
 } build_format;
 
 static bool is_text(const char *head, size_t length)
@@ -24,12 +26,13 @@ static bool is_text(const char *head, size_t length)
 
 /* The first that matches is taken. A log can start with anything, so it comes last. */
 static const build_format formats[] = {
-    {lf_is_binary, lf_read_binary, true, "has no CUDA or HIP code in it"},
-    {lf_is_baseline, lf_read_baseline, false, "is a baseline without kernels"},
-    {lf_is_ptx_file, lf_read_ptx_file, false, "is PTX without kernels"},
-    {is_text, lf_read_log, false,
+    {lf_is_binary, lf_read_binary, "has no CUDA or HIP code in it", .binary = true},
+    {lf_is_baseline, lf_read_baseline, .if_empty = "is a baseline without kernels"},
+    {lf_is_ptx_file, lf_read_ptx_file, "is PTX without kernels", .ptx = true},
+    {is_text, lf_read_log,
      "reports no kernel; build with nvcc -Xptxas -v or hipcc -Rpass-analysis=kernel-resource-usage, and keep standard "
-     "error too"},
+     "error too",
+     .any_text = true},
 };
 
 bool lf_is_source_file(const char *name, const char *head, size_t length)
@@ -75,7 +78,7 @@ static const char *explain_emptiness(const build_format *kind, lf_source *source
 {
     size_t length;
     const char *head = lf_source_head(source, &length);
-    if (kind->read != lf_read_log)
+    if (!kind->any_text)
         return kind->if_empty;
     if (length == 0)
         return "is empty, so it reports no kernel";
@@ -98,7 +101,7 @@ lf_status lf_read_build_source(lf_build *build, lf_source *source, lf_error *err
                           "is no ELF file, archive, fat binary, offload bundle, build log or baseline");
     size_t length;
     const char *head = lf_source_head(source, &length);
-    if (build->compile && kind->read == lf_read_log && lf_is_source_file(lf_source_name(source), head, length))
+    if (build->compile && kind->any_text && lf_is_source_file(lf_source_name(source), head, length))
         return build->compile(build, source, lf_arena_string(build->arena, lf_source_name(source)), error);
     const char *if_empty = explain_emptiness(kind, source);
     LF_TRY(read_as(build, kind, source, error));
@@ -122,8 +125,7 @@ static lf_status read_entry(folder_walk *walk, const lf_source *archive, const c
     lf_status status = lf_source_status(source, error) == LF_ERROR_IO ? LF_ERROR_IO : LF_OK;
     if (lf_source_members(source).count > 0)
         walk_members(walk, source);
-    else if (kind && (walk->logs ? kind->read == lf_read_log
-                                 : kind->binary || (walk->build->visit && kind->read == lf_read_ptx_file)))
+    else if (kind && (walk->logs ? kind->any_text : kind->binary || (walk->build->visit && kind->ptx)))
         status = read_as(walk->build, kind, source, error);
     lf_source_close(source);
     return status;
@@ -185,9 +187,11 @@ lf_status lf_read_build_path(lf_build *build, const char *path, lf_error *error)
 {
     if (lf_input_is_folder(build->buffers, path))
         return read_folder(build, path, NULL, error);
-    lf_source *source = NULL;
-    LF_TRY(lf_open_input_or_archive(build->buffers, path, &source, error));
-    const lf_status status = lf_read_build_source(build, source, error);
+    lf_source *files = NULL, *source = NULL;
+    LF_TRY(lf_source_open_buffers(build->buffers.items, build->buffers.count, &files, error));
+    lf_status status = lf_source_open_in(files, path, &source, error);
+    status = status == LF_OK ? lf_read_build_source(build, source, error) : status;
     lf_source_close(source);
+    lf_source_close(files);
     return status;
 }
