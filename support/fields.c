@@ -315,7 +315,7 @@ void lf_append_value(lf_text *out, lf_value value, unsigned flags)
     else if (value.type == LF_FIELD_BOOL)
         lf_text_add(out, value.integer ? "true" : "false");
     else if (value.type == LF_FIELD_COUNT)
-        lf_text_printf(out, "%" PRId64, value.integer);
+        lf_text_add_count(out, value.integer);
     else if (value.type == LF_FIELD_REAL)
         lf_text_printf(out, value.real < 1e6 ? "%.6g" : "%.0f", value.real);
     for (int axis = 0; value.type == LF_FIELD_SHAPE && axis < (value.shape.z != 1   ? 3

@@ -95,6 +95,7 @@ typedef struct lf_field {
 } lf_field;
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define LF_TYPED(Record, member, field_type) .type = (field_type), .offset = offsetof(Record, member)
 #define LF_MEMBER(Record, member) LF_TYPED(Record, member, _Generic(((Record *)0)->member, \
     const char *: LF_FIELD_TEXT, int64_t: LF_FIELD_COUNT, size_t: LF_FIELD_INDEX, bool: LF_FIELD_BOOL, \
@@ -112,6 +113,7 @@ typedef struct lf_field {
 /* The same two for an lf_list. */
 #define LF_TEXT_LIST(Record, list) LF_TEXTS(Record, list.items, list.count)
 #define LF_RECORD_LIST(Record, list, table) LF_RECORDS(Record, list.items, list.count, table)
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #define FOR_EACH_FIELD(field, table) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                  \

@@ -7,7 +7,6 @@
 
 #define HAS_ROOM(type, array, count) _Static_assert((count) <= LF_COUNT((type){0}.array), #count " outgrew " #type)
 HAS_ROOM(lf_residency, limits, LF_LIMIT_COUNT);
-HAS_ROOM(lf_device_usage, by_limiter, LF_LIMIT_COUNT);
 HAS_ROOM(lf_duration, cost_us, LF_BOTTLENECK_COUNT);
 
 static size_t size_of(const void *growable)

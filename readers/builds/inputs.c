@@ -185,11 +185,13 @@ static lf_status read_folder(lf_build *build, const char *path, const lf_source 
 
 lf_status lf_read_build_path(lf_build *build, const char *path, lf_error *error)
 {
-    if (lf_is_folder(path))
+    if (lf_input_is_folder(build->buffers, path))
         return read_folder(build, path, NULL, error);
-    lf_source *source = NULL;
-    LF_TRY(lf_source_open_in(NULL, path, &source, error));
-    const lf_status status = lf_read_build_source(build, source, error);
+    lf_source *files = NULL, *source = NULL;
+    LF_TRY(lf_source_open_buffers(build->buffers.items, build->buffers.count, &files, error));
+    lf_status status = lf_source_open_in(files, path, &source, error);
+    status = status == LF_OK ? lf_read_build_source(build, source, error) : status;
     lf_source_close(source);
+    lf_source_close(files);
     return status;
 }
