@@ -24,8 +24,7 @@ stems = $(basename $(notdir $(1)))
 LAYERS := support model devices runtime readers probes analysis advisor commands
 DEVICE_FILES := $(call find,devices,*.yaml)
 LIBRARY_OBJECTS := $(call objects,$(call find,$(LAYERS),*.c)) $(BUILD)/gen/device_files.o
-include $(wildcard mk/0-*.mk)
-CLI_OBJECTS := $(call objects,$(filter-out $(UNCONVERTED),$(call find,cli,*.c)))
+CLI_OBJECTS := $(call objects,$(call find,cli,*.c))
 TEST_OBJECTS := $(call objects,$(wildcard tests/unit/*.c tests/support/*.c))
 LIBRARY := $(BUILD)/liblaunchfit.a
 

@@ -104,11 +104,6 @@ lf_status lf_read_arguments(lf_arena *arena, const lf_ptx_kernel *declared, cons
                             lf_prepared *kernel, lf_error *error)
 {
     const size_t count = declared->parameters.count;
-    if (options->argument_count > 0 && !options->arguments)
-        return lf_fail(error, LF_ERROR_ARGUMENT, "lf_code_options counts arguments but points to none");
-    if (options->parameter_names)
-        LF_TRY(lf_check_range("the number of parameter names", (int64_t)options->parameter_count, (int64_t)count,
-                              (int64_t)count, error));
     const char **names = lf_arena_alloc(arena, count + 1, sizeof *names);
     if (!names)
         return lf_fail_memory(error);

@@ -4,6 +4,26 @@
 
 #include "analysis/interpreter/run.h"
 
+/* The value of a kernel parameter, or of one member of a struct that is passed by value. */
+typedef struct lf_argument {
+    int64_t index;  /* from 0; unused if there is a name */
+    int64_t offset; /* of the member, in bytes; otherwise 0 */
+    double value;   /* may be negative */
+    char name[64];  /* one of lf_code_options.parameter_names, or empty; for a longer name, give the index */
+} lf_argument;
+
+typedef struct lf_code_options {
+    lf_dim3 work;  /* in threads, or in items for a grid-stride loop; without it there are no totals */
+    lf_dim3 block; /* at which to count; unknown takes 256 threads */
+    const lf_argument *arguments;
+    size_t argument_count;
+    const char *const *parameter_names; /* one for each parameter, from source; or NULL, since PTX keeps none */
+} lf_code_options;
+
+/* clang-format off */
+#define LF_CODE_OPTIONS_INIT {.work = LF_DIM3_UNKNOWN, .block = LF_DIM3_UNKNOWN}
+/* clang-format on */
+
 typedef struct lf_prepared {
     lf_flow flow;
     lf_executable executable;
@@ -47,6 +67,8 @@ lf_dim3 lf_item_of(const lf_prepared *kernel, lf_dim3 block, lf_dim3 position, i
 lf_dim3 lf_usual_block(const lf_prepared *kernel);
 
 /* arguments.c */
+/* Reads INDEX=VALUE or INDEX+OFFSET=VALUE. A name may stand for INDEX. */
+lf_status lf_argument_parse(const char *text, lf_argument *argument, lf_error *error);
 lf_status lf_read_arguments(lf_arena *arena, const lf_ptx_kernel *declared, const lf_code_options *options,
                             lf_prepared *kernel, lf_error *error);
 /* Or NULL. */

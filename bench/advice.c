@@ -6,6 +6,7 @@
 #include "advisor/advice/prediction.h"
 #include "launchfit/advice.h"
 #include "launchfit/trait_notation.h"
+#include "model/trait_notation.h"
 #include "support/statistics.h"
 
 enum {
@@ -48,12 +49,14 @@ static double now_us(void)
 
 static void time_choice(const char *title, const lf_device *device, const char *preset, lf_dim3 work, bool grid_stride)
 {
-    lf_traits *traits;
-    must(preset ? lf_traits_preset(preset, work, 4, &traits, &error) : lf_traits_copy(NULL, &traits, &error));
-    traits->grid_stride = grid_stride;
+    lf_arena *arena = lf_arena_new();
+    lf_traits traits = LF_TRAITS_INIT;
+    if (preset)
+        must(lf_preset_traits(arena, preset, work, 4, &traits, &error));
+    traits.grid_stride = grid_stride;
     lf_kernel kernel = LF_KERNEL_INIT;
     kernel.regs = 40;
-    kernel.traits = traits;
+    kernel.traits = &traits;
     lf_problem problem = LF_PROBLEM_INIT;
     problem.work = work;
     double ours[ROUNDS], theirs[ROUNDS];
@@ -75,7 +78,7 @@ static void time_choice(const char *title, const lf_device *device, const char *
         exit(1);
     }
     printf("%-32s %13.2f us %13.2f us\n", title, lf_median(ours, ROUNDS), lf_median(theirs, ROUNDS));
-    lf_free(traits);
+    lf_arena_free(arena);
 }
 
 static void time_table(const lf_catalog *catalog)

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "advisor/advice/code/code.h"
 #include "analysis/kernel.h"
-#include "launchfit/code_advice.h"
 #include "support/error.h"
 #include "support/number.h"
 #include "support/source.h"

@@ -99,7 +99,7 @@ int main(int count, char **arguments)
         corpus all = {0};
         lf_error error;
         const double start = cpu_seconds();
-        if (lf_walk_ptx(arguments[i], visit, &all, &error) != LF_OK) {
+        if (lf_walk_ptx(LF_NO_BUFFERS, arguments[i], visit, &all, &error) != LF_OK) {
             fprintf(stderr, "%s\n", error.message);
             all.failures++;
         }

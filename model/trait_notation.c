@@ -4,51 +4,14 @@
 #include <string.h>
 #include <strings.h>
 
-#include "model/duration_workload.h"
 #include "support/error.h"
 #include "support/number.h"
 #include "support/text.h"
 
 enum {
-    MOST_ACCESSES = 256
+    MOST_ACCESSES = 256,
+    TOTAL = LF_FIRST_OWN_FLAG /* of a whole launch */
 };
-
-typedef enum trait_kind {
-    ACCESSES,
-    AMOUNT,
-    TOTAL,
-    SWITCH
-} trait_kind;
-
-typedef struct trait {
-    const char *name;
-    trait_kind kind;
-    size_t offset, count_offset;
-} trait;
-
-#define AT(member) offsetof(lf_traits, member)
-static const trait all_traits[LF_TRAIT_COUNT] = {
-    {"bytes_moved", TOTAL, AT(bytes_moved), 0},
-    {"flops", TOTAL, AT(flops), 0},
-    {"flops_fp64", TOTAL, AT(flops_fp64), 0},
-    {"instructions", AMOUNT, AT(instructions), 0},
-    {"loads", ACCESSES, AT(loads), AT(load_count)},
-    {"stores", ACCESSES, AT(stores), AT(store_count)},
-    {"shared_reads", AMOUNT, AT(shared_reads), 0},
-    {"syncs", AMOUNT, AT(syncs), 0},
-    {"atomics_per_item", AMOUNT, AT(atomics_per_item), 0},
-    {"atomics_per_block", AMOUNT, AT(atomics_per_block), 0},
-    {"atomic_addresses", AMOUNT, AT(atomic_addresses), 0},
-    {"grid_stride", SWITCH, AT(grid_stride), 0},
-};
-
-#define MEMBER(type, traits, offset) (*(type *)((char *)(traits) + (offset)))
-#define READ(type, traits, offset) (*(type const *)((const char *)(traits) + (offset)))
-
-const char *lf_trait_name(size_t index)
-{
-    return index < LF_TRAIT_COUNT ? all_traits[index].name : NULL;
-}
 
 static const char *scan_stride(const char *text, int64_t *stride)
 {
@@ -70,61 +33,92 @@ static const char *scan_access(const char *text, lf_access *access)
     return text && (!*text || *text == ' ' || *text == '\t') ? text : NULL;
 }
 
-static lf_status parse_accesses(lf_arena *arena, const trait *which, const char *text, lf_traits *traits,
-                                lf_error *error)
+static lf_status parse_accesses(lf_arena *arena, const char *name, const char *text, const lf_access **kept,
+                                int64_t *kept_count, lf_error *error)
 {
     lf_access accesses[MOST_ACCESSES];
+    text = lf_skip_spaces(text ? text : "");
     int64_t count = *text ? 0 : LF_UNKNOWN;
     if (strcasecmp(text, "none") == 0 || strcmp(text, "0") == 0)
         text = "";
     while (*text) {
         if (count == MOST_ACCESSES)
-            return lf_fail(error, LF_ERROR_ARGUMENT, "%s has more than %d patterns", which->name, MOST_ACCESSES);
+            return lf_fail(error, LF_ERROR_ARGUMENT, "%s has more than %d patterns", name, MOST_ACCESSES);
         const char *rest = scan_access(text, &accesses[count++]);
         if (!rest)
             return lf_fail(error, LF_ERROR_ARGUMENT,
-                           "%s has '%.*s' where COUNTxBYTES@XSTRIDE:YSTRIDE belongs, such as 2x4@1:4096", which->name,
+                           "%s has '%.*s' where COUNTxBYTES@XSTRIDE:YSTRIDE belongs, such as 2x4@1:4096", name,
                            (int)lf_min((int64_t)strcspn(text, " \t"), 60), text);
         text = lf_skip_spaces(rest);
     }
-    const lf_access *kept = count > 0 ? lf_arena_copy(arena, accesses, (size_t)count * sizeof *accesses) : NULL;
-    if (count > 0 && !kept)
-        return lf_fail_memory(error);
-    MEMBER(const lf_access *, traits, which->offset) = kept;
-    MEMBER(int64_t, traits, which->count_offset) = count;
-    return LF_OK;
+    *kept = count > 0 ? lf_arena_copy(arena, accesses, (size_t)count * sizeof *accesses) : NULL;
+    *kept_count = count;
+    return count > 0 && !*kept ? lf_fail_memory(error) : LF_OK;
 }
 
-static bool parse_amount(const char *text, double *value)
+static lf_status set_loads(lf_arena *arena, void *record, const char *text, lf_error *error)
 {
-    int64_t size;
-    if (lf_parse_real(text, value))
-        return true;
-    const bool sized = lf_parse_size(text, &size);
-    if (sized)
-        *value = (double)size;
-    return sized;
+    lf_traits *traits = record;
+    return parse_accesses(arena, "loads", text, &traits->loads, &traits->load_count, error);
 }
 
-lf_status lf_parse_trait(lf_arena *arena, size_t index, const char *text, lf_traits *traits, lf_error *error)
+static lf_status set_stores(lf_arena *arena, void *record, const char *text, lf_error *error)
 {
-    const trait *which = &all_traits[index];
-    text = lf_skip_spaces(text);
-    if (which->kind == ACCESSES)
-        return parse_accesses(arena, which, text, traits, error);
-    if (which->kind == SWITCH) {
-        int64_t on = LF_UNKNOWN;
-        if (*text && !lf_parse_switch(text, &on))
-            return lf_fail(error, LF_ERROR_ARGUMENT, "%s is '%.60s', and must be 0 or 1", which->name, text);
-        MEMBER(int64_t, traits, which->offset) = on;
-        return LF_OK;
-    }
-    double amount = LF_UNKNOWN;
-    if (*text && !parse_amount(text, &amount))
-        return lf_fail(error, LF_ERROR_ARGUMENT, "%s is '%.60s', and must be a number of 0 or more", which->name, text);
-    MEMBER(double, traits, which->offset) = amount;
-    return LF_OK;
+    lf_traits *traits = record;
+    return parse_accesses(arena, "stores", text, &traits->stores, &traits->store_count, error);
 }
+
+static lf_value list_accesses(lf_arena *arena, const lf_access *accesses, int64_t count)
+{
+    lf_list list = {0};
+    for (int64_t i = 0; i < count; i++)
+        lf_list_push(arena, &list, &accesses[i]);
+    return lf_known(count) ? lf_records_value(list) : lf_record_value(NULL);
+}
+
+static lf_value get_loads(const lf_cursor *at)
+{
+    const lf_traits *traits = at->record;
+    return list_accesses(at->arena, traits->loads, traits->load_count);
+}
+
+static lf_value get_stores(const lf_cursor *at)
+{
+    const lf_traits *traits = at->record;
+    return list_accesses(at->arena, traits->stores, traits->store_count);
+}
+
+static lf_value get_grid_stride(const lf_cursor *at)
+{
+    return lf_count_value(((const lf_traits *)at->record)->grid_stride);
+}
+
+const lf_field lf_access_fields[] = {
+    {LF_FIELD(lf_access, count)},    {LF_FIELD(lf_access, bytes)},    {LF_FIELD(lf_access, stride_x)},
+    {LF_FIELD(lf_access, stride_y)}, {LF_FIELD(lf_access, stride_z)}, {0},
+};
+
+#define ACCESSES .fields = lf_access_fields, .flags = LF_REPEATABLE, .value = "ACCESSES"
+#define AMOUNT(member, kind, shown) LF_FIELD(lf_traits, member), .flags = LF_SUFFIXED | (kind), .value = (shown)
+
+const lf_field lf_trait_fields[LF_TRAIT_COUNT + 1] = {
+    {"loads", .get = get_loads, .set = set_loads, ACCESSES,
+     .meaning = "per item, as COUNTxBYTES@XSTRIDE:YSTRIDE[:ZSTRIDE], such as '2x4@1:4096'"},
+    {"stores", .get = get_stores, .set = set_stores, ACCESSES,
+     .meaning = "likewise, or none; strides are in elements, and ? is a gather"},
+    {AMOUNT(bytes_moved, TOTAL, "SIZE"), .meaning = "to and from DRAM, by the whole launch"},
+    {AMOUNT(flops, TOTAL, "N"), .meaning = "of the whole launch"},
+    {AMOUNT(flops_fp64, TOTAL, "N"), .meaning = "how many of those are double precision"},
+    {AMOUNT(instructions, 0, "N"), .meaning = "per item, memory accesses aside"},
+    {AMOUNT(shared_reads, 0, "N"), .meaning = "shared-memory reads per item"},
+    {AMOUNT(syncs, 0, "N"), .meaning = "barriers that each block passes"},
+    {AMOUNT(atomics_per_item, 0, "N"), .meaning = "global atomics"},
+    {AMOUNT(atomics_per_block, 0, "N"), .meaning = "global atomics, such as those that end a reduction"},
+    {AMOUNT(atomic_addresses, 0, "N"), .meaning = "how many addresses they spread over"},
+    {"grid_stride", LF_TYPED(lf_traits, grid_stride, LF_FIELD_SWITCH), .get = get_grid_stride,
+     .meaning = "the threads share the items in a loop, so any grid will do"},
+    {0},
+};
 
 static const char *format_access(lf_arena *arena, const lf_access *access)
 {
@@ -137,21 +131,45 @@ static const char *format_access(lf_arena *arena, const lf_access *access)
                            lf_list_join(arena, &parts, ":", ":"));
 }
 
-const char *lf_format_trait(lf_arena *arena, size_t index, const lf_traits *traits)
+const char *lf_format_trait(lf_arena *arena, const lf_field *trait, const lf_traits *traits)
 {
-    const trait *which = &all_traits[index];
-    if (which->kind != ACCESSES) {
-        const double value =
-            which->kind == SWITCH ? (double)READ(int64_t, traits, which->offset) : READ(double, traits, which->offset);
-        return value >= 0 ? lf_arena_printf(arena, "%.15g", value) : "";
-    }
-    const int64_t count = READ(int64_t, traits, which->count_offset);
-    if (count <= 0)
-        return count == 0 ? "none" : "";
+    const lf_value value = lf_field_get(trait, &(lf_cursor){.record = traits, .arena = arena});
+    if (value.type == LF_FIELD_NONE)
+        return "";
+    if (value.type != LF_FIELD_RECORDS)
+        return lf_arena_printf(arena, "%.15g", value.type == LF_FIELD_REAL ? value.real : (double)value.integer);
     lf_list accesses = {0};
-    for (int64_t i = 0; i < count; i++)
-        lf_list_push(arena, &accesses, format_access(arena, &READ(const lf_access *, traits, which->offset)[i]));
-    return lf_list_join(arena, &accesses, " ", " ");
+    for (size_t i = 0; i < value.list.count; i++)
+        lf_list_push(arena, &accesses, format_access(arena, value.list.items[i]));
+    return accesses.count > 0 ? lf_list_join(arena, &accesses, " ", " ") : "none";
+}
+
+static double *amount_in(const lf_traits *traits, const lf_field *trait)
+{
+    return (double *)((const char *)traits + trait->offset);
+}
+
+lf_traits lf_override_traits(lf_traits base, const lf_traits *stated)
+{
+    /* The traffic that came with the old accesses is not that of the new ones. */
+    if (lf_known(stated->load_count) || lf_known(stated->store_count))
+        base.bytes_moved = LF_UNKNOWN;
+    if (lf_known(stated->load_count)) {
+        base.loads = stated->loads;
+        base.load_count = stated->load_count;
+    }
+    if (lf_known(stated->store_count)) {
+        base.stores = stated->stores;
+        base.store_count = stated->store_count;
+    }
+    FOR_EACH_FIELD(trait, lf_trait_fields)
+        if (trait->type == LF_FIELD_REAL && *amount_in(stated, trait) >= 0)
+            *amount_in(&base, trait) = *amount_in(stated, trait);
+    base.grid_stride = lf_or(stated->grid_stride, base.grid_stride);
+    /* Double-precision flops are some of the flops. */
+    if (base.flops >= 0 && base.flops_fp64 > base.flops)
+        base.flops = base.flops_fp64 = stated->flops >= 0 ? base.flops : base.flops_fp64;
+    return base;
 }
 
 void lf_keep_accesses(lf_arena *arena, lf_traits *traits)
@@ -164,58 +182,7 @@ void lf_keep_accesses(lf_arena *arena, lf_traits *traits)
 
 void lf_scale_totals(lf_traits *traits, double factor)
 {
-    for (size_t i = 0; i < LF_TRAIT_COUNT; i++)
-        if (all_traits[i].kind == TOTAL && READ(double, traits, all_traits[i].offset) > 0)
-            MEMBER(double, traits, all_traits[i].offset) *= factor;
-}
-
-lf_status lf_traits_copy(const lf_traits *base, lf_traits **traits, lf_error *error)
-{
-    *traits = NULL;
-    lf_traits *copy = lf_arena_new_root(sizeof *copy);
-    if (!copy)
-        return lf_fail_memory(error);
-    const lf_status status = lf_adopt_traits(base, copy, error);
-    if (status == LF_OK)
-        lf_keep_accesses(lf_arena_of(copy), copy);
-    LF_TRY(lf_arena_finish(copy, status, error));
-    *traits = copy;
-    return LF_OK;
-}
-
-static lf_status find_trait(const char *name, size_t *index, lf_error *error)
-{
-    for (*index = 0; *index < LF_TRAIT_COUNT; ++*index)
-        if (strcmp(name, all_traits[*index].name) == 0)
-            return LF_OK;
-    return lf_fail(error, LF_ERROR_NOT_FOUND, "there is no trait called '%s'", name);
-}
-
-lf_status lf_traits_set(lf_traits *traits, const char *name, const char *text, lf_error *error)
-{
-    size_t index;
-    lf_traits changed = *traits;
-    LF_TRY(find_trait(name, &index, error));
-    LF_TRY(lf_parse_trait(lf_arena_of(traits), index, text, &changed, error));
-    lf_traits checked;
-    LF_TRY(lf_adopt_traits(&changed, &checked, error));
-    *traits = checked;
-    return LF_OK;
-}
-
-lf_status lf_traits_get(const lf_traits *given, const char *name, const char **text, lf_error *error)
-{
-    size_t index;
-    lf_traits traits;
-    *text = NULL;
-    LF_TRY(find_trait(name, &index, error));
-    LF_TRY(lf_adopt_traits(given, &traits, error));
-    lf_arena *scratch = lf_arena_new();
-    if (!scratch)
-        return lf_fail_memory(error);
-    lf_text out = {0};
-    lf_text_add(&out, lf_format_trait(scratch, index, &traits));
-    out.failed |= lf_arena_failed(scratch);
-    lf_arena_free(scratch);
-    return lf_return_text(&out, text, error);
+    FOR_EACH_FIELD(trait, lf_trait_fields)
+        if (trait->flags & TOTAL && *amount_in(traits, trait) > 0)
+            *amount_in(traits, trait) *= factor;
 }

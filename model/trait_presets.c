@@ -2,7 +2,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "launchfit/trait_notation.h"
+#include "model/trait_notation.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -103,11 +103,6 @@ static const struct {
     {"matmul", matmul, true},
 };
 
-const char *lf_preset_name(size_t index)
-{
-    return index < LF_COUNT(presets) ? presets[index].name : NULL;
-}
-
 static lf_status find_preset(const char *name, size_t *index, lf_error *error)
 {
     for (*index = 0; *index < LF_COUNT(presets); ++*index)
@@ -122,10 +117,10 @@ static lf_status find_preset(const char *name, size_t *index, lf_error *error)
     return LF_ERROR_NOT_FOUND;
 }
 
-lf_status lf_traits_preset(const char *name, lf_dim3 work, int64_t element_bytes, lf_traits **traits, lf_error *error)
+lf_status lf_preset_traits(lf_arena *arena, const char *name, lf_dim3 work, int64_t element_bytes, lf_traits *traits,
+                           lf_error *error)
 {
     size_t index;
-    *traits = NULL;
     LF_TRY(find_preset(name, &index, error));
     LF_TRY(lf_check_range("the size of an element", element_bytes, 1, 64, error));
     if (lf_shape_volume(work) <= 0)
@@ -144,5 +139,7 @@ lf_status lf_traits_preset(const char *name, lf_dim3 work, int64_t element_bytes
     kernel.traits.stores = kernel.stores;
     if (element_bytes == 8)
         kernel.traits.flops_fp64 = kernel.traits.flops;
-    return lf_traits_copy(&kernel.traits, traits, error);
+    *traits = kernel.traits;
+    lf_keep_accesses(arena, traits);
+    return lf_arena_failed(arena) ? lf_fail_memory(error) : LF_OK;
 }

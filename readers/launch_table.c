@@ -117,8 +117,8 @@ static const char *meant_column(const table_reader *in, size_t index)
     for (size_t known = 0; known < LF_KNOWN_COLUMNS; known++) {
         if (in->places[known] == (int64_t)index)
             return NULL;
-        if (!meant && !lf_known(in->places[known]) && resembles(in->row.cells[index], lf_known_column(known)))
-            meant = lf_known_column(known);
+        if (!meant && !lf_known(in->places[known]) && resembles(in->row.cells[index], lf_known_column(known)->key))
+            meant = lf_known_column(known)->key;
     }
     return meant;
 }
@@ -150,11 +150,11 @@ static lf_status read_header(table_reader *in, lf_error *error)
     for (size_t known = 0; known < LF_KNOWN_COLUMNS; known++) {
         in->places[known] = LF_UNKNOWN;
         for (size_t i = 0; i < in->row.count; i++) {
-            if (!is_name(in->row.cells[i], lf_known_column(known)))
+            if (!is_name(in->row.cells[i], lf_known_column(known)->key))
                 continue;
             if (lf_known(in->places[known]))
                 return lf_fail_at(error, path, lf_source_line_number(in->source), "the column %s comes twice",
-                                  lf_known_column(known));
+                                  lf_known_column(known)->key);
             in->places[known] = (int64_t)i;
         }
     }
@@ -287,10 +287,11 @@ static lf_status parse_row(table_reader *in, int64_t line, lf_error *error)
         if (!lf_known(in->places[i]))
             continue;
         const char *cell = cells[in->places[i]];
+        const lf_field *column = lf_known_column(i);
         if (i < LF_FLAT_COLUMNS)
-            LF_TRY(parse_cell(in, &lf_flat_columns[i], cell, flat, error));
+            LF_TRY(parse_cell(in, column, cell, flat, error));
         else if (!is_missing(cell))
-            LF_TRY(lf_parse_trait(in->arena, i - LF_FLAT_COLUMNS, with_decimal_point(in, cell), &flat->traits, error));
+            LF_TRY(lf_field_parse(in->arena, column, column->key, with_decimal_point(in, cell), &flat->traits, error));
     }
     LF_TRY(complete_row(flat, error));
     note_disagreeing_work(in, flat, line);

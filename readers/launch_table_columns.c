@@ -27,7 +27,7 @@ static lf_status check_format(lf_arena *arena, void *record, const char *text, l
                    format, LF_TABLE_FORMAT);
 }
 
-const lf_field lf_flat_columns[LF_FLAT_COLUMNS + 1] = {
+static const lf_field flat_columns[LF_FLAT_COLUMNS + 1] = {
     {"format", .get = current_format, .set = check_format}, /* first, since a later format may change any other */
     {"group", LF_MEMBER(lf_flat_row, row.group)},
     {"device", LF_MEMBER(lf_flat_row, row.device)},
@@ -57,9 +57,10 @@ const lf_field lf_flat_columns[LF_FLAT_COLUMNS + 1] = {
     {0},
 };
 
-const char *lf_known_column(size_t index)
+const lf_field *lf_known_column(size_t index)
 {
-    return index < LF_FLAT_COLUMNS ? lf_flat_columns[index].key : lf_trait_name(index - LF_FLAT_COLUMNS);
+    static const unsigned char traits[LF_TRAIT_COUNT] = {2, 3, 4, 5, 0, 1, 6, 7, 8, 9, 10, 11}; /* totals come first */
+    return index < LF_FLAT_COLUMNS ? &flat_columns[index] : &lf_trait_fields[traits[index - LF_FLAT_COLUMNS]];
 }
 
 static lf_flat_row flatten(const lf_table_row *row)
@@ -85,8 +86,8 @@ static lf_flat_row flatten(const lf_table_row *row)
 static const char *cell_of(lf_arena *arena, size_t column, const lf_flat_row *flat)
 {
     if (column >= LF_FLAT_COLUMNS)
-        return lf_format_trait(arena, column - LF_FLAT_COLUMNS, &flat->traits);
-    const lf_value value = lf_field_get(&lf_flat_columns[column], &(lf_cursor){.record = flat});
+        return lf_format_trait(arena, lf_known_column(column), &flat->traits);
+    const lf_value value = lf_field_get(lf_known_column(column), &(lf_cursor){.record = flat});
     if (value.type == LF_FIELD_NONE || value.type == LF_FIELD_TEXT)
         return value.type == LF_FIELD_TEXT ? value.text : "";
     return value.type == LF_FIELD_REAL ? lf_arena_printf(arena, "%.9g", value.real)
@@ -99,7 +100,7 @@ static void write_line(lf_output *output, const lf_flat_row *flat, const char *l
     lf_text *out = &output->pending;
     lf_arena *arena = lf_arena_new();
     for (size_t i = 0; arena && i < LF_KNOWN_COLUMNS; i++) {
-        lf_csv_write_cell(out, flat ? cell_of(arena, i, flat) : lf_known_column(i));
+        lf_csv_write_cell(out, flat ? cell_of(arena, i, flat) : lf_known_column(i)->key);
         lf_text_add(out, i + 1 < LF_KNOWN_COLUMNS || last ? "," : "");
     }
     lf_csv_write_cell(out, last ? last : "");

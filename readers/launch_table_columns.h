@@ -20,9 +20,7 @@ enum {
     LF_KNOWN_COLUMNS = LF_FLAT_COLUMNS + LF_TRAIT_COUNT
 };
 
-/* Those that are no traits. */
-extern const lf_field lf_flat_columns[LF_FLAT_COLUMNS + 1];
-/* The flat columns and then the traits. */
-const char *lf_known_column(size_t index);
+/* The first LF_FLAT_COLUMNS are of an lf_flat_row, and the others of its traits. */
+const lf_field *lf_known_column(size_t index);
 
 #endif

@@ -246,6 +246,14 @@ static bool parse_choice(const char *choices, const char *text, int *choice)
     return false;
 }
 
+static bool parse_suffixed(const char *text, double *real)
+{
+    int64_t size;
+    const bool parsed = lf_parse_size(text, &size);
+    *real = parsed ? (double)size : *real;
+    return parsed;
+}
+
 static bool parse_member(lf_arena *arena, const lf_field *field, const char *text, void *member)
 {
     int64_t truth = 0;
@@ -263,7 +271,7 @@ static bool parse_member(lf_arena *arena, const lf_field *field, const char *tex
     case LF_FIELD_SWITCH:
         return lf_parse_switch(text, member);
     case LF_FIELD_REAL:
-        return lf_parse_real(text, member);
+        return lf_parse_real(text, member) || (field->flags & LF_SUFFIXED && parse_suffixed(text, member));
     case LF_FIELD_SHAPE:
         return lf_parse_shape(text, member);
     case LF_FIELD_CHOICE:

@@ -43,7 +43,8 @@ enum {
     LF_NAMES_FILES = 32,    /* a setting whose values may be paths of inputs */
     LF_REPEATABLE = 64,     /* a setting that is no list, and whose values are joined by spaces */
     LF_UNSTORED = 128,      /* a setting that this record has no place for */
-    LF_FIRST_OWN_FLAG = 256 /* this and those above are the table's own */
+    LF_SUFFIXED = 256,      /* a real that may be written as a size, such as 64M */
+    LF_FIRST_OWN_FLAG = 512 /* this and those above are the table's own */
 };
 
 /* What a field holds, with its ways of storing that left behind: a choice is text, and a part a record. */

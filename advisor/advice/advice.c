@@ -1,4 +1,6 @@
 /* The advice for people: the choice, its rivals, and one choice for several devices. */
+#include "advisor/advice/advice.h"
+
 #include "advisor/advice/reasons.h"
 #include "model/duration_math.h"
 #include "model/occupancy.h"
@@ -30,7 +32,7 @@ static lf_dim3 usual_shape(const lf_plan *plan, int64_t threads)
 static bool runs_unconstrained(const lf_plan *plan, lf_dim3 block, int64_t blocks)
 {
     lf_plan loose = *plan;
-    loose.kernel.checked = NULL;
+    loose.checked = NULL;
     loose.kernel.required_block = (lf_dim3)LF_DIM3_UNKNOWN;
     loose.problem = (lf_problem)LF_PROBLEM_INIT;
     loose.problem.work = plan->problem.work;
@@ -84,40 +86,26 @@ static const lf_register_cap *find_register_cap(lf_arena *arena, const lf_plan *
     return cap.choice ? lf_arena_copy(arena, &cap, sizeof cap) : NULL;
 }
 
-static const lf_rejection *keep_rejection(lf_arena *arena, const lf_rejection *rejection)
+static void add_trials(lf_arena *arena, const lf_plan *plan, lf_checked_advice *result)
 {
-    const lf_rejection copy = {keep(arena, *rejection->choice), lf_arena_string(arena, rejection->reason)};
-    return lf_arena_copy(arena, &copy, sizeof copy);
-}
-
-static void add_trials(lf_arena *arena, const lf_plan *plan, lf_advice *advice)
-{
-    const lf_checked_launches *checked = plan->kernel.checked;
-    lf_list rejected = {0};
-    for (size_t i = 0; i < checked->rejected.count; i++)
-        lf_list_push(arena, &rejected, keep_rejection(arena, checked->rejected.items[i]));
-    advice->safety = checked->safety;
-    advice->rejected = LF_ITEMS(lf_rejection, rejected);
-    advice->rejected_count = rejected.count;
-    advice->with_host_change = checked->with_host_change ? keep_rejection(arena, checked->with_host_change) : NULL;
-    advice->present = checked->present ? keep(arena, lf_price_launch(plan, checked->present)) : NULL;
-    if (advice->present && advice->present->found && advice->choice->found)
-        advice->speedup = advice->present->score / advice->choice->score;
-}
-
-const char *lf_safety_name(lf_safety safety)
-{
-    static const char *const names[] = {NULL, "same_results", "only_launch", "depends_on_launch", "unchecked"};
-    return (size_t)safety < LF_COUNT(names) ? names[safety] : NULL;
+    const lf_checked_launches *checked = plan->checked;
+    result->safety = checked->safety;
+    result->rejected = checked->rejected;
+    result->with_host_change = checked->with_host_change;
+    result->present = checked->present ? keep(arena, lf_price_launch(plan, checked->present)) : NULL;
+    if (result->present && result->present->found && result->advice.choice->found)
+        result->speedup = result->present->score / result->advice.choice->score;
 }
 
 static void give_advice(lf_arena *arena, const lf_plan *plan, const lf_list *candidates, lf_choice choice,
-                        lf_advice *advice)
+                        lf_checked_advice *result)
 {
+    lf_advice *advice = &result->advice;
     const lf_plan own = lf_plan_for(plan, lf_launch_of(plan, &choice));
     lf_traits traits = own.traits;
     lf_keep_accesses(arena, &traits);
     const lf_choice *fastest = candidates->count ? candidates->items[0] : keep(arena, (lf_choice)LF_CHOICE_INIT);
+    *result = (lf_checked_advice){.speedup = LF_UNKNOWN};
     *advice = (lf_advice){
         .device = plan->model.fit.device,
         .terms = lf_device_terms(plan->model.fit.device, &plan->kernel),
@@ -125,14 +113,13 @@ static void give_advice(lf_arena *arena, const lf_plan *plan, const lf_list *can
         .choice = keep(arena, choice),
         .candidates = LF_ITEMS(lf_choice, *candidates),
         .candidate_count = candidates->count,
-        .speedup = LF_UNKNOWN,
     };
     advice->vendor = keep(arena, vendor_choice(plan, &advice->vendor_excluded));
     advice->usual = keep(arena, rival_choice(plan, USUAL_THREADS, LF_UNKNOWN, &advice->usual_excluded));
     if (lf_arena_failed(arena))
         return;
-    if (plan->kernel.checked)
-        add_trials(arena, plan, advice);
+    if (plan->checked)
+        add_trials(arena, plan, result);
     lf_weigh_evidence(arena, &own, advice);
     advice->tie_margin = advice->confidence == LF_CONFIDENCE_LOW ? blind_tie_margin : tie_margin;
     while (advice->tie_count < candidates->count &&
@@ -144,7 +131,15 @@ static void give_advice(lf_arena *arena, const lf_plan *plan, const lf_list *can
         advice->register_cap = find_register_cap(arena, plan, fastest);
     }
     if (!lf_arena_failed(arena))
-        lf_give_reasons(arena, plan, advice);
+        lf_give_reasons(arena, plan, result);
+}
+
+lf_checked_advice lf_give_advice(lf_arena *arena, const lf_plan *plan)
+{
+    lf_checked_advice result;
+    const lf_list candidates = lf_list_candidates(arena, plan, false);
+    give_advice(arena, plan, &candidates, lf_best_choice(plan), &result);
+    return result;
 }
 
 lf_status lf_advise(const lf_device *device, const lf_kernel *kernel, const lf_problem *problem,
@@ -156,28 +151,23 @@ lf_status lf_advise(const lf_device *device, const lf_kernel *kernel, const lf_p
     lf_advice *result = lf_arena_new_root(sizeof *result);
     if (!result)
         return lf_fail_memory(error);
-    const lf_list candidates = lf_list_candidates(lf_arena_of(result), &plan, false);
-    give_advice(lf_arena_of(result), &plan, &candidates, lf_best_choice(&plan), result);
+    *result = lf_give_advice(lf_arena_of(result), &plan).advice;
     LF_TRY(lf_arena_finish(result, LF_OK, error));
     *advice = result;
     return LF_OK;
 }
 
-typedef struct target {
-    lf_plan plan;
-    lf_list candidates;
-} target;
-
-/* The block's worst slowdown over the targets, or infinity. The mean breaks ties, through `weight`. */
-static double worst_slowdown(const target *targets, size_t count, lf_dim3 block, double *weight)
+/* The block's worst slowdown over the devices, or infinity. The mean breaks ties, through `weight`. */
+static double worst_slowdown(const lf_plan *plans, const lf_list *candidates, size_t count, lf_dim3 block,
+                             double *weight)
 {
     double worst = 1, sum = 0;
     *weight = INFINITY;
     for (size_t i = 0; i < count; i++) {
-        const lf_choice choice = lf_best_grid(&targets[i].plan, block);
-        if (!choice.found || targets[i].candidates.count == 0)
+        const lf_choice choice = lf_best_grid(&plans[i], block);
+        if (!choice.found || candidates[i].count == 0)
             return INFINITY;
-        const double slowdown = choice.score / LF_ITEMS(lf_choice, targets[i].candidates)[0]->score;
+        const double slowdown = choice.score / LF_ITEMS(lf_choice, candidates[i])[0]->score;
         worst = lf_greater(worst, slowdown);
         sum += slowdown;
     }
@@ -185,18 +175,17 @@ static double worst_slowdown(const target *targets, size_t count, lf_dim3 block,
     return worst;
 }
 
-static void choose_portable_block(const target *targets, size_t count, lf_portable_advice *result)
+static void choose_portable_block(const lf_plan *plans, const lf_list *candidates, size_t count,
+                                  lf_portable_advice *result)
 {
     double least = INFINITY;
-    result->block = (lf_dim3)LF_DIM3_UNKNOWN;
-    result->worst_slowdown = LF_UNKNOWN;
     for (size_t i = 0; i < count; i++) {
-        for (size_t k = 0; k < targets[i].candidates.count; k++) {
-            const lf_choice *candidate = targets[i].candidates.items[k];
-            if (candidate->score > least * LF_ITEMS(lf_choice, targets[i].candidates)[0]->score)
+        for (size_t k = 0; k < candidates[i].count; k++) {
+            const lf_choice *candidate = candidates[i].items[k];
+            if (candidate->score > least * LF_ITEMS(lf_choice, candidates[i])[0]->score)
                 break;
             double weight;
-            const double worst = worst_slowdown(targets, count, candidate->block, &weight);
+            const double worst = worst_slowdown(plans, candidates, count, candidate->block, &weight);
             if (weight < least) {
                 least = weight;
                 result->block = candidate->block;
@@ -206,28 +195,23 @@ static void choose_portable_block(const target *targets, size_t count, lf_portab
     }
 }
 
-static lf_status give_portable_advice(const lf_device *const *devices, const lf_kernel *const *kernels, size_t count,
-                                      const lf_problem *problem, lf_portable_advice *result, lf_error *error)
+lf_portable_advice lf_give_portable_advice(lf_arena *arena, const lf_plan *plans, size_t count)
 {
-    lf_arena *arena = lf_arena_of(result);
-    target *targets = lf_arena_alloc(arena, count, sizeof *targets);
-    if (!targets)
-        return lf_fail_memory(error);
+    lf_portable_advice result = {LF_DIM3_UNKNOWN, LF_UNKNOWN, NULL, 0};
+    lf_list results = {0}, *candidates = lf_arena_alloc(arena, count, sizeof *candidates);
+    if (!candidates)
+        return result;
+    for (size_t i = 0; i < count; i++)
+        candidates[i] = lf_list_candidates(arena, &plans[i], false);
+    choose_portable_block(plans, candidates, count, &result);
     for (size_t i = 0; i < count; i++) {
-        LF_TRY(lf_make_plan(devices[i], kernels[i], problem, &targets[i].plan, error));
-        targets[i].candidates = lf_list_candidates(arena, &targets[i].plan, false);
-    }
-    choose_portable_block(targets, count, result);
-    lf_list results = {0};
-    for (size_t i = 0; i < count; i++) {
-        const lf_choice choice = lf_best_grid(&targets[i].plan, result->block);
-        lf_advice advice;
-        give_advice(arena, &targets[i].plan, &targets[i].candidates, choice, &advice);
+        lf_checked_advice advice;
+        give_advice(arena, &plans[i], &candidates[i], lf_best_grid(&plans[i], result.block), &advice);
         lf_list_add(arena, &results, &advice, sizeof advice);
     }
-    result->results = LF_ITEMS(lf_advice, results);
-    result->result_count = results.count;
-    return LF_OK;
+    result.results = LF_ITEMS(lf_advice, results);
+    result.result_count = results.count;
+    return result;
 }
 
 lf_status lf_advise_portable(const lf_device *const *devices, const lf_kernel *const *kernels, size_t count,
@@ -239,7 +223,13 @@ lf_status lf_advise_portable(const lf_device *const *devices, const lf_kernel *c
     lf_portable_advice *result = lf_arena_new_root(sizeof *result);
     if (!result)
         return lf_fail_memory(error);
-    LF_TRY(lf_arena_finish(result, give_portable_advice(devices, kernels, count, problem, result, error), error));
+    lf_plan *plans = lf_arena_alloc(lf_arena_of(result), count, sizeof *plans);
+    lf_status status = plans ? LF_OK : lf_fail_memory(error);
+    for (size_t i = 0; status == LF_OK && i < count; i++)
+        status = lf_make_plan(devices[i], kernels[i], problem, &plans[i], error);
+    if (status == LF_OK)
+        *result = lf_give_portable_advice(lf_arena_of(result), plans, count);
+    LF_TRY(lf_arena_finish(result, status, error));
     *advice = result;
     return LF_OK;
 }

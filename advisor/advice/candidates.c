@@ -36,6 +36,7 @@ lf_status lf_make_plan(const lf_device *device, const lf_kernel *kernel, const l
     LF_TRY(lf_adopt_kernel(kernel, &plan->kernel, error));
     LF_TRY(lf_adopt_traits(plan->kernel.traits, &plan->traits, error));
     plan->kernel.traits = NULL;
+    plan->checked = NULL;
     plan->sized = lf_known(lf_shape_volume(plan->problem.work));
     if (!plan->sized) {
         plan->problem.work = lf_shape_1d(LARGE_PROBLEM);
@@ -170,7 +171,7 @@ static lf_choice try_grid(const lf_plan *plan, priced_block *block, lf_dim3 grid
 
 static const lf_list *listed_launches(const lf_plan *plan)
 {
-    return plan->kernel.checked && plan->kernel.checked->listed ? &plan->kernel.checked->launches : NULL;
+    return plan->checked && plan->checked->listed ? &plan->checked->launches : NULL;
 }
 
 lf_plan lf_plan_for(const lf_plan *plan, const lf_checked_launch *launch)
@@ -182,7 +183,7 @@ lf_plan lf_plan_for(const lf_plan *plan, const lf_checked_launch *launch)
     own.problem.dynamic_smem = launch->dynamic_smem;
     own.problem.dynamic_smem_per_thread = own.problem.max_grid = LF_UNKNOWN;
     own.traits = *launch->traits;
-    own.kernel.checked = NULL;
+    own.checked = NULL;
     lf_update_plan(&own);
     return own;
 }
@@ -262,7 +263,7 @@ static void visit_listed_grids(const lf_plan *plan, lf_dim3 block, visitor *visi
 /* Nobody is moved off the present launch for next to nothing. */
 static void visit_listed(const lf_plan *plan, visitor *visit)
 {
-    const lf_checked_launches *checked = plan->kernel.checked;
+    const lf_checked_launches *checked = plan->checked;
     const lf_checked_launch *const *launches = LF_ITEMS(lf_checked_launch, checked->launches);
     for (size_t i = 0, first; i < checked->launches.count; i++) {
         for (first = 0; !lf_shape_equal(launches[first]->block, launches[i]->block);)

@@ -6,6 +6,21 @@
 #include "model/duration.h"
 #include "support/arena.h"
 
+/* What trials of the kernel's code say of the advice. docs/trials.md is the manual. */
+typedef enum lf_safety {
+    LF_SAFETY_NO_CODE = 0,           /* the kernel was only described */
+    LF_SAFETY_SAME_RESULTS = 1,      /* as the present launch; with none, as every clean candidate */
+    LF_SAFETY_ONLY_LAUNCH = 2,       /* the code allows no other block */
+    LF_SAFETY_DEPENDS_ON_LAUNCH = 3, /* so there is no choice without a present launch */
+    LF_SAFETY_UNCHECKED = 4          /* the choice is the present launch; with none, it may give wrong results */
+} lf_safety;
+
+/* A launch that failed its trial. */
+typedef struct lf_rejection {
+    const lf_choice *choice;
+    const char *reason;
+} lf_rejection;
+
 /* One launch of a kernel whose code was read. What a thread does may depend on the block. */
 typedef struct lf_checked_launch {
     lf_dim3 grid, block;
@@ -36,6 +51,7 @@ typedef struct lf_plan {
     lf_problem problem; /* `work` is always known here */
     bool sized;         /* the caller gave it */
     lf_model model;
+    const lf_checked_launches *checked; /* or NULL. Advice keeps to the launches that passed. */
 } lf_plan;
 
 lf_status lf_make_plan(const lf_device *device, const lf_kernel *kernel, const lf_problem *problem, lf_plan *plan,

@@ -234,18 +234,19 @@ static lf_list explain_safety(lf_arena *arena, const lf_checked_launches *checke
     return reasons;
 }
 
-void lf_give_reasons(lf_arena *arena, const lf_plan *plan, lf_advice *advice)
+void lf_give_reasons(lf_arena *arena, const lf_plan *plan, lf_checked_advice *result)
 {
+    lf_advice *advice = &result->advice;
     const lf_checked_launch *chosen = lf_launch_of(plan, advice->choice);
-    const lf_checked_launches *checked = plan->kernel.checked;
+    const lf_checked_launches *checked = plan->checked;
     lf_plan own =
         lf_plan_for(plan, chosen || !checked || checked->launches.count == 0 ? chosen : checked->launches.items[0]);
     lf_list reasons = explain_safety(arena, checked, chosen);
-    advice->safety_reason_count = reasons.count;
+    result->safety_reason_count = reasons.count;
     if (!advice->choice->found) {
         if (checked && checked->launches.count > 0)
             own.kernel.required_block = LF_ITEMS(lf_checked_launch, checked->launches)[0]->block;
-        if (advice->safety != LF_SAFETY_DEPENDS_ON_LAUNCH)
+        if (result->safety != LF_SAFETY_DEPENDS_ON_LAUNCH)
             explain_failure(arena, &own, advice, &reasons);
     } else {
         const char *limit = describe_limit(arena, advice->terms, advice->choice->bottleneck);

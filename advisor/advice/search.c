@@ -4,7 +4,7 @@
  */
 #include "launchfit/search.h"
 
-#include "advisor/advice/candidates.h"
+#include "advisor/advice/advice.h"
 #include "model/duration_math.h"
 #include "support/error.h"
 #include "support/growable.h"
@@ -81,21 +81,26 @@ lf_status lf_search_among(const lf_choice *const *candidates, size_t count, lf_s
     return LF_OK;
 }
 
-lf_status lf_search_start(const lf_device *device, const lf_kernel *kernel, const lf_problem *problem,
-                          lf_search **search, lf_error *error)
+lf_status lf_search_plan(const lf_plan *plan, lf_search **search, lf_error *error)
 {
-    *search = NULL;
-    lf_plan plan;
-    LF_TRY(lf_make_plan(device, kernel, problem, &plan, error));
     lf_arena *scratch = lf_arena_new();
     if (!scratch)
         return lf_fail_memory(error);
-    const lf_list all = lf_list_candidates(scratch, &plan, true);
+    const lf_list all = lf_list_candidates(scratch, plan, true);
     const size_t count = all.count < LF_MAX_CANDIDATES ? all.count : LF_MAX_CANDIDATES;
     const lf_status status = lf_arena_failed(scratch) ? lf_fail_memory(error)
                                                       : lf_search_among(LF_ITEMS(lf_choice, all), count, search, error);
     lf_arena_free(scratch);
     return status;
+}
+
+lf_status lf_search_start(const lf_device *device, const lf_kernel *kernel, const lf_problem *problem,
+                          lf_search **search, lf_error *error)
+{
+    lf_plan plan;
+    *search = NULL;
+    LF_TRY(lf_make_plan(device, kernel, problem, &plan, error));
+    return lf_search_plan(&plan, search, error);
 }
 
 size_t lf_search_size(const lf_search *search)

@@ -1,7 +1,6 @@
-/* The public entry: checks the options, and puts the result together. */
+/* Checks the options of an analysis, and puts its result together. */
 #include "analysis/traits/counts.h"
 #include "support/error.h"
-#include "support/growable.h"
 
 static void describe_kernel(const lf_analyser *a)
 {
@@ -75,11 +74,7 @@ static lf_status check_shape(const char *what, lf_dim3 *shape, int64_t most, lf_
 lf_status lf_ptx_analyse(const lf_ptx *ptx, size_t kernel, const lf_code_options *given,
                          const lf_code_analysis **analysis, lf_error *error)
 {
-    if (!ptx || !analysis || kernel >= ptx->kernels.count)
-        return lf_fail(error, LF_ERROR_ARGUMENT,
-                       "lf_ptx_analyse needs one of a module's kernels, and a place for the result");
-    lf_code_options options = LF_CODE_OPTIONS_INIT;
-    LF_TRY(lf_adopt_struct(&options, given, "lf_code_options", error));
+    lf_code_options options = given ? *given : (lf_code_options)LF_CODE_OPTIONS_INIT;
     LF_TRY(check_shape("the work", &options.work, INT64_C(1) << 60, error));
     LF_TRY(check_shape("the block", &options.block, INT64_MAX, error));
     lf_arena *scratch = lf_arena_new();

@@ -3,6 +3,7 @@
 #define ANALYSIS_TRAITS_COUNTS_H
 
 #include "analysis/kernel.h"
+#include "analysis/traits/analysis.h"
 
 /* What one request of a warp costs. The next is likely to have the same shape at another address. */
 typedef struct lf_request_shape {
@@ -76,12 +77,6 @@ typedef struct lf_analyser {
     lf_code_analysis *result;
 } lf_analyser;
 
-/*
- * analysis.c. At this block, for `work` as lf_work_of gives it. Either may be unknown. `steps` gets what it took, at
- * about 5 ns each, but for lf_fill_bounds if a bound is missing.
- */
-lf_status lf_analyse_kernel(const lf_prepared *kernel, const lf_list *arguments, lf_dim3 work, lf_dim3 block,
-                            const lf_code_analysis **analysis, int64_t *steps, lf_error *error);
 /* sample.c. Fills in the analyser from `extent` to `items`. If memory runs out, `run` may stay NULL. */
 void lf_take_sample(lf_analyser *a, const lf_list *given, lf_dim3 block);
 bool lf_is_within_work(const lf_analyser *a, lf_dim3 position, int64_t rank);

@@ -4,21 +4,14 @@
 #include "support/demangle.h"
 #include "support/format.h"
 
-static const char *place_words(lf_arena *arena, lf_place place)
-{
-    const char *slash = strrchr(place.file, '/');
-    return lf_arena_printf(arena, "%s:%lld", !slash || lf_after_prefix(place.file, "the PTX") ? place.file : slash + 1,
-                           (long long)place.line);
-}
-
 static lf_trial_verdict verdict_at(const lf_reference *reference, lf_outcome outcome, int32_t instruction,
                                    const char *words)
 {
     lf_arena *arena = reference->arena;
     const lf_place place = lf_ptx_place(arena, &reference->kernel->flow.program, instruction);
-    return (lf_trial_verdict){outcome,
-                              place.file ? lf_arena_printf(arena, "%s (%s)", words, place_words(arena, place)) : words,
-                              place, .dynamic_smem = 0};
+    return (lf_trial_verdict){
+        outcome, place.file ? lf_arena_printf(arena, "%s (%s)", words, lf_place_text(arena, place)) : words, place,
+        .dynamic_smem = 0};
 }
 
 lf_trial_verdict lf_undecided(const char *reason)
@@ -142,11 +135,11 @@ lf_trial_verdict lf_race_verdict(const lf_reference *reference, const lf_race *r
                    second = lf_ptx_place(arena, program, race->instructions[1]);
     const char *earlier = first.line == second.line && lf_same_text(first.file, second.file)
                               ? ""
-                              : lf_arena_printf(arena, "%s and ", place_words(arena, first));
+                              : lf_arena_printf(arena, "%s and ", lf_place_text(arena, first));
     return (lf_trial_verdict){LF_UNCLEAN,
                               lf_arena_printf(arena, "%s race on %s (%s%s)", racers[race->scope],
                                               region_name(reference, race->region), earlier,
-                                              place_words(arena, second)),
+                                              lf_place_text(arena, second)),
                               second, .dynamic_smem = 0};
 }
 

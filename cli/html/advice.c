@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "cli/html/chart.h"
-#include "cli/html/pages.h"
 #include "cli/terminal.h"
+#include "cli/views/advice.h"
 #include "support/format.h"
 
 enum {
@@ -60,12 +60,12 @@ static void draw_curve(cli *run, const lf_advice *advice, const char *title)
 }
 
 /* The distinct extents along one side of the map, in order. */
-typedef struct extents {
+typedef struct map_side {
     int64_t values[MOST_EXTENTS];
     size_t count;
-} extents;
+} map_side;
 
-static size_t place_of(const extents *side, int64_t value)
+static size_t place_of(const map_side *side, int64_t value)
 {
     size_t place = 0;
     while (place < side->count && side->values[place] < value)
@@ -73,13 +73,13 @@ static size_t place_of(const extents *side, int64_t value)
     return place;
 }
 
-static bool has_extent(const extents *side, int64_t value)
+static bool has_extent(const map_side *side, int64_t value)
 {
     const size_t place = place_of(side, value);
     return place < side->count && side->values[place] == value;
 }
 
-static void add_extent(extents *side, int64_t value)
+static void add_extent(map_side *side, int64_t value)
 {
     if (has_extent(side, value) || side->count == MOST_EXTENTS)
         return;
@@ -108,7 +108,7 @@ static void draw_cell(cli *run, const lf_advice *advice, const lf_choice *choice
 static void draw_heat_map(cli *run, const lf_advice *advice, const char *title)
 {
     const lf_dim3 best = advice->choice->block;
-    extents across = {{best.x}, 1}, down = {{best.y}, 1};
+    map_side across = {{best.x}, 1}, down = {{best.y}, 1};
     for (size_t i = 0; i < advice->candidate_count; i++) {
         if (advice->candidates[i]->block.z == best.z) {
             add_extent(&across, advice->candidates[i]->block.x);
@@ -143,14 +143,14 @@ static bool is_one_dimensional(const lf_advice *advice)
     return true;
 }
 
-void print_advice_html(cli *run, const advice_report *report)
+void print_advice_html(cli *run, const lf_advise_report *report)
 {
     html_begin(run, "Which launch to use");
     print_advice_text(run, report);
     html_heading(run, "Predicted time of each block, over the least");
     charts_begin(run);
-    for (size_t i = 0; i < report->count; i++) {
-        const lf_advice *advice = report->results[i];
+    for (size_t i = 0; i < report->results.count; i++) {
+        const lf_advice *advice = &LF_ITEMS(lf_advise_result, report->results)[i]->checked.advice;
         if (advice->choice->found && advice->candidate_count > 0)
             (is_one_dimensional(advice) ? draw_curve : draw_heat_map)(run, advice,
                                                                       cli_device_title(run, advice->device));

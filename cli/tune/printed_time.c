@@ -21,7 +21,7 @@ static bool is_letter(char c)
     return (lf_is_alnum(c) && !lf_is_digit(c)) || (unsigned char)c >= 0x80;
 }
 
-double microseconds_in(const char *word, size_t length)
+static double microseconds_in(const char *word, size_t length)
 {
     for (size_t i = 0; length > 0 && i < LF_COUNT(units); i++)
         for (const char *bar = units[i].names; bar[1]; bar = strchr(bar + 1, '|'))

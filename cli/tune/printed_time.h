@@ -14,9 +14,6 @@ typedef struct printed_time {
     bool has_comma;
 } printed_time;
 
-/* Of a unit such as "ms" or "Seconds"; LF_UNKNOWN for any other word. */
-double microseconds_in(const char *word, size_t length);
-
 /* A time is a number with a unit after it, or with a label that ends in one. */
 printed_time find_printed_time(const char *text);
 /* A time is the pattern's first group, or else all that it matches. `unit_us`, if known, overrides a printed unit. */

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "cli/args.h"
 #include "cli/messages.h"
 #include "cli/tune/printed_time.h"
 #include "support/number.h"
@@ -98,17 +97,14 @@ static bool has_digit_class(const char *pattern)
     return false;
 }
 
-lf_status stopwatch_start(cli *run, stopwatch *watch)
+lf_status stopwatch_start(cli *run, const lf_tune_report *settings, stopwatch *watch)
 {
-    const char *pattern = cli_value(run, "time-pattern");
-    const char *unit = cli_value(run, "time-unit");
-    int unused;
-    LF_TRY(cli_choice(run, "time-unit", STOPWATCH_UNITS, &unused));
-    *watch = (stopwatch){.unit_us = unit ? microseconds_in(unit, strlen(unit)) : LF_UNKNOWN};
-    if (cli_has(run, "wall")) {
+    static const double units_us[] = {1e-3, 1, 1e3, 1e6};
+    const char *pattern = settings->time_pattern;
+    *watch = (stopwatch){.unit_us = lf_known(settings->time_unit) ? units_us[settings->time_unit] : LF_UNKNOWN};
+    if (settings->wall) {
         watch->method = TIME_WALL;
         watch->description = "wall time of the command";
-        return pattern ? cli_fail(run, "--wall and --time-pattern are two ways to get the time: choose one") : LF_OK;
     }
     if (!pattern)
         return LF_OK;

@@ -5,8 +5,7 @@
 #include <regex.h>
 
 #include "cli/tune/process.h"
-
-#define STOPWATCH_UNITS "ns|us|ms|s"
+#include "commands/tune.h"
 
 /* The first run that succeeds settles the method, so that all times are of one kind. */
 typedef enum stopwatch_method {
@@ -26,7 +25,7 @@ typedef struct stopwatch {
 } stopwatch;
 
 /* From --wall, --time-pattern and --time-unit. After success, end with stopwatch_free. */
-lf_status stopwatch_start(cli *run, stopwatch *watch);
+lf_status stopwatch_start(cli *run, const lf_tune_report *settings, stopwatch *watch);
 void stopwatch_free(stopwatch *watch);
 
 /* In microseconds; LF_UNKNOWN, with `failure` set, if the output has no positive time that is plain to read. */

@@ -82,8 +82,11 @@ const lf_field lf_launch_settings[] = {
     {0},
 };
 
-lf_status lf_apply_kernel_settings(const lf_job *job, lf_kernel *kernel, lf_launch *launch)
+lf_status lf_complete_kernel(const lf_job *job, bool built, lf_kernel *kernel, lf_launch *launch)
 {
+    kernel->static_smem = built ? kernel->static_smem : 0;
+    kernel->agprs = lf_or(kernel->agprs, 0);
+    launch->dynamic_smem = lf_or(launch->dynamic_smem, 0);
     kernel->nonportable_clusters |= lf_is_given(job, "nonportable-cluster");
     LF_TRY(lf_apply_settings(job, lf_kernel_settings, kernel));
     LF_TRY(lf_apply_settings(job, lf_smem_settings, launch));
@@ -131,10 +134,6 @@ lf_status lf_describe_launch(lf_job *job, const lf_inspection *file, const lf_de
         LF_TRY(lf_inspection_find(file, device, lf_setting_of(job, "kernel"), &built, job->error));
         lf_launch_of_build(built, kernel, launch);
         warn_of_build(job, device, built);
-    } else {
-        kernel->static_smem = 0;
     }
-    kernel->agprs = lf_or(kernel->agprs, 0);
-    launch->dynamic_smem = lf_or(launch->dynamic_smem, 0);
-    return lf_apply_kernel_settings(job, kernel, launch);
+    return lf_complete_kernel(job, file != NULL, kernel, launch);
 }

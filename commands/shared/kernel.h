@@ -16,11 +16,14 @@ extern const lf_field lf_kernel_settings[], lf_smem_settings[], lf_launch_settin
         LF_PART(Record, member, lf_smem_settings), .meaning = "Dynamic shared memory"                                  \
     }
 
-/* Sets what the request says of either, and leaves the rest. */
-lf_status lf_apply_kernel_settings(const lf_job *job, lf_kernel *kernel, lf_launch *launch);
+/*
+ * Sets what the request says of either, and leaves the rest. AGPRs and dynamic shared memory that nothing gives are 0,
+ * and so is the static shared memory of a kernel that is not `built`.
+ */
+lf_status lf_complete_kernel(const lf_job *job, bool built, lf_kernel *kernel, lf_launch *launch);
 /* If there is such an operand, it is a build, log or source file to take the kernel from. Otherwise `file` is NULL. */
 lf_status lf_open_kernel_file(lf_job *job, size_t operand, const lf_inspection **file);
-/* From the file, which may be NULL, and then from the settings. Shared memory and AGPRs that neither gives are 0. */
+/* From the file, which may be NULL, and then from the settings. */
 lf_status lf_describe_launch(lf_job *job, const lf_inspection *file, const lf_device *device, lf_kernel *kernel,
                              lf_launch *launch);
 

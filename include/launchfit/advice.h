@@ -67,24 +67,6 @@ typedef enum lf_confidence {
     LF_CONFIDENCE_HIGH = 2
 } lf_confidence;
 
-/* What trials of the kernel's code say of the advice. docs/trials.md is the manual. */
-typedef enum lf_safety {
-    LF_SAFETY_NO_CODE = 0,           /* the kernel was only described */
-    LF_SAFETY_SAME_RESULTS = 1,      /* as the present launch; with none, as every clean candidate */
-    LF_SAFETY_ONLY_LAUNCH = 2,       /* the code allows no other block */
-    LF_SAFETY_DEPENDS_ON_LAUNCH = 3, /* so there is no choice without a present launch */
-    LF_SAFETY_UNCHECKED = 4          /* the choice is the present launch; with none, it may give wrong results */
-} lf_safety;
-
-/* "same_results", "only_launch", "depends_on_launch" or "unchecked"; otherwise NULL. */
-LF_API const char *lf_safety_name(lf_safety safety);
-
-/* A launch that failed its trial. */
-typedef struct lf_rejection {
-    const lf_choice *choice;
-    const char *reason;
-} lf_rejection;
-
 typedef struct lf_advice {
     const lf_device *device;
     const lf_terms *terms;
@@ -107,14 +89,6 @@ typedef struct lf_advice {
     lf_confidence confidence;
     const char *const *missing; /* what would sharpen the advice */
     size_t missing_count;
-
-    lf_safety safety;
-    size_t safety_reason_count; /* how many of the first `reasons` are about that */
-    const lf_choice *present;   /* the launch that the caller has, or NULL; not found if it does not run here */
-    double speedup;             /* over that */
-    const lf_rejection *const *rejected; /* fastest first */
-    size_t rejected_count;
-    const lf_rejection *with_host_change; /* a faster launch, and what the caller would have to change; or NULL */
 } lf_advice;
 
 /* The same choice with all that a person wants to know about it. The device must outlive the result. */

@@ -34,14 +34,12 @@ typedef struct lf_kernel {
     bool arch_specific;        /* built for a target such as sm_90a */
     bool nonportable_clusters; /* cudaFuncAttributeNonPortableClusterSizeAllowed */
     const lf_traits *traits;   /* what the code does, or NULL */
-    /* What lf_code_plan_launch found by running its code, or NULL. Advice keeps to the launches that passed. */
-    const struct lf_checked_launches *checked;
 } lf_kernel;
 
 #define LF_KERNEL_INIT                                                                                                 \
     {                                                                                                                  \
         sizeof(lf_kernel), LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_DIM3_UNKNOWN,    \
-            LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_PREFER_NONE, false, false, false, false, NULL, NULL                 \
+            LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_PREFER_NONE, false, false, false, false, NULL                       \
     }
 
 typedef struct lf_launch {

@@ -81,12 +81,12 @@ lf_status lf_read_ptx_file(lf_build *build, lf_source *source, const char *path,
     return status;
 }
 
-lf_status lf_walk_ptx(const char *path, lf_ptx_visitor *visitor, void *context, lf_error *error)
+lf_status lf_walk_ptx(lf_buffers buffers, const char *path, lf_ptx_visitor *visitor, void *context, lf_error *error)
 {
     bool over = false;
     const lf_ptx_visit visit = {visitor, context, &over};
     const lf_inspect_options options = LF_INSPECT_OPTIONS_INIT;
-    lf_build build = {.arena = lf_arena_new(), .options = &options, .visit = &visit};
+    lf_build build = {.arena = lf_arena_new(), .options = &options, .visit = &visit, .buffers = buffers};
     if (!build.arena)
         return lf_fail_memory(error);
     lf_status status = lf_read_build_path(&build, path, error);

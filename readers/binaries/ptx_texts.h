@@ -20,7 +20,7 @@ typedef bool lf_ptx_visitor(void *context, const lf_ptx_text *ptx);
  * Decompresses the texts one at a time, in the order of the files, on the calling thread. A binary without PTX is no
  * error. A damaged part fails the walk, after the rest has been visited, unless the visitor has ended it.
  */
-lf_status lf_walk_ptx(const char *path, lf_ptx_visitor *visitor, void *context, lf_error *error);
+lf_status lf_walk_ptx(lf_buffers buffers, const char *path, lf_ptx_visitor *visitor, void *context, lf_error *error);
 
 /* The rest is for the readers. */
 typedef struct lf_ptx_visit {

@@ -2,7 +2,7 @@
 #ifndef READERS_CXX_DIAGNOSTICS_H
 #define READERS_CXX_DIAGNOSTICS_H
 
-#include "launchfit/code.h"
+#include "readers/place.h"
 #include "support/arena.h"
 
 typedef struct lf_diagnostic {

@@ -2,7 +2,7 @@
 #ifndef READERS_PTX_MODULE_H
 #define READERS_PTX_MODULE_H
 
-#include "launchfit/code.h"
+#include "readers/place.h"
 #include "readers/ptx/lexer.h"
 #include "support/map.h"
 
@@ -65,14 +65,20 @@ typedef struct lf_ptx_kernel {
     size_t body_size;
 } lf_ptx_kernel;
 
-struct lf_ptx {
+typedef struct lf_ptx {
     const char *name;
     const char *text;   /* with a NUL after it */
     const char *target; /* "sm_90a", or NULL */
     lf_list kernels;
     lf_map variables, functions; /* by name */
     lf_map files;                /* paths by their int64_t number */
-};
+} lf_ptx;
+
+/* Finds the module's kernels, whose bodies are read later. `name` appears in messages. Free it with lf_free. */
+lf_status lf_ptx_parse(const char *name, const char *text, size_t size, const lf_ptx **ptx, lf_error *error);
+size_t lf_ptx_kernel_count(const lf_ptx *ptx);
+/* NULL past the last kernel. */
+const char *lf_ptx_kernel_symbol(const lf_ptx *ptx, size_t kernel);
 
 /* By its first .loc, which NVIDIA's compilers put at the name in its definition. The file is NULL if there is none. */
 lf_place lf_ptx_kernel_place(const lf_ptx *ptx, const lf_ptx_kernel *kernel);

@@ -6,26 +6,19 @@
 #include "cli/tune/printed_time.h"
 #include "tests/fuzz/targets.h"
 
-static const cli_flag_group FLAGS = {
-    "Flags",
-    (const cli_flag[]){
-        {"device", "LIST", "", 'd', true},
-        {.name = "block", "SHAPE", ""},
-        {.name = "cache", "none|shared|l1", ""},
-        {.name = "wall", NULL, ""},
-        {0},
-    },
-};
-
 static lf_status read_arguments(cli *run, char *const *arguments)
 {
-    lf_choice choice = LF_CHOICE_INIT;
-    int cache;
+    const lf_choice choice = LF_CHOICE_INIT;
     command_line benchmark;
     LF_TRY(cli_parse(run, arguments));
-    EXPECT(cli_paths(run).count >= run->operands.count);
-    LF_TRY(cli_shape(run, "block", &choice.block));
-    LF_TRY(cli_choice(run, "cache", "none|shared|l1", &cache));
+    EXPECT(run->paths.count >= run->operands.count);
+    for (size_t i = 0; i < run->settings.count; i++) {
+        const lf_setting *setting = run->settings.items[i];
+        void *record = lf_arena_alloc(run->arena, 1, run->command->size);
+        const lf_field *field = lf_field_find(run->command->settings, setting->name, &record);
+        if (field && setting->value)
+            LF_TRY(lf_field_parse(run->arena, field, setting->name, setting->value, record, &run->error));
+    }
     LF_TRY(command_line_read(run, &benchmark));
     EXPECT(command_line_fill(run->arena, &benchmark, &choice).count == benchmark.count);
     return LF_OK;
@@ -52,9 +45,8 @@ bool fuzz_command(const fuzz_input *input)
     const char *output = strchrnul(input->data, '\n');
     read_output(output);
 
-    const cli_flag_group *const groups[] = {&FLAGS, NULL};
-    const cli_command command = {.name = "tune", .groups = groups, .formats = "text|json"};
-    cli run = {.command = &command, .arena = input->arena};
+    cli run = {.view = &(cli_view){.takes_a_command = true}, .arena = input->arena};
+    EXPECT(lf_find_command("tune", &run.command, NULL) == LF_OK);
     lf_list words = {0};
     lf_list_split(run.arena, &words, lf_arena_substring(run.arena, input->data, (size_t)(output - input->data)), ' ');
     lf_list_push(run.arena, &words, NULL);

@@ -5,6 +5,7 @@
 #include "devices/catalog.h"
 #include "launchfit/advice.h"
 #include "launchfit/trait_notation.h"
+#include "model/trait_notation.h"
 #include "tests/fuzz/targets.h"
 
 static void launch_on(const fuzz_input *input, const lf_device *device)
@@ -14,7 +15,7 @@ static void launch_on(const fuzz_input *input, const lf_device *device)
     lf_kernel kernel = LF_KERNEL_INIT;
     lf_launch launch = LF_LAUNCH_INIT;
     lf_problem problem = LF_PROBLEM_INIT;
-    lf_traits *traits = NULL;
+    lf_traits traits;
     kernel.regs = 1 + variety % 255;
     kernel.static_smem = variety % 7 * 4096;
     launch.block = (lf_dim3){1 + variety % 1024, 1, 1};
@@ -22,8 +23,8 @@ static void launch_on(const fuzz_input *input, const lf_device *device)
     const lf_occupancy *occupancy = NULL;
     if (fuzz_succeeded(lf_occupancy_check(device, &kernel, &launch, &occupancy, &error), &error))
         lf_free(occupancy);
-    EXPECT(lf_traits_preset(lf_preset_name(0), problem.work, 4, &traits, NULL) == LF_OK);
-    kernel.traits = lf_arena_own(input->arena, traits);
+    EXPECT(lf_preset_traits(input->arena, "elementwise", problem.work, 4, &traits, NULL) == LF_OK);
+    kernel.traits = &traits;
     lf_choice choice = LF_CHOICE_INIT;
     fuzz_succeeded(lf_choose_launch(device, &kernel, &problem, &choice, &error), &error);
 }

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "advisor/advice/code/code.h"
+#include "analysis/traits/analysis.h"
 #include "launchfit/advice.h"
-#include "launchfit/code.h"
 #include "readers/ptx/module.h"
 #include "tests/fuzz/targets.h"
 

@@ -4,6 +4,7 @@
 
 #include "launchfit/advice.h"
 #include "launchfit/trait_notation.h"
+#include "model/trait_notation.h"
 #include "support/csv.h"
 #include "support/demangle.h"
 #include "support/format.h"
@@ -75,20 +76,19 @@ static void read_as_numbers(lf_arena *arena, const char *text)
 static bool set_trait(lf_arena *arena, lf_traits *traits, const char *name, const char *value)
 {
     lf_error error = {0};
-    const char *written = NULL;
-    if (!fuzz_succeeded(lf_traits_set(traits, name, value, &error), &error))
+    const lf_field *trait = lf_field_find(lf_trait_fields, name, NULL);
+    if (!trait || !fuzz_succeeded(lf_field_parse(arena, trait, name, value, traits, &error), &error))
         return false;
-    EXPECT(lf_traits_get(traits, name, &written, NULL) == LF_OK);
-    EXPECT(lf_traits_set(traits, name, lf_arena_own(arena, written), NULL) == LF_OK);
+    const char *written = lf_format_trait(arena, trait, traits);
+    EXPECT(!*written || lf_field_parse(arena, trait, name, written, traits, NULL) == LF_OK);
     return true;
 }
 
 /* Lines of NAME=VALUE, with the name of a trait or "work". Every value is tried as each kind of number too. */
 bool fuzz_notation(const fuzz_input *input)
 {
-    lf_traits *traits = NULL;
+    lf_traits *traits = &(lf_traits)LF_TRAITS_INIT;
     lf_problem problem = LF_PROBLEM_INIT;
-    EXPECT(lf_traits_copy(NULL, &traits, NULL) == LF_OK && lf_arena_own(input->arena, traits));
     bool accepted = true;
     char *rest = lf_arena_copy(input->arena, input->data, input->size + 1);
     for (char *value; (value = strsep(&rest, "\n"));) {

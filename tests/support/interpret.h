@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "launchfit/code.h"
+#include "analysis/traits/analysis.h"
 
 typedef struct test_buffer {
     void *data;

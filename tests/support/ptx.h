@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_PTX_H
 #define TESTS_SUPPORT_PTX_H
 
-#include "launchfit/code.h"
+#include "analysis/traits/analysis.h"
 #include "tests/support/testing.h"
 
 /*

@@ -19,12 +19,10 @@ lf_kernel *kernel_with(const char *text)
     lf_kernel *kernel = new_kernel(&traits);
     while (*text) {
         const size_t name = strcspn(text, "="), whole = strcspn(text, ";");
-        size_t index = 0;
-        while (lf_trait_name(index) && strcmp(lf_trait_name(index), lf_arena_substring(test_arena(), text, name)) != 0)
-            index++;
-        REQUIRE(lf_trait_name(index));
+        const lf_field *trait = lf_field_find(lf_trait_fields, lf_arena_substring(test_arena(), text, name), NULL);
+        REQUIRE(trait);
         const char *value = lf_arena_substring(test_arena(), text + name + 1, whole - name - 1);
-        REQUIRE_OK(lf_parse_trait(test_arena(), index, value, traits, &test_error));
+        REQUIRE_OK(lf_field_parse(test_arena(), trait, trait->key, value, traits, &test_error));
         text += whole + (text[whole] == ';');
     }
     return kernel;
@@ -57,9 +55,10 @@ lf_kernel *random_kernel(uint64_t *seed)
 {
     lf_traits *traits;
     lf_kernel *kernel = new_kernel(&traits);
-    for (size_t i = 0; lf_trait_name(i); i++)
+    FOR_EACH_FIELD(trait, lf_trait_fields)
         if (random_between(seed, 0, 1))
-            REQUIRE_OK(lf_parse_trait(test_arena(), i, random_trait(seed, lf_trait_name(i)), traits, &test_error));
+            REQUIRE_OK(
+                lf_field_parse(test_arena(), trait, trait->key, random_trait(seed, trait->key), traits, &test_error));
     kernel->regs = or_unknown(seed, random_between(seed, 1, 260));
     kernel->static_smem = or_unknown(seed, random_size(seed, 16));
     kernel->launch_bounds = or_unknown(seed, random_between(seed, 1, 1024));

@@ -2,6 +2,7 @@
 
 #include "launchfit/search.h"
 #include "launchfit/trait_notation.h"
+#include "model/trait_notation.h"
 #include "tests/support/sample_kernels.h"
 
 static lf_problem problem_of(int64_t x, int64_t y)
@@ -115,12 +116,11 @@ static void confidence_follows_what_is_known(void)
     const lf_advice *blind = advise("A100", NULL, &problem);
     CHECK_INT(blind->confidence, LF_CONFIDENCE_LOW);
     CHECK_CONTAINS(blind->missing[0], "--loads");
-    lf_traits *stencil;
-    REQUIRE_OK(lf_traits_preset("stencil", problem.work, 4, &stencil, &test_error));
-    test_keep(stencil);
+    lf_traits stencil;
+    REQUIRE_OK(lf_preset_traits(test_arena(), "stencil", problem.work, 4, &stencil, &test_error));
     lf_kernel kernel = LF_KERNEL_INIT;
     kernel.regs = 32;
-    kernel.traits = stencil;
+    kernel.traits = &stencil;
     const lf_advice *informed = advise("A100", &kernel, &problem);
     CHECK_INT(informed->confidence, LF_CONFIDENCE_HIGH);
     CHECK_INT(informed->missing_count, 0);

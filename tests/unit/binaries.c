@@ -232,10 +232,11 @@ static void ptx_is_walked_until_the_visitor_stops(void)
 {
     const blob file = fake_host(".nv_fatbin", joined(fat_binary(), joined(fat_binary(), fat_binary())));
     int count = 0;
-    REQUIRE_OK(lf_walk_ptx(test_binary_file("a.o", file.data, file.size), count_ptx, &count, &test_error));
+    REQUIRE_OK(
+        lf_walk_ptx(LF_NO_BUFFERS, test_binary_file("a.o", file.data, file.size), count_ptx, &count, &test_error));
     CHECK_INT(count, 2);
     count = 0;
-    REQUIRE_OK(lf_walk_ptx(test_file("a.ptx", ptx), count_ptx, &count, &test_error));
+    REQUIRE_OK(lf_walk_ptx(LF_NO_BUFFERS, test_file("a.ptx", ptx), count_ptx, &count, &test_error));
     CHECK_INT(count, 1);
 }
 

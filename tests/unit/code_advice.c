@@ -1,19 +1,18 @@
 /* Advice from PTX on a machine with no compiler. tests/reference has the rest. */
 #include "tests/support/code_advice.h"
-#include "advisor/advice/code/code.h"
 
-static lf_status try_advice(const char *ptx, lf_dim3 work, outcome *out)
+static lf_status try_advice(const char *ptx, lf_dim3 work, const lf_advise_result **out)
 {
     const char *bound =
         lf_arena_printf(test_arena(), "2=%lld", (long long)(strstr(ptx, "%ctaid.y") ? work.x : lf_volume(work)));
     return advise_on_ptx(&(advice_case){.ptx = ptx, .work = work, .arguments = {bound, "3=4096"}}, out);
 }
 
-static outcome advised(const char *directives, const char *body, lf_dim3 work)
+static const lf_advise_result *advised(const char *directives, const char *body, lf_dim3 work)
 {
-    outcome out;
+    const lf_advise_result *out;
     REQUIRE_OK(try_advice(test_ptx(directives, body), work, &out));
-    REQUIRE(out.advice->choice->found);
+    REQUIRE(out->checked.advice.choice->found);
     return out;
 }
 
@@ -21,9 +20,9 @@ static outcome advised(const char *directives, const char *body, lf_dim3 work)
 
 static void declared_sizes_are_honoured(void)
 {
-    CHECK_INT(advised(".reqntid 96", COPY, lf_shape_1d(1 << 24)).advice->choice->block.x, 96);
-    CHECK(advised(".maxntid 64", COPY, lf_shape_1d(1 << 24)).advice->choice->block.x <= 64);
-    CHECK(advised("", COPY, lf_shape_1d(1 << 24)).advice->choice->block.x > 96);
+    CHECK_INT(advised(".reqntid 96", COPY, lf_shape_1d(1 << 24))->checked.advice.choice->block.x, 96);
+    CHECK(advised(".maxntid 64", COPY, lf_shape_1d(1 << 24))->checked.advice.choice->block.x <= 64);
+    CHECK(advised("", COPY, lf_shape_1d(1 << 24))->checked.advice.choice->block.x > 96);
 }
 
 static void without_a_bounds_check_the_block_divides_the_work(void)
@@ -31,32 +30,32 @@ static void without_a_bounds_check_the_block_divides_the_work(void)
     uint64_t seed = 4;
     for (int round = 0; round < 6; round++) {
         const int64_t work = random_between(&seed, 1, 1000000);
-        const lf_choice choice = *advised("", PTX_STORE("%i"), lf_shape_1d(work)).advice->choice;
+        const lf_choice choice = *advised("", PTX_STORE("%i"), lf_shape_1d(work))->checked.advice.choice;
         CHECK_INT(choice.block.x * choice.grid.x, work);
     }
 }
 
 static void the_block_has_only_the_axes_that_are_read(void)
 {
-    const lf_choice flat = *advised("", COPY, (lf_dim3){1024, 1024, 1}).advice->choice;
+    const lf_choice flat = *advised("", COPY, (lf_dim3){1024, 1024, 1})->checked.advice.choice;
     CHECK(flat.block.y == 1 && flat.grid.y == 1 && flat.block.x * flat.grid.x >= 1 << 20);
 
     const char *batched = PTX_CHECK "mov.u32 %j, %ctaid.y; mad.lo.s32 %k, %i, %m, %j;" PTX_STORE("%k");
-    const lf_choice choice = *advised("", batched, (lf_dim3){4096, 4096, 1}).advice->choice;
+    const lf_choice choice = *advised("", batched, (lf_dim3){4096, 4096, 1})->checked.advice.choice;
     CHECK(choice.block.y == 1 && choice.grid.y == 4096);
 
-    outcome out;
+    const lf_advise_result *out;
     REQUIRE_OK(try_advice(test_ptx("", batched), (lf_dim3){64, 64, 64}, &out));
-    CHECK_INT(out.advice->safety, LF_SAFETY_DEPENDS_ON_LAUNCH);
+    CHECK_INT(out->checked.safety, LF_SAFETY_DEPENDS_ON_LAUNCH);
 }
 
 static void a_grid_is_cut_short_only_where_the_loop_covers_for_it(void)
 {
     const char *body = PTX_ROW "mov.u32 %r2, %ntid.x; mov.u32 %r3, %nctaid.x; again:" PTX_CHECK
                                "mad.lo.s32 %k, %j, %m, %i;" PTX_STORE("%k") "mad.lo.s32 %i, %r2, %r3, %i; bra again;";
-    const outcome out = advised("", body, (lf_dim3){4096, 16384, 1});
-    CHECK_INT(out.code->builds[0]->analysis->traits->grid_stride, 1);
-    CHECK(out.advice->choice->block.y * out.advice->choice->grid.y >= 16384);
+    const lf_advise_result *out = advised("", body, (lf_dim3){4096, 16384, 1});
+    CHECK_INT(out->build->analysis->traits->grid_stride, 1);
+    CHECK(out->checked.advice.choice->block.y * out->checked.advice.choice->grid.y >= 16384);
 }
 
 static void a_block_for_each_row(void)
@@ -67,10 +66,10 @@ static void a_block_for_each_row(void)
         "ld.param.u64 %out, [out]; ld.param.u32 %m, [m]; mov.u32 %j, %tid.x; mov.u32 %r1, %ctaid.x;"
         "mov.u32 %r2, %ntid.x; again: setp.ge.s32 %p, %j, %m; @%p ret; mad.lo.s32 %k, %r1, %m, %j;" PTX_STORE(
             "%k") "add.s32 %j, %j, %r2; bra again; }";
-    outcome out;
+    const lf_advise_result *out;
     REQUIRE_OK(try_advice(ptx, (lf_dim3){4096, 777, 1}, &out));
-    CHECK_INT(lf_volume(out.advice->choice->grid), 777);
-    CHECK_NEAR(out.advice->traits->stores[0].count * (double)out.advice->choice->block.x, 4096, 0);
+    CHECK_INT(lf_volume(out->checked.advice.choice->grid), 777);
+    CHECK_NEAR(out->checked.advice.traits->stores[0].count * (double)out->checked.advice.choice->block.x, 4096, 0);
 }
 
 static void a_kernel_without_a_block_index_gets_one_block(void)
@@ -78,11 +77,11 @@ static void a_kernel_without_a_block_index_gets_one_block(void)
     const char *ptx = ".version 7.0\n.target sm_75\n"
                       ".entry k(.param .u64 in, .param .u64 out, .param .u32 n, .param .u32 m) {"
                       "ld.param.u64 %out, [out]; mov.u32 %t, %tid.x;" PTX_STORE("%t") "}";
-    outcome out;
+    const lf_advise_result *out;
     REQUIRE_OK(try_advice(ptx, lf_shape_1d(1000), &out));
-    CHECK(out.advice->choice->block.x == 1000 && lf_volume(out.advice->choice->grid) == 1);
+    CHECK(out->checked.advice.choice->block.x == 1000 && lf_volume(out->checked.advice.choice->grid) == 1);
     REQUIRE_OK(try_advice(ptx, lf_shape_1d(2000), &out));
-    CHECK(!out.advice->choice->found);
+    CHECK(!out->checked.advice.choice->found);
 }
 
 static const char *names_in(const char *source, int64_t line, size_t count)
@@ -131,14 +130,12 @@ static void a_type_is_no_name(void)
 
 static void what_needs_a_compiler_says_so(void)
 {
-    const outcome out = advised("", COPY, lf_shape_1d(1000));
-    const lf_cap_trials *trials;
-    CHECK_INT(out.code->builds[0]->kernel->regs, LF_UNKNOWN);
-    REQUIRE(out.code->builds[0]->note_count == 1);
-    CHECK_CONTAINS(out.code->builds[0]->notes[0], "--regs");
-    CHECK_INT(
-        lf_code_try_registers(out.code, 0, out.plan->kernels[0], out.plan->problem, out.advice->choice, &trials, NULL),
-        LF_ERROR_NO_GPU);
+    const lf_advise_result *out = advised("", COPY, lf_shape_1d(1000));
+    CHECK_INT(out->build->kernel.regs, LF_UNKNOWN);
+    REQUIRE(out->build->notes.count == 1);
+    CHECK_CONTAINS(out->build->notes.items[0], "--regs");
+    const advice_case c = {.ptx = test_ptx("", COPY), .work = {1000, 1, 1}, .other = {"try-regs", "true"}};
+    CHECK_INT(advise_on_ptx(&c, &out), LF_ERROR_NO_GPU);
 }
 
 TEST_SUITE(code_advice, TEST(declared_sizes_are_honoured), TEST(without_a_bounds_check_the_block_divides_the_work),

@@ -2,6 +2,8 @@
 
 #include "launchfit/duration.h"
 #include "launchfit/trait_notation.h"
+#include "model/inputs.h"
+#include "model/trait_notation.h"
 #include "tests/support/sample_kernels.h"
 
 static lf_duration predict(const char *device, const lf_kernel *kernel, lf_dim3 block, lf_dim3 work)
@@ -117,19 +119,17 @@ static void traits_read_back_as_written(void)
                                              {"flops", "1500000000"},
                                              {"syncs", ""},
                                              {"grid_stride", "1"}};
-    lf_traits *traits;
-    REQUIRE_OK(lf_traits_copy(NULL, &traits, &test_error));
-    test_keep(traits);
+    lf_traits *traits = &(lf_traits)LF_TRAITS_INIT, other = LF_TRAITS_INIT;
     for (size_t i = 0; i < LF_COUNT(samples); i++) {
-        const char *text;
-        REQUIRE_OK(lf_traits_set(traits, samples[i][0], samples[i][1], &test_error));
-        REQUIRE_OK(lf_traits_get(traits, samples[i][0], &text, &test_error));
-        test_keep(text);
-        CHECK_TEXT(text, samples[i][1]);
+        const lf_field *trait = lf_field_find(lf_trait_fields, samples[i][0], NULL);
+        REQUIRE_OK(lf_field_parse(test_arena(), trait, trait->key, *samples[i][1] ? samples[i][1] : NULL, traits,
+                                  &test_error));
+        CHECK_TEXT(lf_format_trait(test_arena(), trait, traits), samples[i][1]);
     }
     static const char *const wrong[] = {"4", "1x4", "1x4@", "1x0@1:0", "1x4@-1:0", "1x4@1:2:3:4", "1x4@1:0,2x4@1:0"};
     for (size_t i = 0; i < LF_COUNT(wrong); i++)
-        CHECK_INT(lf_traits_set(traits, "loads", wrong[i], NULL), LF_ERROR_ARGUMENT);
+        CHECK(lf_field_parse(test_arena(), lf_trait_fields, "loads", wrong[i], &other, NULL) != LF_OK ||
+              lf_adopt_traits(&other, &(lf_traits){0}, NULL) != LF_OK);
     REQUIRE(traits->load_count == 2);
     CHECK_INT(traits->loads[0].stride_y, 4096);
     CHECK_INT(traits->loads[0].stride_z, LF_UNKNOWN);

@@ -8,59 +8,61 @@
 /* Each pair of threads swaps its elements through the tile. */
 #define SWAP(between) PTX_LOAD("%i") PUT("%t") between "xor.b32 %j, %t, 1;" GET("%j") PTX_STORE("%i")
 
-static const lf_advice *advice_on(const char *body, advice_case c)
+static const lf_checked_advice *advice_on(const char *body, advice_case c)
 {
-    outcome out;
+    const lf_advise_result *out;
     c.ptx = test_ptx("", body);
     REQUIRE_OK(advise_on_ptx(&c, &out));
-    return out.advice;
+    return &out->checked;
 }
 
-static const lf_advice *from(const char *launch, const char *body)
+static const lf_checked_advice *from(const char *launch, const char *body)
 {
     return advice_on(body, (advice_case){.from = launch, .arguments = {"2=1000003", "3=64"}});
 }
 
-static const char *reasons_of(const lf_advice *advice)
+static const char *reasons_of(const lf_checked_advice *checked)
 {
-    const lf_list reasons = {(void **)advice->reasons, advice->safety_reason_count, advice->safety_reason_count};
+    const lf_list reasons = {(void **)checked->advice.reasons, checked->safety_reason_count,
+                             checked->safety_reason_count};
     return lf_list_join(test_arena(), &reasons, " ", " ");
 }
 
-static const char *rejection_of(const lf_advice *advice, int64_t threads)
+static const char *rejection_of(const lf_checked_advice *checked, int64_t threads)
 {
-    for (size_t i = 0; i < advice->rejected_count; i++)
-        if (advice->rejected[i]->choice->block.x == threads)
-            return advice->rejected[i]->reason;
+    for (size_t i = 0; i < checked->rejected.count; i++)
+        if (LF_ITEMS(lf_rejection, checked->rejected)[i]->choice->block.x == threads)
+            return LF_ITEMS(lf_rejection, checked->rejected)[i]->reason;
     return "";
 }
 
-static bool is_kept(const lf_advice *advice)
+static bool is_kept(const lf_checked_advice *checked)
 {
-    return advice->speedup == 1 && lf_shape_equal(advice->choice->block, advice->present->block);
+    return checked->speedup == 1 && lf_shape_equal(checked->advice.choice->block, checked->present->block);
 }
 
 static void a_free_kernel_gets_the_grid_that_covers_its_bound(void)
 {
-    const lf_advice *advice = from("125001,8", COPY);
-    CHECK_INT(advice->safety, LF_SAFETY_SAME_RESULTS);
-    CHECK(advice->speedup > 2);
-    CHECK_INT(advice->choice->grid.x, lf_ceil_div(1000003, advice->choice->block.x));
-    CHECK_CONTAINS(reasons_of(advice), "the same results");
+    const lf_checked_advice *checked = from("125001,8", COPY);
+    CHECK_INT(checked->safety, LF_SAFETY_SAME_RESULTS);
+    CHECK(checked->speedup > 2);
+    CHECK_INT(checked->advice.choice->grid.x, lf_ceil_div(1000003, checked->advice.choice->block.x));
+    CHECK_CONTAINS(reasons_of(checked), "the same results");
 }
 
 static void an_inclusive_bound_keeps_its_last_item(void)
 {
     const char *body = "setp.gt.s32 %p, %i, %n; @%p bra done;" PTX_LOAD("%i") PTX_STORE("%i");
-    const lf_choice *choice = advice_on(body, (advice_case){.from = "131073,8", .arguments = {"2=1048576"}})->choice;
+    const lf_choice *choice =
+        advice_on(body, (advice_case){.from = "131073,8", .arguments = {"2=1048576"}})->advice.choice;
     CHECK(choice->block.x > 8 && choice->block.x * choice->grid.x > 1048576);
 }
 
 static void a_result_that_depends_on_the_block_keeps_it(void)
 {
-    const lf_advice *advice = from("31251,32", PTX_CHECK "mov.u32 %r0, %t;" PTX_STORE("%i"));
-    CHECK(is_kept(advice));
-    CHECK_CONTAINS(rejection_of(advice, 64), "element 32 of parameter 1 comes out as 32 in place of 0");
+    const lf_checked_advice *checked = from("31251,32", PTX_CHECK "mov.u32 %r0, %t;" PTX_STORE("%i"));
+    CHECK(is_kept(checked));
+    CHECK_CONTAINS(rejection_of(checked, 64), "element 32 of parameter 1 comes out as 32 in place of 0");
 }
 
 static void a_difference_in_the_last_block_alone_shows(void)
@@ -68,26 +70,26 @@ static void a_difference_in_the_last_block_alone_shows(void)
     const char *body = PTX_CHECK
         "mov.u32 %r3, %nctaid.x; sub.s32 %r3, %r3, %r1; setp.eq.u32 %q, %r3, 1; selp.u32 %r0, 7, 9, %q;" PTX_STORE(
             "%i");
-    CHECK(from("125001,8", body)->choice->block.x <= 64); /* 1000003 leaves 3 for the last block of up to 64 */
+    CHECK(from("125001,8", body)->advice.choice->block.x <= 64); /* 1000003 leaves 3 for the last block of up to 64 */
 }
 
 static void an_array_limits_the_block(void)
 {
-    const lf_advice *advice = from("65536,16", TILE(".shared .u32 tile[64];") SWAP("bar.sync 0;"));
-    CHECK_INT(advice->choice->block.x, 64);
-    CHECK_CONTAINS(rejection_of(advice, 256), "thread 64 writes byte 256 of tile, which has 256 bytes (");
+    const lf_checked_advice *checked = from("65536,16", TILE(".shared .u32 tile[64];") SWAP("bar.sync 0;"));
+    CHECK_INT(checked->advice.choice->block.x, 64);
+    CHECK_CONTAINS(rejection_of(checked, 256), "thread 64 writes byte 256 of tile, which has 256 bytes (");
 }
 
 static void dynamic_shared_memory_is_the_least_that_runs(void)
 {
-    const lf_choice *choice = from("65536,16,4096", "mov.u32 %r4, dynamic;" SWAP("bar.sync 0;"))->choice;
+    const lf_choice *choice = from("65536,16,4096", "mov.u32 %r4, dynamic;" SWAP("bar.sync 0;"))->advice.choice;
     CHECK(choice->block.x > 16);
     CHECK_INT(choice->dynamic_smem, 4 * choice->block.x);
 }
 
 static void a_present_launch_that_overruns_is_an_error(void)
 {
-    outcome out;
+    const lf_advise_result *out;
     const advice_case c = {.ptx = test_ptx("", "mov.u32 %r4, dynamic;"
                                                "\n" SWAP("bar.sync 0;")),
                            .from = "100,64,128"};
@@ -98,7 +100,7 @@ static void a_present_launch_that_overruns_is_an_error(void)
 static void unwritten_memory_counts_only_if_it_reaches_a_result(void)
 {
 #define READS_LAST TILE(".shared .u32 tile[1024];") PTX_LOAD("%i") PUT("%t") "bar.sync 0; mov.u32 %k, %r0;" GET("1023")
-    const lf_advice *used = from("1024,1024", READS_LAST "add.s32 %r0, %r0, %k;" PTX_STORE("%i"));
+    const lf_checked_advice *used = from("1024,1024", READS_LAST "add.s32 %r0, %r0, %k;" PTX_STORE("%i"));
     CHECK(is_kept(used));
     CHECK_CONTAINS(rejection_of(used, 256), "shared memory that nothing wrote");
     CHECK(from("65536,16", READS_LAST "mov.u32 %r0, %k;" PTX_STORE("%i"))->speedup > 1);
@@ -108,7 +110,7 @@ static void a_race_within_a_warp_excuses_none_between_warps(void)
 {
     const char *body =
         TILE(".shared .u32 tile[1024];") PTX_LOAD("%i") PUT("%t") GET("0") "mov.u32 %r0, %i;" PTX_STORE("%i");
-    const lf_advice *narrow = from("32768,32", body), *wide = from("16384,64", body);
+    const lf_checked_advice *narrow = from("32768,32", body), *wide = from("16384,64", body);
     CHECK(is_kept(narrow));
     CHECK_CONTAINS(rejection_of(narrow, 64), "warps race on tile");
     CHECK(wide->speedup > 1);
@@ -120,7 +122,7 @@ static void a_sum_may_be_rounded_in_another_order(void)
     const char *body =
         PTX_CHECK ".reg .f32 %f; mad.wide.s32 %a, %i, 4, %in; ld.global.f32 %f, [%a]; mul.f32 %f, %f, 0f3DCCCCCD;"
                   "red.global.add.f32 [%out], %f;";
-    CHECK(from("125001,8", body)->choice->block.x > 8);
+    CHECK(from("125001,8", body)->advice.choice->block.x > 8);
 }
 
 static void a_sum_for_each_block_needs_a_change_to_the_host(void)
@@ -129,22 +131,22 @@ static void a_sum_for_each_block_needs_a_change_to_the_host(void)
         TILE(".shared .u32 tile[1];") "mov.u32 %r0, 0; setp.eq.u32 %q, %t, 0; @%q st.shared.u32 [%r4], %r0; bar.sync "
                                       "0;" PTX_LOAD("%i") "and.b32 %r0, %r0, 255; red.shared.add.u32 [%r4], %r0; "
                                                           "bar.sync 0; @!%q bra done;" GET("0") PTX_STORE("%r1");
-    const lf_advice *advice = from("131072,8", body);
-    CHECK(is_kept(advice));
-    REQUIRE(advice->with_host_change);
-    CHECK(advice->with_host_change->choice->score < advice->choice->score);
-    CHECK_CONTAINS(advice->with_host_change->reason, "in place of 131072");
+    const lf_checked_advice *checked = from("131072,8", body);
+    CHECK(is_kept(checked));
+    REQUIRE(checked->with_host_change);
+    CHECK(checked->with_host_change->choice->score < checked->advice.choice->score);
+    CHECK_CONTAINS(checked->with_host_change->reason, "in place of 131072");
 }
 
 static void an_argument_may_have_to_follow_the_block(void)
 {
-    const lf_advice *advice = from(
+    const lf_checked_advice *checked = from(
         "15626,64",
         "mad.lo.s32 %k, %r1, %r2, %t; setp.ge.s32 %p, %k, %n; setp.ge.or.s32 %p, %t, %m, %p; @%p bra done;" PTX_LOAD(
             "%k") PTX_STORE("%k"));
-    CHECK(is_kept(advice));
-    REQUIRE(advice->with_host_change);
-    CHECK_CONTAINS(advice->with_host_change->reason, "for parameter 3 in place of 64");
+    CHECK(is_kept(checked));
+    REQUIRE(checked->with_host_change);
+    CHECK_CONTAINS(checked->with_host_change->reason, "for parameter 3 in place of 64");
 }
 
 #define LOOP(step)                                                                                                     \
@@ -153,43 +155,44 @@ static void an_argument_may_have_to_follow_the_block(void)
 
 static void a_grid_stride_loop_is_compared_on_a_smaller_problem(void)
 {
-    const lf_advice *advice =
+    const lf_checked_advice *checked =
         advice_on(LOOP(PTX_LOAD("%i")), (advice_case){.from = "2,32", .arguments = {"2=1000000011"}, .device = "t4"});
-    const char *shrunk = strstr(reasons_of(advice), "at parameter 2 = ");
-    REQUIRE(advice->speedup > 1 && shrunk);
+    const char *shrunk = strstr(reasons_of(checked), "at parameter 2 = ");
+    REQUIRE(checked->speedup > 1 && shrunk);
     const int64_t n = strtoll(shrunk + strlen("at parameter 2 = "), NULL, 10);
     CHECK_INT(n % 64, 1000000011 % 64);
-    CHECK(n > 3 * advice->choice->grid.x * advice->choice->block.x ||
-          advice->choice->grid.x * advice->choice->block.x >= 1000000011);
+    CHECK(n > 3 * checked->advice.choice->grid.x * checked->advice.choice->block.x ||
+          checked->advice.choice->grid.x * checked->advice.choice->block.x >= 1000000011);
 }
 
 static void a_result_that_depends_on_the_trip_keeps_the_number_of_threads(void)
 {
     const lf_choice *choice = advice_on(LOOP("shr.u32 %r0, %k, 1;"),
                                         (advice_case){.from = "1280,8", .arguments = {"2=100000000"}, .device = "t4"})
-                                  ->choice;
+                                  ->advice.choice;
     CHECK_INT(choice->grid.x * choice->block.x, 10240);
 }
 
 static void a_smaller_problem_hides_no_trips(void)
 {
-    const lf_advice *advice = advice_on(LOOP("setp.gt.u32 %q, %k, 40; selp.u32 %r0, 1, 0, %q;"),
-                                        (advice_case){.from = "65536,32", .arguments = {"2=67108864"}, .device = "t4"});
-    CHECK(advice->speedup > 1);
-    CHECK(advice->choice->grid.x * advice->choice->block.x * 41 >= 67108864);
+    const lf_checked_advice *checked =
+        advice_on(LOOP("setp.gt.u32 %q, %k, 40; selp.u32 %r0, 1, 0, %q;"),
+                  (advice_case){.from = "65536,32", .arguments = {"2=67108864"}, .device = "t4"});
+    CHECK(checked->speedup > 1);
+    CHECK(checked->advice.choice->grid.x * checked->advice.choice->block.x * 41 >= 67108864);
 }
 
 static void no_step_takes_an_index_past_its_range(void)
 {
     const lf_choice *choice =
-        advice_on(LOOP(PTX_LOAD("%i")), (advice_case){.from = "64,32", .arguments = {"2=2147400000"}})->choice;
+        advice_on(LOOP(PTX_LOAD("%i")), (advice_case){.from = "64,32", .arguments = {"2=2147400000"}})->advice.choice;
     CHECK(choice->grid.x * choice->block.x + 2147400000 <= INT32_MAX);
 }
 
 static void a_point_inside_the_problem_is_among_the_parts(void)
 {
     const char *body = PTX_CHECK "setp.eq.u32 %q, %i, 777777; selp.u32 %r0, %t, 0, %q;" PTX_STORE("%i");
-    CHECK_INT(777777 % from("125001,8", body)->choice->block.x, 777777 % 8);
+    CHECK_INT(777777 % from("125001,8", body)->advice.choice->block.x, 777777 % 8);
 }
 
 static void code_that_data_never_reach_must_not_know_the_block(void)
@@ -207,7 +210,7 @@ static void a_queue_needs_a_place_for_each_thread(void)
                                                            "and.b32 %j, %i, 63; setp.ne.u32 %q, %j, 0; @%q bra done; "
                                                            "atom.shared.add.u32 %j, [count], 1;" PUT("%j")
                                                                PTX_STORE("%i");
-    CHECK_INT(from("131072,8", body)->choice->block.x, 64);
+    CHECK_INT(from("131072,8", body)->advice.choice->block.x, 64);
 }
 
 static void what_cannot_be_run_is_unchecked(void)
@@ -217,10 +220,10 @@ static void what_cannot_be_run_is_unchecked(void)
         {"again: add.s32 %r0, %r0, 2; setp.ne.s32 %p, %r0, 1; @%p bra again;" PTX_STORE("%i"), "outlasts the budget"},
         {"setp.ge.s32 %p, %i, 0; @%p bra done;" PTX_STORE("%i"), "no result"}};
     for (size_t i = 0; i < LF_COUNT(bodies); i++) {
-        const lf_advice *advice = from("125001,8", bodies[i][0]);
-        CHECK_INT(advice->safety, LF_SAFETY_UNCHECKED);
-        CHECK(is_kept(advice));
-        CHECK_CONTAINS(reasons_of(advice), bodies[i][1]);
+        const lf_checked_advice *checked = from("125001,8", bodies[i][0]);
+        CHECK_INT(checked->safety, LF_SAFETY_UNCHECKED);
+        CHECK(is_kept(checked));
+        CHECK_CONTAINS(reasons_of(checked), bodies[i][1]);
     }
 }
 
@@ -236,7 +239,7 @@ static void only_a_bound_comes_from_the_work(void)
 {
     const advice_case c = {.work = {1000003, 1, 1}};
     CHECK_CONTAINS(reasons_of(advice_on(COPY, c)), "parameter 2 is taken as 1000003");
-    const lf_advice *strided = advice_on(PTX_CHECK "mul.lo.s32 %k, %i, %m;" PTX_STORE("%k"), c);
+    const lf_checked_advice *strided = advice_on(PTX_CHECK "mul.lo.s32 %k, %i, %m;" PTX_STORE("%k"), c);
     CHECK_INT(strided->safety, LF_SAFETY_UNCHECKED);
     CHECK_CONTAINS(reasons_of(strided), "--arg 3=VALUE");
 }
@@ -244,15 +247,15 @@ static void only_a_bound_comes_from_the_work(void)
 static void the_work_alone_settles_nothing_that_depends_on_the_launch(void)
 {
     const advice_case c = {.work = {1 << 20, 1, 1}, .arguments = {"2=1048576"}};
-    const lf_advice *tied = advice_on(PTX_CHECK "mov.u32 %r0, %t;" PTX_STORE("%i"), c);
-    CHECK(tied->safety == LF_SAFETY_DEPENDS_ON_LAUNCH && !tied->choice->found);
+    const lf_checked_advice *tied = advice_on(PTX_CHECK "mov.u32 %r0, %t;" PTX_STORE("%i"), c);
+    CHECK(tied->safety == LF_SAFETY_DEPENDS_ON_LAUNCH && !tied->advice.choice->found);
     CHECK_CONTAINS(reasons_of(tied), "--from");
 
-    const lf_advice *only = advice_on(TILE(".shared .u32 tile[64];") PTX_LOAD("%i")
-                                          PUT("%t") "bar.sync 0; sub.s32 %j, 63, %t;" GET("%j") PTX_STORE("%i"),
-                                      c);
+    const lf_checked_advice *only = advice_on(TILE(".shared .u32 tile[64];") PTX_LOAD("%i")
+                                                  PUT("%t") "bar.sync 0; sub.s32 %j, 63, %t;" GET("%j") PTX_STORE("%i"),
+                                              c);
     CHECK_INT(only->safety, LF_SAFETY_ONLY_LAUNCH);
-    CHECK_INT(only->choice->block.x, 64);
+    CHECK_INT(only->advice.choice->block.x, 64);
 }
 
 /* With 48 threads the last block reaches past the work, but that is no reason to call 64 the only block. */
@@ -273,10 +276,10 @@ static void work_that_the_arguments_contradict_is_not_used(void)
 {
     const int64_t works[] = {1000000, 1000003 / 32, INT64_C(4) * 1000003};
     for (size_t i = 0; i < LF_COUNT(works); i++) {
-        const lf_advice *advice =
+        const lf_checked_advice *checked =
             advice_on(COPY, (advice_case){.work = lf_shape_1d(works[i]), .arguments = {"2=1000003"}});
-        CHECK_INT(advice->safety, LF_SAFETY_DEPENDS_ON_LAUNCH);
-        CHECK_CONTAINS(reasons_of(advice), "1000003 threads along x have work");
+        CHECK_INT(checked->safety, LF_SAFETY_DEPENDS_ON_LAUNCH);
+        CHECK_CONTAINS(reasons_of(checked), "1000003 threads along x have work");
     }
 }
 
@@ -284,14 +287,9 @@ static void a_gather_lowers_the_confidence(void)
 {
     const char *const bodies[] = {COPY, PTX_CHECK PTX_LOAD("%i") PTX_LOAD("%r0") PTX_STORE("%i")};
     for (size_t i = 0; i < LF_COUNT(bodies); i++) {
-        outcome out;
-        const lf_advice *advice;
-        REQUIRE_OK(advise_on_ptx(&(advice_case){.ptx = test_ptx("", bodies[i]), .work = {1 << 20, 1, 1}}, &out));
-        lf_kernel kernel = *out.plan->kernels[0];
-        kernel.regs = 16;
-        REQUIRE_OK(lf_advise(test_device("a100"), &kernel, out.plan->problem, &advice, &test_error));
-        test_keep(advice);
-        CHECK_INT(advice->confidence, i == 0 ? LF_CONFIDENCE_HIGH : LF_CONFIDENCE_MEDIUM);
+        const lf_checked_advice *checked =
+            advice_on(bodies[i], (advice_case){.work = {1 << 20, 1, 1}, .other = {"regs", "16"}});
+        CHECK_INT(checked->advice.confidence, i == 0 ? LF_CONFIDENCE_HIGH : LF_CONFIDENCE_MEDIUM);
     }
 }
 

@@ -1,5 +1,4 @@
 /* The traits that the model gets: the code's or the caller's, with stand-ins for unknown counts. */
-#include "analysis/traits/counts.h"
 #include "advisor/advice/code/planner.h"
 #include "model/trait_notation.h"
 #include "support/error.h"
@@ -28,9 +27,14 @@ static const lf_traits *fit_for_model(lf_planner *p, lf_traits traits, double as
     return lf_arena_copy(p->arena, &traits, sizeof traits);
 }
 
+lf_traits lf_combine_traits(const lf_stated_traits *stated, const lf_code_analysis *counted)
+{
+    return counted && !stated->complete ? lf_override_traits(*counted->traits, &stated->traits) : stated->traits;
+}
+
 const lf_traits *lf_given_traits(lf_planner *p)
 {
-    return fit_for_model(p, p->given, ASSUMED_TRIPS);
+    return fit_for_model(p, lf_combine_traits(p->stated, p->build->analysis), ASSUMED_TRIPS);
 }
 
 /* Where the threads of a block share a row, what each does depends on how many they are. */
@@ -94,14 +98,8 @@ static lf_status analysis_at(lf_planner *p, lf_dim3 block, const lf_code_analysi
 lf_status lf_count_candidate(lf_planner *p, lf_candidate *candidate)
 {
     const lf_prepared *kernel = p->series->kernel;
-    lf_arena *scratch = p->series->arena;
     LF_TRY(analysis_at(p, candidate->launch.block, &candidate->analysis));
-    lf_traits traits = *candidate->analysis->traits;
-    for (size_t i = 0; i < LF_TRAIT_COUNT; i++) {
-        const char *given = lf_format_trait(scratch, i, &p->given);
-        if (strcmp(given, lf_format_trait(scratch, i, p->build->analysis->traits)) != 0)
-            LF_TRY(lf_parse_trait(scratch, i, given, &traits, p->error));
-    }
+    const lf_traits traits = lf_combine_traits(p->stated, candidate->analysis);
     /* At so many trips for each thread that shares a row, the smallest block would win. */
     const int64_t sharing = lf_shape_volume(sharing_extents(kernel, candidate->launch.block));
     const bool shares = kernel->flow.strides_block && kernel->divides[0] == LF_PTX_NONE;

@@ -73,18 +73,18 @@ static bool consider_ptx(void *context, const lf_ptx_text *ptx)
     return true;
 }
 
-const char *lf_find_kernel_ptx(lf_arena *arena, const char *path, const lf_built_kernel *built, const lf_device *device,
-                               const char **name)
+const char *lf_find_kernel_ptx(lf_arena *arena, lf_buffers buffers, const char *path, const lf_built_kernel *built,
+                               const lf_device *device, const char **name)
 {
     if (!built->symbol)
         return NULL;
     if (lf_ends_with(path, ".cubin")) {
         const char *sibling = lf_arena_printf(arena, "%.*sptx", (int)(strlen(path) - strlen("cubin")), path);
-        path = lf_is_file(sibling) ? sibling : path;
+        path = lf_find_buffer(buffers, sibling) || lf_is_file(sibling) ? sibling : path;
     }
     ptx_search search = {
         .arena = arena, .built = built, .device = device, .entry = lf_arena_printf(arena, ".entry %s", built->symbol)};
-    lf_walk_ptx(path, consider_ptx, &search, NULL); /* what is damaged is among the inspection's problems */
+    lf_walk_ptx(buffers, path, consider_ptx, &search, NULL); /* what is damaged is among the inspection's problems */
     *name = search.path;
     return search.text;
 }

@@ -1,9 +1,8 @@
 /* A launch as people type or paste it. */
 #include <string.h>
 
-#include "launchfit/code_advice.h"
+#include "advisor/advice/code/code.h"
 #include "support/error.h"
-#include "support/growable.h"
 #include "support/number.h"
 #include "support/text.h"
 
@@ -54,7 +53,6 @@ lf_status lf_launch_parse(const char *text, lf_launch *launch, lf_error *error)
     char copy[LONGEST + 1] = {0}, *parts[MOST_PARTS];
     lf_launch parsed = LF_LAUNCH_INIT;
     int64_t stream;
-    LF_TRY(lf_adopt_struct(&parsed, launch, "lf_launch", error));
     strncpy(copy, text, LONGEST);
     const size_t count = split(inside_chevrons(copy), parts);
     if (strlen(text) > LONGEST || count < 2 || count > MOST_PARTS ||
@@ -69,5 +67,11 @@ lf_status lf_launch_parse(const char *text, lf_launch *launch, lf_error *error)
         return lf_fail(error, LF_ERROR_ARGUMENT,
                        "the dynamic shared memory of the launch is \"%.60s\", and must be a size, such as 1024 or 48K",
                        lf_trim(parts[2]));
-    return lf_return_struct(launch, &parsed, "lf_launch", error);
+    LF_TRY(lf_check_range("the threads of the present block", lf_volume(parsed.block), 1, LF_MAX_THREADS, error));
+    for (int axis = 0; axis < 3; axis++)
+        LF_TRY(
+            lf_check_range("an extent of the present grid", lf_extent_along(parsed.grid, axis), 1, INT32_MAX, error));
+    *launch = parsed;
+    return lf_check_range("the present dynamic shared memory", lf_or(parsed.dynamic_smem, 0), 0, LF_MAX_DYNAMIC_SMEM,
+                          error);
 }

@@ -4,7 +4,6 @@
 #include "advisor/advice/code/planner.h"
 #include "model/inputs.h"
 #include "support/error.h"
-#include "support/growable.h"
 
 enum {
     BUDGET = 280000000,            /* steps for one device: two seconds or so */
@@ -19,7 +18,7 @@ static const char *after_header(const lf_ptx *ptx)
     return end ? end : ptx->text;
 }
 
-static bool have_same_ptx(const lf_open_build *a, const lf_open_build *b)
+static bool have_same_ptx(const lf_code_build *a, const lf_code_build *b)
 {
     return a->ptx_kernel == b->ptx_kernel && strcmp(after_header(a->ptx), after_header(b->ptx)) == 0;
 }
@@ -27,7 +26,7 @@ static bool have_same_ptx(const lf_open_build *a, const lf_open_build *b)
 static lf_status find_series(lf_planner *planners, size_t index, lf_arena *scratch)
 {
     lf_planner *p = &planners[index];
-    const lf_open_build *build = (const lf_open_build *)p->build;
+    const lf_code_build *build = p->build;
     for (size_t i = 0; i < index && !p->series; i++)
         if (planners[i].series && have_same_ptx(planners[i].series->build, build))
             p->series = planners[i].series;
@@ -215,44 +214,39 @@ static lf_status run_trials(lf_planner *p, int64_t alternatives)
     return leave_unchecked(p, "No grid that fills the device is small enough for a trial.");
 }
 
-static lf_status adopt_inputs(lf_planner *p, const lf_kernel *given)
+static lf_status take_inputs(lf_planner *p, const lf_kernel *given, const lf_launch *launched)
 {
-    const lf_open_build *build = (const lf_open_build *)p->build;
+    const lf_code_build *build = p->build;
     LF_TRY(lf_adopt_kernel(given, &p->kernel, p->error));
-    LF_TRY(lf_adopt_struct(&p->given, p->kernel.traits, "lf_traits", p->error));
     p->kernel.traits = lf_given_traits(p);
-    p->kernel.checked = NULL;
     p->fixed_block = p->kernel.required_block;
-    if (build->options.present)
-        p->kernel.required_block = p->build->kernel->required_block;
+    if (launched)
+        p->kernel.required_block = build->kernel.required_block;
     p->kernel.opt_in = true; /* the line to paste has the call */
     if (!lf_known(lf_fixed_smem(p, (lf_dim3){1, 1, 1})))
-        p->problem.dynamic_smem = p->build->dynamic_smem;
+        p->problem.dynamic_smem = build->launch.dynamic_smem;
     if (!lf_known(p->problem.cluster.x))
-        p->problem.cluster = p->build->required_cluster;
-    p->problem.cooperative |= p->build->analysis && p->build->analysis->cooperative;
-    lf_launch *present =
-        build->options.present ? lf_arena_copy(p->arena, build->options.present, sizeof *present) : NULL;
+        p->problem.cluster = build->launch.cluster;
+    p->problem.cooperative |= build->analysis && build->analysis->cooperative;
+    lf_launch *present = launched ? lf_arena_copy(p->arena, launched, sizeof *present) : NULL;
     if (present)
         present->dynamic_smem = lf_or(present->dynamic_smem, lf_or(lf_fixed_smem(p, present->block), 0));
     p->present = present;
     return p->kernel.traits ? LF_OK : lf_fail_memory(p->error);
 }
 
-static lf_status plan_device(lf_planner *planners, size_t index, lf_arena *scratch)
+static lf_status plan_device(lf_planner *planners, size_t index, int64_t alternatives, lf_arena *scratch)
 {
     lf_planner *p = &planners[index];
-    const lf_open_build *build = (const lf_open_build *)p->build;
+    const lf_code_build *build = p->build;
     if (!build->ptx && p->present && !lf_known(p->problem.work.x))
-        p->problem.work = (lf_dim3){lf_saturating_multiply(p->present->grid.x, p->present->block.x),
-                                    lf_saturating_multiply(p->present->grid.y, p->present->block.y),
-                                    lf_saturating_multiply(p->present->grid.z, p->present->block.z)};
+        p->problem.work = lf_threads_of(p->present->grid, p->present->block);
     if (!build->ptx)
         return leave_unchecked(p, "The file has no PTX for this kernel, so it could not be run.");
     if (!p->present && !lf_known(p->problem.work.x))
         return leave_unchecked(p, "The kernel was not run, since the problem has no size. Give --from or --work.");
     LF_TRY(find_series(planners, index, scratch));
-    return run_trials(p, build->options.alternatives);
+    return run_trials(p, alternatives);
 }
 
 static bool is_selecting(const lf_planner *p)
@@ -274,56 +268,45 @@ static void share_blocks(lf_planner *planners, size_t count)
     }
 }
 
-static lf_status plan_devices(const lf_code *code, const lf_kernel *const *given, lf_problem problem, lf_arena *scratch,
-                              lf_code_plan *result, lf_error *error)
+static lf_status plan_devices(lf_arena *arena, lf_arena *scratch, const lf_code_request *request,
+                              lf_code_trials *trials, lf_error *error)
 {
-    lf_arena *arena = lf_arena_of(result);
-    lf_planner *planners = lf_arena_alloc(scratch, code->build_count, sizeof *planners);
-    lf_list kernels = {0}, notes = {0}, repeated = {0};
-    if (!planners)
+    lf_planner *planners = lf_arena_alloc(scratch, trials->count, sizeof *planners);
+    lf_list repeated = {0};
+    if (!planners || !(trials->plans = lf_arena_alloc(arena, trials->count, sizeof *trials->plans)))
         return lf_fail_memory(error);
     const lf_planner *first = NULL; /* with PTX */
-    for (size_t i = 0; i < code->build_count; i++) {
+    for (size_t i = 0; i < trials->count; i++) {
         lf_planner *p = &planners[i];
         *p = (lf_planner){.arena = arena,
-                          .build = code->builds[i],
-                          .given = LF_TRAITS_INIT,
-                          .problem = problem,
+                          .build = &trials->builds[i],
+                          .stated = trials->stated,
+                          .problem = *trials->problem,
                           .least_score = INFINITY,
-                          .notes = first ? &repeated : &notes,
+                          .notes = first ? &repeated : &trials->notes,
                           .error = error};
-        LF_TRY(adopt_inputs(p, given ? given[i] : code->builds[i]->kernel));
-        LF_TRY(plan_device(planners, i, scratch));
+        LF_TRY(take_inputs(p, &trials->kernels[i], request->present));
+        LF_TRY(plan_device(planners, i, request->alternatives, scratch));
         first = !first && p->series ? p : first;
     }
-    share_blocks(planners, code->build_count);
-    for (lf_planner *p = planners; p < planners + code->build_count; p++) {
-        p->kernel.checked = lf_arena_copy(arena, &p->checked, sizeof p->checked);
-        lf_list_add(arena, &kernels, &p->kernel, sizeof p->kernel);
+    share_blocks(planners, trials->count);
+    for (size_t i = 0; i < trials->count; i++) {
+        const lf_planner *p = &planners[i];
+        LF_TRY(lf_make_plan(p->build->device, &p->kernel, &p->problem, &trials->plans[i], error));
+        trials->plans[i].checked = lf_arena_copy(arena, &p->checked, sizeof p->checked);
     }
     first = first ? first : planners;
     if (first->assumed)
-        lf_list_push(arena, &notes, "Some accesses have an unknown count, so the predicted time is a guess.");
-    *result = (lf_code_plan){LF_ITEMS(lf_kernel, kernels), lf_arena_copy(arena, &first->problem, sizeof problem),
-                             first->analysis, LF_ITEMS(char, notes), notes.count};
-    return lf_arena_failed(scratch) ? lf_fail_memory(error) : LF_OK;
+        lf_list_push(arena, &trials->notes, "Some accesses have an unknown count, so the predicted time is a guess.");
+    trials->work = first->problem.work;
+    trials->analysis = first->analysis;
+    return lf_arena_failed(scratch) || lf_arena_failed(arena) ? lf_fail_memory(error) : LF_OK;
 }
 
-lf_status lf_code_plan_launch(const lf_code *code, const lf_kernel *const *kernels, const lf_problem *given,
-                              const lf_code_plan **plan, lf_error *error)
+lf_status lf_run_trials(lf_arena *arena, const lf_code_request *request, lf_code_trials *trials, lf_error *error)
 {
-    lf_problem problem = LF_PROBLEM_INIT;
-    LF_TRY(lf_adopt_struct(&problem, given, "lf_problem", error));
-    if (lf_volume(problem.work) == 0)
-        return lf_fail(error, LF_ERROR_ARGUMENT, "the problem has no items");
-    lf_code_plan *result = lf_arena_new_root(sizeof *result);
-    if (!result)
-        return lf_fail_memory(error);
     lf_arena *scratch = lf_arena_new();
-    const lf_status status =
-        scratch ? plan_devices(code, kernels, problem, scratch, result, error) : lf_fail_memory(error);
+    const lf_status status = scratch ? plan_devices(arena, scratch, request, trials, error) : lf_fail_memory(error);
     lf_arena_free(scratch);
-    LF_TRY(lf_arena_finish(result, status, error));
-    *plan = result;
-    return LF_OK;
+    return status;
 }

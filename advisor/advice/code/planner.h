@@ -1,8 +1,7 @@
-/* The state of lf_code_plan_launch. */
+/* The state of lf_run_trials. */
 #ifndef ADVISOR_ADVICE_CODE_PLANNER_H
 #define ADVISOR_ADVICE_CODE_PLANNER_H
 
-#include "advisor/advice/candidates.h"
 #include "advisor/advice/code/code.h"
 #include "analysis/trials/trials.h"
 
@@ -18,7 +17,7 @@ typedef struct lf_coverage {
 /* The trials of one kernel. Devices share them if they have the same PTX. */
 typedef struct lf_trial_series {
     lf_arena *arena;
-    const lf_open_build *build;
+    const lf_code_build *build;
     const lf_prepared *kernel;
     lf_list arguments; /* with the bounds that the work gives */
     lf_coverage coverage;
@@ -50,7 +49,7 @@ typedef struct lf_planner {
     const lf_launch *present;
     lf_kernel kernel;
     lf_dim3 fixed_block; /* by the kernel or by the caller, or unknown */
-    lf_traits given;     /* as the caller has them */
+    const lf_stated_traits *stated;
     lf_problem problem;
     lf_plan model;
     lf_list candidates; /* fastest first */

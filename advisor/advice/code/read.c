@@ -3,8 +3,7 @@
 
 #include "advisor/advice/code/code.h"
 #include "advisor/builds/inspection.h"
-#include "analysis/interpreter/run.h"
-#include "model/inputs.h"
+#include "advisor/builds/kernel_fit.h"
 #include "readers/binaries/ptx_texts.h"
 #include "readers/builds/inputs.h"
 #include "readers/cxx/tree.h"
@@ -13,13 +12,11 @@
 #include "support/demangle.h"
 #include "support/error.h"
 #include "support/file.h"
-#include "support/growable.h"
 #include "support/short_name.h"
 
-typedef struct reader {
+typedef struct code_reader {
     lf_arena *arena;
-    lf_code_request request;
-    lf_code_options options;
+    const lf_code_request *request;
     const lf_device *const *devices;
     size_t device_count;
     const char *name;
@@ -27,11 +24,11 @@ typedef struct reader {
     const lf_inspection *inspection;
     lf_recipe cuda, hip; /* the latest for the source */
     lf_error *error;
-} reader;
+} code_reader;
 
-#define note(r, open, ...) lf_list_printf((r)->arena, &(open)->notes, __VA_ARGS__)
+#define note(r, build, ...) lf_list_printf((r)->arena, &(build)->notes, __VA_ARGS__)
 
-static lf_inspect_options inspect_options(const reader *r)
+static lf_inspect_options inspect_options(const code_reader *r)
 {
     lf_inspect_options options = LF_INSPECT_OPTIONS_INIT;
     options.devices = r->devices;
@@ -39,13 +36,13 @@ static lf_inspect_options inspect_options(const reader *r)
     return options;
 }
 
-static bool from_standard_input(const reader *r)
+static bool from_standard_input(const code_reader *r)
 {
-    return strcmp(r->request.path, "-") == 0;
+    return strcmp(r->request->path, "-") == 0;
 }
 
 /* lf_inspect would open standard input again, and miss what has been looked at. */
-static lf_status inspect_source(reader *r, lf_source *source)
+static lf_status inspect_source(code_reader *r, lf_source *source)
 {
     const lf_inspect_options options = inspect_options(r);
     lf_build build = {.arena = r->arena, .options = &options};
@@ -55,7 +52,7 @@ static lf_status inspect_source(reader *r, lf_source *source)
     return r->inspection ? LF_OK : lf_fail_memory(r->error);
 }
 
-static lf_status classify(reader *r, lf_source *source)
+static lf_status classify(code_reader *r, lf_source *source)
 {
     size_t length;
     const char *head = lf_source_head(source, &length);
@@ -70,166 +67,160 @@ static lf_status classify(reader *r, lf_source *source)
     return status;
 }
 
-static lf_status start_recipes(reader *r)
+static lf_status start_recipes(code_reader *r)
 {
-    const lf_code_request *request = &r->request;
-    const lf_compile_options options = {.include_folders = request->include_folders,
-                                        .include_folder_count = request->include_folder_count,
-                                        .defines = request->defines,
-                                        .define_count = request->define_count,
-                                        .compiler_flags = request->compiler_flags,
-                                        .compiler_flag_count = request->compiler_flag_count,
-                                        .arch_specific = request->arch_specific,
-                                        .compile_commands = request->compile_commands,
-                                        .kernels = &request->kernel,
-                                        .kernel_count = request->kernel != NULL};
+    lf_compile_options options = *r->request->compile;
+    options.kernels = &r->request->kernel;
+    options.kernel_count = r->request->kernel != NULL;
     const lf_unit *unit = NULL;
     LF_TRY(lf_make_unit(r->arena, &options, r->name, r->source, &unit, r->error));
     r->cuda = r->hip = lf_recipe_for(r->arena, unit);
     return LF_OK;
 }
 
-static lf_status open_input(reader *r)
+static lf_status open_input(code_reader *r)
 {
-    r->name = r->request.path;
-    if (!lf_is_folder(r->request.path)) {
+    const lf_compile_options *flags = r->request->compile;
+    r->name = r->request->path;
+    if (!lf_input_is_folder(flags->buffers, r->name)) {
         lf_source *source = NULL;
-        LF_TRY(lf_source_open_in(NULL, r->request.path, &source, r->error));
+        LF_TRY(lf_open_input(flags->buffers, r->name, &source, r->error));
         const lf_status status = classify(r, source);
         lf_source_close(source);
         LF_TRY(status);
     }
     if (r->source)
         return start_recipes(r);
-    if (r->request.include_folder_count + r->request.define_count + r->request.compiler_flag_count > 0 ||
-        r->request.compile_commands)
+    if (flags->include_folder_count + flags->define_count + flags->compiler_flag_count > 0 || flags->compile_commands)
         return lf_fail(r->error, LF_ERROR_ARGUMENT, "%s is compiled already, so -I, -D and compiler flags do not apply",
                        r->name);
     if (r->ptx || r->inspection)
         return LF_OK;
     const lf_inspect_options options = inspect_options(r);
-    LF_TRY(lf_inspect(&r->request.path, 1, &options, &r->inspection, r->error));
+    LF_TRY(lf_inspect_inputs(flags->buffers, &r->request->path, 1, &options, NULL, &r->inspection, r->error));
     return lf_arena_own(r->arena, r->inspection) ? LF_OK : lf_fail_memory(r->error);
 }
 
-static lf_status find_kernel(reader *r, lf_open_build *open, const char *text, const char *name, const char *wanted)
+static lf_status find_kernel(code_reader *r, lf_code_build *build, const char *text, const char *name,
+                             const char *wanted)
 {
-    LF_TRY(lf_ptx_parse(name, text, strlen(text), &open->ptx, r->error));
-    if (!lf_arena_own(r->arena, open->ptx))
+    LF_TRY(lf_ptx_parse(name, text, strlen(text), &build->ptx, r->error));
+    if (!lf_arena_own(r->arena, build->ptx))
         return lf_fail_memory(r->error);
-    if (lf_ptx_kernel_count(open->ptx) == 0)
+    if (lf_ptx_kernel_count(build->ptx) == 0)
         return lf_fail(r->error, LF_ERROR_NOT_FOUND, "%s has no kernel", r->name);
-    return lf_find_ptx_kernel(r->arena, open->ptx, r->name, open->build.device, wanted, &open->ptx_kernel, r->error);
+    return lf_find_ptx_kernel(r->arena, build->ptx, r->name, build->device, wanted, &build->ptx_kernel, r->error);
 }
 
 /* From the file that defines the kernel, which may be a header. */
-static void name_parameters(reader *r, lf_open_build *open, const lf_ptx_kernel *kernel)
+static void name_parameters(code_reader *r, lf_code_build *build, const lf_ptx_kernel *kernel)
 {
-    const lf_place place = lf_ptx_kernel_place(open->ptx, kernel);
-    const char *text = open->recipe.unit->text;
-    if (!lf_is_unit_file(r->arena, open->recipe.unit, place.file) &&
+    const lf_place place = lf_ptx_kernel_place(build->ptx, kernel);
+    const char *text = build->recipe.unit->text;
+    if (!lf_is_unit_file(r->arena, build->recipe.unit, place.file) &&
         (!place.file || !lf_is_regular_file(place.file) || lf_cxx_read(r->arena, place.file, &text, NULL) != LF_OK))
         return;
-    open->options.parameter_names =
-        lf_parameter_names(r->arena, text, place.line, open->build.name, kernel->parameters.count);
-    open->options.parameter_count = open->options.parameter_names ? kernel->parameters.count : 0;
+    build->options.parameter_names =
+        lf_parameter_names(r->arena, text, place.line, build->name, kernel->parameters.count);
 }
 
 /* This comes before ptxas, so that what is past our limits is refused at once. */
-static lf_status analyse(reader *r, lf_open_build *open, const char *text, const char *name, const char *wanted)
+static lf_status analyse(code_reader *r, lf_code_build *build, const char *text, const char *name, const char *wanted)
 {
-    const lf_status found = find_kernel(r, open, text, name, wanted);
+    const lf_status found = find_kernel(r, build, text, name, wanted);
     if (found != LF_OK)
-        return r->source ? lf_explain_absence(r->arena, &open->recipe, found, r->error) : found;
-    const lf_ptx_kernel *kernel = open->ptx->kernels.items[open->ptx_kernel];
-    open->recipe.symbol = kernel->symbol;
-    open->build.name = lf_demangle(r->arena, kernel->symbol);
-    if (r->source && !open->options.parameter_names)
-        name_parameters(r, open, kernel);
-    LF_TRY(lf_ptx_analyse(open->ptx, open->ptx_kernel, &open->options, &open->build.analysis, r->error));
-    return lf_arena_own(r->arena, open->build.analysis) ? LF_OK : lf_fail_memory(r->error);
+        return r->source ? lf_explain_absence(r->arena, &build->recipe, found, r->error) : found;
+    const lf_ptx_kernel *kernel = build->ptx->kernels.items[build->ptx_kernel];
+    build->recipe.symbol = kernel->symbol;
+    build->name = lf_demangle(r->arena, kernel->symbol);
+    if (r->source)
+        name_parameters(r, build, kernel);
+    LF_TRY(lf_ptx_analyse(build->ptx, build->ptx_kernel, &build->options, &build->analysis, r->error));
+    return lf_arena_own(r->arena, build->analysis) ? LF_OK : lf_fail_memory(r->error);
 }
 
-static void take_resources(reader *r, lf_open_build *open, const lf_built_kernel *built, const char *origin)
+static void take_resources(code_reader *r, lf_code_build *build, const lf_built_kernel *built, const char *origin)
 {
-    open->kernel = *built->kernel;
-    open->build.resources_from = origin;
-    open->build.spill_stores = built->spill_stores;
-    open->build.spill_loads = built->spill_loads;
+    const lf_launch known = build->launch; /* such as Triton's, which PTX does not have */
+    lf_launch_of_build(built, &build->kernel, &build->launch);
+    build->launch.dynamic_smem = lf_or(known.dynamic_smem, build->launch.dynamic_smem);
+    build->launch.cluster = lf_known(known.cluster.x) ? known.cluster : build->launch.cluster;
+    build->resources_from = origin;
+    build->spill_stores = built->spill_stores;
+    build->spill_loads = built->spill_loads;
     if (built->unlinked)
-        note(r, open, "It is not linked yet, so its registers leave out the functions that it calls.");
+        note(r, build, "It is not linked yet, so its registers leave out the functions that it calls.");
 }
 
-static lf_status take_product(reader *r, lf_open_build *open, const lf_recipe *recipe, lf_product *product,
+static lf_status take_product(code_reader *r, lf_code_build *build, const lf_recipe *recipe, lf_product *product,
                               lf_error *error)
 {
     const lf_built_kernel *built;
-    LF_TRY(lf_product_kernel(r->arena, recipe, product, open->build.device, open->build.name, &built, error));
-    take_resources(r, open, built, lf_arena_printf(r->arena, "%s for %s", lf_recipe_compiler(recipe), recipe->arch));
-    lf_recipe_notes(r->arena, recipe, lf_device_arch(open->build.device), &open->notes);
+    LF_TRY(lf_product_kernel(r->arena, recipe, product, build->device, build->name, &built, error));
+    take_resources(r, build, built, lf_arena_printf(r->arena, "%s for %s", lf_recipe_compiler(recipe), recipe->arch));
+    lf_recipe_notes(r->arena, recipe, lf_device_arch(build->device), &build->notes);
     return LF_OK;
 }
 
-static void note_no_resources(reader *r, lf_open_build *open, const char *why)
+static void note_no_resources(code_reader *r, lf_code_build *build, const char *why)
 {
     const char *fault = strstr(why, "error"); /* of a compiler's log, the line that matters */
     while (fault && fault > why && fault[-1] != '\n')
         fault--;
     why = fault ? fault : why;
-    note(r, open, "The registers are unknown; give them with --regs. %.*s", (int)strcspn(why, "\n"), why);
+    note(r, build, "The registers are unknown; give them with --regs. %.*s", (int)strcspn(why, "\n"), why);
 }
 
-static bool is_amd(const lf_open_build *open)
+static bool is_amd(const lf_code_build *build)
 {
-    return lf_device_vendor(open->build.device) == LF_VENDOR_AMD;
+    return lf_device_vendor(build->device) == LF_VENDOR_AMD;
 }
 
-static void take_amd_resources(reader *r, lf_open_build *open)
+static void take_amd_resources(code_reader *r, lf_code_build *build)
 {
-    const char *arch = lf_device_arch(open->build.device);
+    const char *arch = lf_device_arch(build->device);
     lf_product product;
     lf_error why;
     /* The launch that instantiated it for CUDA may be among what hipRTC cannot compile. */
     if (r->hip.route == LF_ROUTE_NONE && r->cuda.instances.count == 0) {
         r->hip.instances = (lf_list){0};
-        lf_want_instance(r->arena, &r->hip, lf_bare_name(r->arena, open->build.name));
+        lf_want_instance(r->arena, &r->hip, lf_bare_name(r->arena, build->name));
     }
     lf_status status = lf_compile_source(r->arena, &r->hip, arch, &product, &why);
     if (status == LF_OK)
-        status = take_product(r, open, &r->hip, &product, &why);
+        status = take_product(r, build, &r->hip, &product, &why);
     if (status != LF_OK)
-        note_no_resources(r, open, status == LF_ERROR_NOT_FOUND && r->hip.complaint ? r->hip.complaint : why.message);
+        note_no_resources(r, build, status == LF_ERROR_NOT_FOUND && r->hip.complaint ? r->hip.complaint : why.message);
     if (status == LF_ERROR_VENDOR)
-        note(r, open, "This hipRTC may be too old for %s.", arch);
+        note(r, build, "This hipRTC may be too old for %s.", arch);
 }
 
-static lf_status read_source(reader *r, lf_open_build *open)
+static lf_status read_source(code_reader *r, lf_code_build *build)
 {
     const lf_unit *unit = r->cuda.unit;
-    const char *arch =
-        is_amd(open) ? LF_USUAL_ARCH : lf_unit_target(r->arena, unit, lf_device_target(open->build.device));
+    const char *arch = is_amd(build) ? LF_USUAL_ARCH : lf_unit_target(r->arena, unit, lf_device_target(build->device));
     lf_product product;
     LF_TRY(lf_compile_source(r->arena, &r->cuda, arch, &product, r->error));
-    open->recipe = r->cuda;
+    build->recipe = r->cuda;
     const char *instance = product.symbols.count > 0 ? product.symbols.items[0] : NULL;
-    LF_TRY(analyse(r, open, product.ptx, lf_arena_printf(r->arena, "the PTX of %s", r->name),
-                   instance ? instance : r->request.kernel));
+    LF_TRY(analyse(r, build, product.ptx, lf_arena_printf(r->arena, "the PTX of %s", r->name),
+                   instance ? instance : r->request->kernel));
     if (unit->note)
-        note(r, open, "%s", unit->note);
-    if (!is_amd(open))
-        return take_product(r, open, &open->recipe, &product, r->error);
-    note(r, open, "The traits are those of the same source compiled as CUDA.");
-    lf_recipe_notes(r->arena, &open->recipe, NULL, &open->notes);
-    take_amd_resources(r, open);
+        note(r, build, "%s", unit->note);
+    if (!is_amd(build))
+        return take_product(r, build, &build->recipe, &product, r->error);
+    note(r, build, "The traits are those of the same source compiled as CUDA.");
+    lf_recipe_notes(r->arena, &build->recipe, NULL, &build->notes);
+    take_amd_resources(r, build);
     return LF_OK;
 }
 
 /* Leaves a recipe for ptxas, unless there is none that can take this PTX to the device. Returns why not, or NULL. */
-static const char *prepare_ptxas(reader *r, lf_open_build *open, const char *text)
+static const char *prepare_ptxas(code_reader *r, lf_code_build *build, const char *text)
 {
-    lf_recipe *recipe = &open->recipe;
-    const char *target = open->ptx->target ? open->ptx->target : "";
-    const char *arch = lf_device_arch(open->build.device);
+    lf_recipe *recipe = &build->recipe;
+    const char *target = build->ptx->target ? build->ptx->target : "";
+    const char *arch = lf_device_arch(build->device);
     recipe->ptxas = lf_toolkit_find(r->arena, "ptxas");
     if (!recipe->ptxas)
         return "ptxas, which would count them, was not found.";
@@ -244,165 +235,101 @@ static const char *prepare_ptxas(reader *r, lf_open_build *open, const char *tex
 }
 
 /* PTX has no resources until it is assembled, and its traits are worth having even if that fails. */
-static lf_status assemble(reader *r, lf_open_build *open, const char *text)
+static lf_status assemble(code_reader *r, lf_code_build *build, const char *text)
 {
-    const char *objection = prepare_ptxas(r, open, text);
+    const char *objection = prepare_ptxas(r, build, text);
     lf_product product;
     lf_error why;
-    if (!objection && lf_follow_recipe(r->arena, &open->recipe, LF_UNKNOWN, LF_UNKNOWN, &product, &why) == LF_OK)
-        return take_product(r, open, &open->recipe, &product, r->error);
-    note_no_resources(r, open, objection ? objection : why.message);
+    if (!objection && lf_follow_recipe(r->arena, &build->recipe, LF_UNKNOWN, LF_UNKNOWN, &product, &why) == LF_OK)
+        return take_product(r, build, &build->recipe, &product, r->error);
+    note_no_resources(r, build, objection ? objection : why.message);
     return LF_OK;
 }
 
-static lf_status read_ptx(reader *r, lf_open_build *open)
+static lf_status read_ptx(code_reader *r, lf_code_build *build)
 {
-    LF_TRY(analyse(r, open, r->ptx, r->name, r->request.kernel));
-    if (!is_amd(open))
-        return assemble(r, open, r->ptx);
-    note(r, open, "The traits are those of the kernel as compiled for CUDA.");
-    note_no_resources(r, open, "PTX says nothing of AMD's.");
+    LF_TRY(analyse(r, build, r->ptx, r->name, r->request->kernel));
+    if (!is_amd(build))
+        return assemble(r, build, r->ptx);
+    note(r, build, "The traits are those of the kernel as compiled for CUDA.");
+    note_no_resources(r, build, "PTX says nothing of AMD's.");
     return LF_OK;
 }
 
-static lf_status read_built(reader *r, lf_open_build *open)
+static lf_status read_built(code_reader *r, lf_code_build *build)
 {
     const lf_built_kernel *built;
-    LF_TRY(lf_inspection_find(r->inspection, open->build.device, r->request.kernel, &built, r->error));
+    LF_TRY(lf_inspection_find(r->inspection, build->device, r->request->kernel, &built, r->error));
     const bool machine_code = built->target->code == LF_CODE_MACHINE;
     if (machine_code)
-        take_resources(r, open, built,
+        take_resources(r, build, built,
                        lf_arena_printf(r->arena, "%s%s%s", built->module->path, built->target->arch ? " for " : "",
                                        built->target->arch ? built->target->arch : ""));
-    open->build.name = built->name;
-    open->build.dynamic_smem = built->dynamic_smem;
-    open->build.required_cluster = built->required_cluster;
+    else
+        lf_launch_of_build(built, &build->kernel, &build->launch);
+    build->name = built->name;
     for (size_t i = 0; i < r->inspection->problem_count; i++)
-        note(r, open, "%s", r->inspection->problems[i]);
+        note(r, build, "%s", r->inspection->problems[i]);
     for (size_t i = 0; i < r->inspection->note_count; i++)
-        note(r, open, "%s", r->inspection->notes[i]);
+        note(r, build, "%s", r->inspection->notes[i]);
 
     const char *name = NULL;
-    const char *text =
-        from_standard_input(r) ? NULL : lf_find_kernel_ptx(r->arena, r->request.path, built, open->build.device, &name);
+    const char *text = from_standard_input(r) ? NULL
+                                              : lf_find_kernel_ptx(r->arena, r->request->compile->buffers,
+                                                                   r->request->path, built, build->device, &name);
     if (!text) {
-        note(r, open, "%s has no PTX for this kernel, so its traits are unknown. Give its source instead.", r->name);
+        note(r, build, "%s has no PTX for this kernel, so its traits are unknown. Give its source instead.", r->name);
         return LF_OK;
     }
-    LF_TRY(analyse(r, open, text, name, built->symbol));
+    LF_TRY(analyse(r, build, text, name, built->symbol));
     if (!machine_code)
-        return assemble(r, open, text);
-    if (is_amd(open))
-        note(r, open, "The traits are those of the kernel as compiled for CUDA.");
+        return assemble(r, build, text);
+    if (is_amd(build))
+        note(r, build, "The traits are those of the kernel as compiled for CUDA.");
     else
-        prepare_ptxas(r, open, text);
+        prepare_ptxas(r, build, text);
     return LF_OK;
 }
 
 /* The code's own declarations fill in what the compiler did not report. */
-static void take_analysis(lf_open_build *open)
+static void take_analysis(lf_code_build *build)
 {
-    const lf_code_analysis *analysis = open->build.analysis;
-    lf_kernel *kernel = &open->kernel;
-    kernel->traits = analysis->traits;
+    const lf_code_analysis *analysis = build->analysis;
+    lf_kernel *kernel = &build->kernel;
     kernel->static_smem = lf_or(kernel->static_smem, analysis->static_smem);
     kernel->launch_bounds = lf_or(kernel->launch_bounds, analysis->launch_bounds);
     if (!lf_known(kernel->required_block.x))
         kernel->required_block = analysis->required_block;
-    if (!lf_known(open->build.required_cluster.x))
-        open->build.required_cluster = analysis->required_cluster;
+    if (!lf_known(build->launch.cluster.x))
+        build->launch.cluster = analysis->required_cluster;
 }
 
-static lf_status read_build(reader *r, lf_open_build *open)
+static lf_status read_build(code_reader *r, lf_code_build *build)
 {
-    LF_TRY(r->source ? read_source(r, open) : r->ptx ? read_ptx(r, open) : read_built(r, open));
-    if (open->build.analysis)
-        take_analysis(open);
-    open->build.kernel = &open->kernel;
-    open->build.notes = LF_ITEMS(char, open->notes);
-    open->build.note_count = open->notes.count;
+    LF_TRY(r->source ? read_source(r, build) : r->ptx ? read_ptx(r, build) : read_built(r, build));
+    if (build->analysis)
+        take_analysis(build);
     return LF_OK;
 }
 
-/* An earlier build for the same architecture, or NULL. */
-static const lf_open_build *twin_of(const lf_list *builds, const lf_device *device)
+lf_status lf_read_code(lf_arena *arena, const lf_code_request *request, const lf_device *const *devices, size_t count,
+                       lf_code_build *builds, lf_error *error)
 {
-    for (size_t i = 0; i < builds->count; i++) {
-        const lf_open_build *open = builds->items[i];
-        if (strcmp(lf_device_target(open->build.device), lf_device_target(device)) == 0)
-            return open;
+    code_reader r = {.arena = arena, .request = request, .devices = devices, .device_count = count, .error = error};
+    const lf_code_build fresh = {.kernel = LF_KERNEL_INIT,
+                                 .launch = LF_LAUNCH_INIT,
+                                 .spill_stores = LF_UNKNOWN,
+                                 .spill_loads = LF_UNKNOWN,
+                                 .options = request->options};
+    LF_TRY(open_input(&r));
+    for (size_t i = 0; i < count; i++) {
+        size_t first = 0; /* with this architecture */
+        while (strcmp(lf_device_target(devices[first]), lf_device_target(devices[i])) != 0)
+            first++;
+        builds[i] = first < i ? builds[first] : fresh;
+        builds[i].device = devices[i];
+        if (first == i)
+            LF_TRY(read_build(&r, &builds[i]));
     }
-    return NULL;
-}
-
-static lf_status read_builds(reader *r, lf_code *code)
-{
-    const lf_open_build fresh = {.build = {.spill_stores = LF_UNKNOWN,
-                                           .spill_loads = LF_UNKNOWN,
-                                           .dynamic_smem = LF_UNKNOWN,
-                                           .required_cluster = LF_DIM3_UNKNOWN},
-                                 .kernel = LF_KERNEL_INIT,
-                                 .options = r->options};
-    lf_list builds = {0};
-    LF_TRY(open_input(r));
-    for (size_t i = 0; i < r->device_count; i++) {
-        const lf_open_build *twin = twin_of(&builds, r->devices[i]);
-        lf_open_build *open = lf_list_add(r->arena, &builds, twin ? twin : &fresh, sizeof fresh);
-        if (!open)
-            return lf_fail_memory(r->error);
-        open->build.device = r->devices[i];
-        if (!twin)
-            LF_TRY(read_build(r, open));
-    }
-    *code = (lf_code){LF_ITEMS(lf_code_build, builds), builds.count};
-    return LF_OK;
-}
-
-static lf_status keep_present(lf_arena *arena, lf_code_options *options, lf_error *error)
-{
-    lf_launch present;
-    LF_TRY(lf_adopt_launch(options->present, &present, error));
-    LF_TRY(lf_check_range("the threads of the present block", lf_volume(present.block), 1, LF_MAX_THREADS, error));
-    for (int axis = 0; axis < 3; axis++)
-        LF_TRY(
-            lf_check_range("an extent of the present grid", lf_extent_along(present.grid, axis), 1, INT32_MAX, error));
-    LF_TRY(lf_check_range("the present dynamic shared memory", lf_or(present.dynamic_smem, 0), 0, LF_MAX_DYNAMIC_SMEM,
-                          error));
-    options->present = lf_arena_copy(arena, &present, sizeof present);
-    return options->present ? LF_OK : lf_fail_memory(error);
-}
-
-/* A plan may analyse the kernel again, when the caller's arrays are gone. */
-static void keep_options(lf_arena *arena, lf_code_options *options)
-{
-    if (options->arguments)
-        options->arguments = lf_arena_copy(arena, options->arguments, options->argument_count * sizeof(lf_argument));
-    lf_list names = {0};
-    for (size_t i = 0; options->parameter_names && i < options->parameter_count; i++)
-        lf_list_push(arena, &names, lf_arena_string(arena, options->parameter_names[i]));
-    options->parameter_names = LF_ITEMS(char, names);
-    options->parameter_count = names.count;
-}
-
-lf_status lf_code_read(const lf_code_request *request, const lf_device *const *devices, size_t device_count,
-                       const lf_code **code, lf_error *error)
-{
-    reader r = {.request = LF_CODE_REQUEST_INIT,
-                .options = LF_CODE_OPTIONS_INIT,
-                .devices = devices,
-                .device_count = device_count,
-                .error = error};
-    LF_TRY(lf_adopt_struct(&r.request, request, "lf_code_request", error));
-    LF_TRY(lf_adopt_struct(&r.options, r.request.options, "lf_code_options", error));
-    if (!r.request.path || device_count == 0)
-        return lf_fail(error, LF_ERROR_ARGUMENT, "lf_code_read needs a path and a device");
-    lf_code *result = lf_arena_new_root(sizeof *result);
-    if (!result)
-        return lf_fail_memory(error);
-    r.arena = lf_arena_of(result);
-    keep_options(r.arena, &r.options);
-    const lf_status status = r.options.present ? keep_present(r.arena, &r.options, error) : LF_OK;
-    LF_TRY(lf_arena_finish(result, status == LF_OK ? read_builds(&r, result) : status, error));
-    *code = result;
-    return LF_OK;
+    return lf_arena_failed(arena) ? lf_fail_memory(error) : LF_OK;
 }

@@ -197,12 +197,10 @@ void lf_try_block(lf_planner *p, lf_dim3 block)
 static void try_rivals(lf_planner *p)
 {
     const lf_advice *plain;
-    lf_kernel kernel = p->kernel;
-    kernel.checked = NULL;
     lf_try_block(p, p->fixed_block);
     if (p->present && p->checked.launches.count == 1)
         lf_try_block(p, (lf_dim3){2 * p->present->block.x, p->present->block.y, p->present->block.z});
-    if (lf_advise(p->build->device, &kernel, &p->model.problem, &plain, NULL) != LF_OK)
+    if (lf_advise(p->build->device, &p->kernel, &p->model.problem, &plain, NULL) != LF_OK)
         return;
     lf_try_block(p, plain->usual->block);
     lf_try_block(p, plain->vendor->block);

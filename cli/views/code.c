@@ -1,9 +1,8 @@
+/* What `advise` says about a kernel's code. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "cli/table.h"
 #include "cli/views/advice.h"
-#include "cli/views/code.h"
 #include "support/format.h"
 #include "support/short_name.h"
 
@@ -12,27 +11,11 @@ enum {
     NAME_WIDTH = 100
 };
 
-/* The first build that has one. Counts can differ a little between architectures; JSON has each. */
-static size_t analysed_build(const cli_code *code)
-{
-    size_t index = 0;
-    while (index + 1 < code->code->build_count && !code->code->builds[index]->analysis)
-        index++;
-    return index;
-}
-
 static const char *amount(cli *run, double value)
 {
     if (value < 0)
         return "?";
     return cli_string(run, value >= 1000 && value < 1e7 ? "%.0f" : "%.3g", value);
-}
-
-static const char *place_text(cli *run, lf_place place)
-{
-    const char *slash = strrchr(place.file, '/');
-    const bool whole = !slash || lf_after_prefix(place.file, "the PTX");
-    return cli_string(run, "%s:%" PRId64, whole ? place.file : slash + 1, place.line);
 }
 
 static const char *strides_text(cli *run, const lf_access *pattern, int64_t dimensions)
@@ -62,7 +45,7 @@ static void print_accesses(cli *run, const lf_code_analysis *analysis)
         cli_cell(&table, amount(run, access->pattern.count));
         cli_cell_integer(&table, access->pattern.bytes);
         cli_cell(&table, strides_text(run, &access->pattern, analysis->block_dimensions));
-        cli_cell(&table, place_text(run, access->place));
+        cli_cell(&table, lf_place_text(run->arena, access->place));
     }
     cli_gap(run);
     cli_table_print(&table);
@@ -105,30 +88,23 @@ static void print_traits(cli *run, const lf_traits *traits, int64_t dimensions)
                   (const char *const[]){"DRAM byte", "flop", "double-precision flop"}, 3);
 }
 
-static const char *remark_text(cli *run, const lf_code_remark *remark)
-{
-    const char *place = remark->place.file ? cli_string(run, "%s: ", place_text(run, remark->place)) : "";
-    return cli_string(run, "%s%s%s", place, remark->message,
-                      remark->argument ? cli_string(run, " Give %s.", remark->argument) : "");
-}
-
 static void print_remarks(cli *run, const char *label, const lf_code_remark *const *remarks, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        cli_item(run, label, "%s", remark_text(run, remarks[i]));
+        cli_item(run, label, "%s", lf_remark_text(run->arena, remarks[i]));
 }
 
-void print_code_text(cli *run, const cli_code *code)
+/* Counts can differ a little between architectures; JSON has each. */
+void print_code_text(cli *run, const lf_advise_report *report)
 {
-    const size_t index = code->code ? analysed_build(code) : 0;
-    const lf_code_analysis *analysis = cli_analysis(code, index);
-    if (!analysis && code->code)
-        cli_paragraph(
-            run, CLI_BOLD, "%s",
-            lf_short_name(run->arena, code->code->builds[0]->name ? code->code->builds[0]->name : "", NAME_WIDTH));
-    if (!analysis)
+    const lf_code_trials *trials = &report->planning.trials;
+    if (!report->analysed && trials->builds)
+        cli_paragraph(run, CLI_BOLD, "%s",
+                      lf_short_name(run->arena, trials->builds->name ? trials->builds->name : "", NAME_WIDTH));
+    if (!report->analysed)
         return;
-    const lf_traits *traits = code->stated[index]->traits;
+    const lf_code_analysis *analysis = report->analysed->analysis;
+    const lf_traits *traits = &report->analysed->traits;
     cli_lead_in(run, lf_short_name(run->arena, analysis->name, NAME_WIDTH));
     cli_flow(run, CLI_PLAIN, 2,
              cli_string(run, "%" PRId64 "-D blocks%s, counted at a block of %s", lf_max(1, analysis->block_dimensions),
@@ -139,67 +115,45 @@ void print_code_text(cli *run, const cli_code *code)
     print_traits(run, traits, analysis->block_dimensions);
     print_remarks(run, "unknown", analysis->unknowns, analysis->unknown_count);
     print_remarks(run, "warning", analysis->warnings, analysis->warning_count);
-    for (size_t i = 0; i < code->plan->note_count; i++)
-        cli_item(run, "note", "%s", code->plan->notes[i]);
+    for (size_t i = 0; i < trials->notes.count; i++)
+        cli_item(run, "note", "%s", (const char *)trials->notes.items[i]);
 }
 
-void print_build_text(cli *run, const cli_code *code, size_t index)
+void print_build_text(cli *run, const lf_code_build *build)
 {
-    if (!code->code)
-        return;
-    const lf_code_build *build = code->code->builds[index];
-    const lf_terms *terms = lf_device_terms(build->device, build->kernel);
+    const lf_terms *terms = lf_device_terms(build->device, &build->kernel);
     if (build->resources_from)
-        cli_item(run, "resources", "%s %ss and %s of static %s%s, from %s", amount(run, (double)build->kernel->regs),
-                 terms->reg, lf_format_size(run->arena, lf_or(build->kernel->static_smem, 0)), terms->shared_memory,
+        cli_item(run, "resources", "%s %ss and %s of static %s%s, from %s", amount(run, (double)build->kernel.regs),
+                 terms->reg, lf_format_size(run->arena, lf_or(build->kernel.static_smem, 0)), terms->shared_memory,
                  build->spill_stores > 0 ? cli_string(run, ", with %" PRId64 " B of spill stores", build->spill_stores)
                                          : "",
                  build->resources_from);
-    for (size_t i = 0; i < build->note_count; i++)
-        cli_item(run, "note", "%s", build->notes[i]);
+    for (size_t i = 0; i < build->notes.count; i++)
+        cli_item(run, "note", "%s", (const char *)build->notes.items[i]);
 }
 
-void print_trials_text(cli *run, const cli_code *code, size_t index)
+void print_caps_text(cli *run, const lf_capped_builds *caps)
 {
-    if (!code->trials)
-        return;
-    const lf_cap_trials *trials = code->trials[index];
     cli_gap(run);
-    if (trials->note) {
-        cli_paragraph(run, CLI_PLAIN, "%s", trials->note);
+    if (caps->note) {
+        cli_paragraph(run, CLI_PLAIN, "%s", caps->note);
         return;
     }
     cli_table table =
         cli_table_begin(run, ">cap|>regs|>blocks|>occupancy|>spill stores|>spill loads|>predicted|to paste");
-    for (size_t i = 0; i < trials->trial_count; i++) {
-        const lf_cap_trial *trial = trials->trials[i];
-        cli_cell_integer(&table, trial->cap);
-        cli_cell_integer(&table, trial->regs);
-        cli_cell_integer(&table, trial->blocks_per_sm);
-        cli_cell_fraction(&table, trial->occupancy);
-        cli_cell_integer(&table, trial->spill_stores);
-        cli_cell_integer(&table, trial->spill_loads);
-        cli_cell(&table, lf_format_duration(run->arena, 1e3 * trial->predicted_us));
-        cli_cell(&table, trial->attribute);
+    for (size_t i = 0; i < caps->builds.count; i++) {
+        const lf_capped_build *capped = caps->builds.items[i];
+        cli_cell_integer(&table, capped->cap);
+        cli_cell_integer(&table, capped->regs);
+        cli_cell_integer(&table, capped->blocks_per_sm);
+        cli_cell_fraction(&table, capped->occupancy);
+        cli_cell_integer(&table, capped->spill_stores);
+        cli_cell_integer(&table, capped->spill_loads);
+        cli_cell(&table, lf_format_duration(run->arena, 1e3 * capped->predicted_us));
+        cli_cell(&table, capped->attribute);
     }
     cli_table_print(&table);
     cli_paragraph(run, CLI_DIM,
                   "Register caps at a block of %s. Spills are bytes of code, and the times leave out what they cost.",
-                  lf_format_shape(run->arena, trials->block));
-}
-
-void report_code_remarks(cli *run, const cli_code *code)
-{
-    if (!code->code)
-        return;
-    const lf_code_analysis *analysis = cli_analysis(code, analysed_build(code));
-    for (size_t i = 0; analysis && i < analysis->unknown_count; i++)
-        cli_warn("%s", remark_text(run, analysis->unknowns[i]));
-    for (size_t i = 0; analysis && i < analysis->warning_count; i++)
-        cli_warn("%s", remark_text(run, analysis->warnings[i]));
-    for (size_t i = 0; i < code->plan->note_count; i++)
-        cli_warn("%s", code->plan->notes[i]);
-    for (size_t b = 0; b < code->code->build_count; b++)
-        for (size_t i = 0; i < code->code->builds[b]->note_count; i++)
-            cli_warn("%s: %s", lf_device_name(code->code->builds[b]->device), code->code->builds[b]->notes[i]);
+                  lf_format_shape(run->arena, caps->block));
 }

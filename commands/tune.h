@@ -1,0 +1,47 @@
+/* launchfit tune. The query lists the launches to measure. The program then runs them, and tells it their times. */
+#ifndef COMMANDS_TUNE_H
+#define COMMANDS_TUNE_H
+
+#include "advisor/advice/advice.h"
+#include "commands/shared/problem.h"
+
+enum {
+    LF_MOST_REPEATS = 1000
+};
+
+typedef struct lf_timed_launch {
+    const lf_choice *choice;
+    size_t order;       /* from 1, which is the model's advice */
+    double duration_us; /* the median of its runs, or LF_UNKNOWN */
+    double fastest_us, slowest_us;
+    int64_t runs;
+    const char *failure; /* or NULL */
+} lf_timed_launch;
+
+typedef struct lf_tune_report {
+    lf_planning planning;
+    int64_t budget, repeats;
+    double timeout_s, max_seconds;
+    const char *time_pattern;
+    int time_unit; /* 0 for ns, and each a thousand times the last; or LF_UNKNOWN */
+    bool wall, quiet;
+
+    const lf_device *device;
+    const char *kernel_name;
+    lf_checked_advice checked;
+    lf_search *search;
+    size_t candidate_count;
+    lf_list launches;            /* of lf_timed_launch, fastest first and failures last */
+    const lf_timed_launch *best; /* NULL until one has a time */
+    const char *timing;          /* how the times were got; NULL if no run succeeded */
+    bool interrupted;
+} lf_tune_report;
+
+/* Empties the list of launches. A benchmark that is not told the grid chooses its own, so each block is tried once. */
+lf_status lf_start_tuning(lf_job *job, bool tells_grid, lf_error *error);
+/* The next to measure. It has no choice when the budget or the candidates are used up. */
+lf_timed_launch lf_next_launch(const lf_tune_report *report);
+/* With the times of its runs, which are sorted. */
+lf_status lf_record_launch(lf_job *job, lf_timed_launch *launch, double *times_us, lf_error *error);
+
+#endif

@@ -1,1 +1,0 @@
-UNCONVERTED += cli/commands/advise.c cli/commands/tune.c cli/code_flags.c cli/problem_flags.c cli/views/advice_data.c cli/views/advice_text.c cli/views/code_data.c cli/views/code_text.c cli/views/tuning.c cli/html/advice.c cli/tune/command_line.c cli/tune/printed_time.c cli/tune/process.c cli/tune/stopwatch.c
