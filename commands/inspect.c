@@ -67,7 +67,8 @@ static lf_status run(lf_job *job, void *state)
     LF_TRY(lf_job_catalog(job, &catalog));
     LF_TRY(lf_build_options(job, &report->reading));
     LF_TRY(lf_read_builds(job, LF_ITEMS(char, job->operands), job->operands.count, &report->reading, &inspection));
-    report->options.devices = (lf_device_list){report->reading.devices, report->reading.device_count};
+    report->options.devices = report->reading.devices;
+    report->options.device_count = report->reading.device_count;
     LF_TRY(lf_find_resource_usage(job->arena, catalog, inspection, &report->options, &report->usage, job->error));
     if (lf_format_is(job, "csv"))
         lf_tell_all(job, "note", LF_ITEMS(char, report->usage.notes), report->usage.notes.count);
@@ -129,7 +130,10 @@ static const lf_field limiter_fields[] = {
 static lf_value occupancy_counts(const lf_cursor *at)
 {
     const lf_device_usage *part = at->record;
-    return lf_counts_value(part->by_occupancy, LF_COUNT(part->by_occupancy));
+    double counts[LF_COUNT(part->by_occupancy)];
+    for (size_t i = 0; i < LF_COUNT(counts); i++)
+        counts[i] = (double)part->by_occupancy[i];
+    return lf_numbers_value(lf_arena_copy(at->arena, counts, sizeof counts), LF_COUNT(counts));
 }
 
 static const lf_field summary_fields[] = {

@@ -5,6 +5,7 @@
 #include "advisor/advice/marks.h"
 #include "commands/shared/kernel.h"
 #include "launchfit/occupancy.h"
+#include "model/sweep.h"
 
 enum {
     LF_AXIS_COUNT = 3

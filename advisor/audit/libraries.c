@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advisor/advice/marks.h"
+#include "devices/catalog.h"
 
 typedef struct family {
     const char *library;

@@ -82,7 +82,7 @@ void lf_add_reading_filters(lf_arena *arena, lf_list *filters, const lf_inspect_
 
 void lf_add_usage_filters(lf_arena *arena, lf_list *filters, const lf_usage_options *options)
 {
-    add_devices(arena, filters, options->devices.devices, options->devices.count);
+    add_devices(arena, filters, options->devices, options->device_count);
     if (options->names.count > 0)
         add_filter(arena, filters, BY_NAME, LF_ITEMS(char, options->names), options->names.count);
     if (lf_known(options->min_regs))

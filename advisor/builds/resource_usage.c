@@ -129,7 +129,7 @@ static lf_device_usage *part_of_target(usage_builder *s, const char *arch)
 static void add_kernel(usage_builder *s, size_t position)
 {
     const lf_built_kernel *kernel = s->inspection->kernels[position];
-    const bool named = s->options.devices.count > 0;
+    const bool named = s->options.device_count > 0;
     const size_t candidates = named ? s->parts.count : 1;
     const lf_kernel_fit **fits = lf_arena_alloc(s->arena, candidates, sizeof(lf_kernel_fit *));
     lf_kernel_usage listed = {kernel, fits, 0};
@@ -191,7 +191,7 @@ static void add_notes(usage_builder *s)
         padded |= listed->kernel->padded;
         no_dynamic_smem |= lf_known(listed->fits[0]->blocks_per_sm) && !lf_known(listed->fits[0]->dynamic_smem);
     }
-    if (s->options.devices.count == 0 && s->inspection->kernel_count == 0 && s->inspection->module_count > 0)
+    if (s->options.device_count == 0 && s->inspection->kernel_count == 0 && s->inspection->module_count > 0)
         lf_list_printf(s->arena, &s->notes, "no kernel was read; the code is built for %s",
                        lf_inspection_targets(s->arena, s->inspection));
     if (s->kernels.count == 0 && s->filtered_out)
@@ -213,8 +213,8 @@ static void fit_all(usage_builder *s)
     for (size_t i = 0; i < s->inspection->filter_count; i++)
         lf_list_push(s->arena, &s->filters, s->inspection->filters[i]);
     lf_add_usage_filters(s->arena, &s->filters, &s->options);
-    for (size_t i = 0; i < s->options.devices.count; i++)
-        add_device(s, s->options.devices.devices[i]);
+    for (size_t i = 0; i < s->options.device_count; i++)
+        add_device(s, s->options.devices[i]);
     const lf_list names = lf_want_names(s->arena, LF_ITEMS(char, s->options.names), s->options.names.count);
     for (size_t i = 0; i < s->inspection->kernel_count; i++)
         if (lf_passes_names(&names, s->inspection->kernels[i]))
@@ -226,7 +226,7 @@ static void fit_all(usage_builder *s)
 
 static void put_in_order(usage_builder *s)
 {
-    if (s->options.devices.count == 0)
+    if (s->options.device_count == 0)
         lf_list_sort(&s->parts, by_arch);
     if (s->options.order <= LF_ORDER_FILE)
         return;

@@ -6,6 +6,5 @@
 #include "cli/views/occupancy.h"
 
 void print_advice_html(cli *run, const advice_report *report);
-void print_validation_html(cli *run, const lf_validation *validation, bool all);
 
 #endif

@@ -42,7 +42,7 @@ static const lf_build_diff *diff_on(const char *name, const lf_inspection *befor
     lf_diff_policy rules;
     if (policy)
         REQUIRE_OK(read_policy(policy, &rules));
-    const lf_diff_options options = {{&device, 1}, lf_shape_1d(block), LF_UNKNOWN, .policy = policy ? &rules : NULL};
+    const lf_diff_options options = {&device, 1, lf_shape_1d(block), LF_UNKNOWN, .policy = policy ? &rules : NULL};
     return diff_with(before, after, &options);
 }
 
