@@ -40,7 +40,8 @@ static lf_status run(lf_job *job, void *state)
         report->options.policy = &report->policy;
     }
     LF_TRY(lf_build_options(job, &report->reading));
-    report->options.devices = (lf_device_list){report->reading.devices, report->reading.device_count};
+    report->options.devices = report->reading.devices;
+    report->options.device_count = report->reading.device_count;
     LF_TRY(lf_read_builds(job, paths, 1, &report->reading, &before));
     report->reading.every_target = true;
     LF_TRY(lf_read_builds(job, paths + 1, 1, &report->reading, &after));

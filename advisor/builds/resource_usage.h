@@ -15,9 +15,10 @@ typedef enum lf_kernel_order {
 
 /* Each figure may be unknown. */
 typedef struct lf_usage_options {
-    lf_device_list devices; /* with none, each kernel is judged on the architecture that it is built for */
-    lf_dim3 block;          /* for kernels that require none; unknown takes the fullest */
-    int64_t dynamic_smem;   /* for kernels whose own is not known */
+    const lf_device *const *devices; /* with none, each kernel is judged on the architecture that it is built for */
+    size_t device_count;
+    lf_dim3 block;        /* for kernels that require none; unknown takes the fullest */
+    int64_t dynamic_smem; /* for kernels whose own is not known */
 
     lf_list names; /* any of these: a name as for lf_inspection_find, or a part of one */
     int64_t min_regs;

@@ -1,6 +1,6 @@
 #include "commands/shared/problem.h"
 
-#include "model/inputs.h"
+#include "model/duration_workload.h"
 #include "support/short_name.h"
 
 const lf_field lf_problem_settings[] = {

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "support/error.h"
-#include "support/json_reader.h"
+#include "support/fields_reader.h"
 #include "support/number.h"
 
 /* A kernel as it is read. What follows its record is written from its module and target. */
@@ -81,12 +80,12 @@ static const lf_field amd_fields[] = {
     {BUILT(agprs)},
     {BUILT(sgprs)},
     {KERNEL(wave_size)},
-    {.get = if_descriptor, .fields = mode_field},
+    {LF_GROUP(mode_field), .get = if_descriptor},
     {BUILT(spilled_vgprs)},
     {BUILT(spilled_sgprs)},
     {BUILT(source_file)},
     {BUILT(source_line)},
-    {.get = if_descriptor, .fields = padded_field},
+    {LF_GROUP(padded_field), .get = if_descriptor},
     {0},
 };
 
@@ -98,7 +97,7 @@ static const lf_field allocation_fields[] = {
 };
 
 const lf_field lf_baseline_kernel_fields[] = {
-    {BUILT(symbol), .flags = LF_REQUIRED},
+    {BUILT(symbol)},
     {BUILT(name)},
     {LF_FIELD(saved_kernel, arch), .get = arch_of},
     {LF_FIELD(saved_kernel, built_for), .get = targets_of},
@@ -112,70 +111,29 @@ const lf_field lf_baseline_kernel_fields[] = {
     {KERNEL(launch_bounds)},
     {KERNEL(barriers)},
     {KERNEL(required_block)},
-    {.get = if_nvidia, .fields = nvidia_fields, .flags = LF_OPTIONAL},
-    {.get = if_amd, .fields = amd_fields, .flags = LF_OPTIONAL},
-    {.get = if_padded, .fields = allocation_fields, .flags = LF_OPTIONAL},
+    {LF_GROUP(nvidia_fields), .get = if_nvidia, .flags = LF_OPTIONAL},
+    {LF_GROUP(amd_fields), .get = if_amd, .flags = LF_OPTIONAL},
+    {LF_GROUP(allocation_fields), .get = if_padded, .flags = LF_OPTIONAL},
     {0},
 };
 
 typedef struct baseline_reader {
     lf_build *build;
     const char *path;
-    lf_error *error;
-    lf_json_reader json;
-    lf_list fields; /* of a kernel */
-    lf_json_key *field_keys;
+    lf_field_reader in;
     lf_kernel_record blank;
-    lf_text scratch;
     lf_map by_symbol, by_targets; /* modules */
     bool versioned;
 } baseline_reader;
 
 /* Where the JSON itself has gone wrong, lf_json_finish has the better explanation. */
-#define REFUSE(r, ...) ((r)->json.stopped ? LF_OK : lf_fail_at((r)->error, (r)->path, (r)->json.line, __VA_ARGS__))
-
-/* The next value as it is written. */
-static const char *read_literal(baseline_reader *r)
-{
-    lf_json_read_compact(&r->json, &r->scratch);
-    return lf_text_string(&r->scratch);
-}
-
-static bool read_shape(baseline_reader *r, lf_dim3 *shape)
-{
-    int64_t axes[3] = {0};
-    size_t count = 0;
-    lf_json_enter_array(&r->json);
-    while (lf_json_element(&r->json))
-        if (count == LF_COUNT(axes) || !lf_parse_count(read_literal(r), &axes[count++]))
-            return false;
-    *shape = (lf_dim3){axes[0], axes[1], axes[2]};
-    return count == LF_COUNT(axes);
-}
-
-/* False for a value of another type. A null leaves `value` as it is. */
-static bool read_value(baseline_reader *r, lf_field_type kind, void *value)
-{
-    const char start = lf_json_peek(&r->json);
-    if (kind == LF_FIELD_SHAPE && start == '[')
-        return read_shape(r, value);
-    if (kind == LF_FIELD_TEXT && start == '"') {
-        *(const char **)value = lf_json_read_copy(&r->json, r->build->arena);
-        return true;
-    }
-    const char *word = read_literal(r);
-    if (kind == LF_FIELD_BOOL && (strcmp(word, "true") == 0 || strcmp(word, "false") == 0)) {
-        *(bool *)value = start == 't';
-        return true;
-    }
-    return strcmp(word, "null") == 0 || (kind == LF_FIELD_COUNT && lf_parse_count(word, value));
-}
+#define REFUSE(r, ...) ((r)->in.json.stopped ? LF_OK : lf_refuse_json(&(r)->in, __VA_ARGS__))
 
 /* Fat binaries with one path and the same targets give a device the same choice, so one module serves for them all. */
 static lf_open_module *module_of(baseline_reader *r, const saved_kernel *kernel, lf_vendor vendor)
 {
     lf_build *build = r->build;
-    lf_text *key = &r->scratch;
+    lf_text *key = &r->in.scalar;
     lf_text_clear(key);
     lf_text_printf(key, "%d %s\n%s", vendor, kernel->built_for, kernel->path);
     lf_open_module *module = lf_map_get(&r->by_targets, lf_text_string(key), key->length);
@@ -216,20 +174,13 @@ static void add_kernel(baseline_reader *r, const saved_kernel *kernel, lf_code_k
 
 static lf_status read_kernel(baseline_reader *r, lf_code_kind code)
 {
-    static const char *const expected[] = {[LF_FIELD_TEXT] = "text",
-                                           [LF_FIELD_COUNT] = "a whole number",
-                                           [LF_FIELD_BOOL] = "true or false",
-                                           [LF_FIELD_SHAPE] = "three whole numbers"};
     saved_kernel kernel = {.record = r->blank};
-    bool has_symbol = false;
-    const bool is_object = lf_json_enter_object(&r->json);
-    for (int index; is_object && (index = lf_json_member(&r->json, r->field_keys)) != LF_JSON_END;) {
-        const lf_field *f = r->fields.items[index];
-        if (!read_value(r, f->type, (char *)&kernel + f->offset))
-            return REFUSE(r, "\"%s\" must be %s, or null", f->key, expected[f->type]);
-        has_symbol |= (f->flags & LF_REQUIRED) != 0;
-    }
-    if (!has_symbol)
+    const bool is_object = lf_json_enter_object(&r->in.json);
+    const lf_status status = is_object ? lf_read_fields(&r->in, lf_baseline_kernel_fields, &kernel) : LF_OK;
+    if (status != LF_OK)
+        return r->in.json.stopped ? LF_OK : status;
+    /* The symbol is null for an excerpt of a log that lost it. */
+    if (!kernel.record.built.symbol && !kernel.vendor)
         return REFUSE(r, "has a kernel without a \"symbol\", so it is not the JSON of {command:inspect}");
     kernel.path = kernel.path ? kernel.path : r->path;
     add_kernel(r, &kernel, code);
@@ -238,7 +189,7 @@ static lf_status read_kernel(baseline_reader *r, lf_code_kind code)
 
 static bool next_element(baseline_reader *r)
 {
-    return !lf_arena_failed(r->build->arena) && lf_json_element(&r->json);
+    return !lf_arena_failed(r->build->arena) && lf_json_element(&r->in.json);
 }
 
 static lf_status read_filter(baseline_reader *r)
@@ -247,14 +198,14 @@ static lf_status read_filter(baseline_reader *r)
     lf_arena *arena = r->build->arena;
     const char *by = NULL;
     lf_list values = {0};
-    bool sound = lf_json_enter_object(&r->json);
-    for (int index; sound && (index = lf_json_member(&r->json, keys)) != LF_JSON_END;) {
+    bool sound = lf_json_enter_object(&r->in.json);
+    for (int index; sound && (index = lf_json_member(&r->in.json, keys)) != LF_JSON_END;) {
         if (index == 0)
-            by = lf_json_read_copy(&r->json, arena);
+            by = lf_json_read_copy(&r->in.json, arena);
         else
-            for (sound = lf_json_enter_array(&r->json); sound && next_element(r);) {
-                sound = lf_json_peek(&r->json) == '"';
-                const char *value = lf_json_read_copy(&r->json, arena);
+            for (sound = lf_json_enter_array(&r->in.json); sound && next_element(r);) {
+                sound = lf_json_peek(&r->in.json) == '"';
+                const char *value = lf_json_read_copy(&r->in.json, arena);
                 lf_list_push(arena, &values, value ? value : "");
             }
     }
@@ -267,14 +218,14 @@ static lf_status read_filter(baseline_reader *r)
 
 static lf_status read_problem(baseline_reader *r)
 {
-    lf_json_read_string(&r->json, &r->scratch);
-    lf_build_problem(r->build, r->path, "was saved from damaged input: %.500s", lf_text_string(&r->scratch));
+    lf_json_read_string(&r->in.json, &r->in.scalar);
+    lf_build_problem(r->build, r->path, "was saved from damaged input: %.500s", lf_text_string(&r->in.scalar));
     return LF_OK;
 }
 
 static lf_status read_version(baseline_reader *r)
 {
-    const char *text = read_literal(r);
+    const char *text = lf_read_scalar(&r->in);
     int64_t version;
     r->versioned = true;
     if (lf_parse_count(text, &version) && version == LF_BASELINE_VERSION)
@@ -298,20 +249,20 @@ static lf_status read_document(baseline_reader *r)
                                        LF_JSON_KEY("kernels"),
                                        LF_JSON_KEY("ptx_kernels"),
                                        {0}};
-    lf_json_enter_object(&r->json);
-    for (int key; (key = lf_json_member(&r->json, keys)) != LF_JSON_END;) {
+    lf_json_enter_object(&r->in.json);
+    for (int key; (key = lf_json_member(&r->in.json, keys)) != LF_JSON_END;) {
         if (key == SCHEMA || key == BASELINE) {
             LF_TRY(read_version(r));
             continue;
         }
-        if (!lf_json_enter_array(&r->json))
+        if (!lf_json_enter_array(&r->in.json))
             return REFUSE(r, "\"%s\" must be a list", keys[key].text);
         while (next_element(r))
             LF_TRY(key == FILTERS    ? read_filter(r)
                    : key == PROBLEMS ? read_problem(r)
                                      : read_kernel(r, key == KERNELS ? LF_CODE_MACHINE : LF_CODE_PTX));
-        if (lf_arena_failed(r->build->arena) || r->scratch.failed)
-            return lf_fail_memory(r->error);
+        if (lf_arena_failed(r->build->arena) || r->in.scalar.failed)
+            return lf_fail_memory(r->in.error);
     }
     return LF_OK;
 }
@@ -325,22 +276,15 @@ bool lf_is_baseline(const char *head, size_t length)
 lf_status lf_read_baseline(lf_build *build, lf_source *source, const char *path, lf_error *error)
 {
     const lf_kernel_record *blank = lf_blank_record(build->arena);
-    const lf_list fields = lf_list_fields(build->arena, lf_baseline_kernel_fields);
-    lf_json_key *keys = lf_arena_alloc(build->arena, fields.count + 1, sizeof *keys);
-    if (lf_arena_failed(build->arena))
+    if (!blank)
         return lf_fail_memory(error);
-    for (size_t i = 0; i < fields.count; i++) {
-        const lf_field *field = fields.items[i];
-        keys[i] = (lf_json_key){field->key, strlen(field->key)};
-    }
-    baseline_reader r = {build,          path, error, lf_json_start(source), .fields = fields, .field_keys = keys,
-                         .blank = *blank};
+    baseline_reader r = {build, path, {lf_json_start(source), build->arena, .error = error}, .blank = *blank};
     bool cut_off = false;
-    const lf_status status = lf_json_finish(&r.json, read_document(&r), &cut_off, error);
-    lf_text_free(&r.scratch);
+    const lf_status status = lf_json_finish(&r.in.json, read_document(&r), &cut_off, error);
+    lf_text_free(&r.in.scalar);
     LF_TRY(status);
     LF_TRY(lf_source_status(source, error));
     if (cut_off)
-        return lf_fail_at(error, path, r.json.line, "the JSON is cut off");
+        return lf_fail_at(error, path, r.in.json.line, "the JSON is cut off");
     return r.versioned ? LF_OK : lf_fail_at(error, path, LF_UNKNOWN, "is not the JSON of {command:inspect}");
 }

@@ -53,7 +53,7 @@ bool fuzz_build(const fuzz_input *input)
         return false;
     lf_error error = {0};
     const lf_command *command;
-    lf_inspect_report report = {.options.devices = {&device, device != NULL}};
+    lf_inspect_report report = {.options = {.devices = &device, .device_count = device != NULL}};
     EXPECT(lf_find_command("inspect", &command, NULL) == LF_OK);
     lf_fields_clear(command->settings, &report);
     if (!fuzz_succeeded(

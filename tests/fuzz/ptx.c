@@ -25,9 +25,8 @@ static void read_names(const fuzz_input *input, const lf_ptx *ptx, lf_code_optio
 {
     const lf_ptx_kernel *kernel = ptx->kernels.items[0];
     const int64_t line = lf_ptx_kernel_place(ptx, kernel).line;
-    options->parameter_count = kernel->parameters.count;
     options->parameter_names =
-        lf_parameter_names(input->arena, input->data, line, kernel->symbol, options->parameter_count);
+        lf_parameter_names(input->arena, input->data, line, kernel->symbol, kernel->parameters.count);
 }
 
 bool fuzz_ptx(const fuzz_input *input)

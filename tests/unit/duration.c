@@ -2,7 +2,7 @@
 
 #include "launchfit/duration.h"
 #include "launchfit/trait_notation.h"
-#include "model/inputs.h"
+#include "model/duration_workload.h"
 #include "model/trait_notation.h"
 #include "tests/support/sample_kernels.h"
 

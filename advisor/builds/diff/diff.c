@@ -362,9 +362,9 @@ static lf_status compare(build_comparison *c, const lf_catalog *catalog, lf_buil
 {
     LF_TRY(check_whole(c, c->before, error));
     LF_TRY(check_whole(c, c->after, error));
-    for (size_t i = 0; i < c->options.devices.count; i++)
-        LF_TRY(compare_on(c, c->options.devices.devices[i], error));
-    if (c->options.devices.count == 0)
+    for (size_t i = 0; i < c->options.device_count; i++)
+        LF_TRY(compare_on(c, c->options.devices[i], error));
+    if (c->options.device_count == 0)
         LF_TRY(compare_on_own_architectures(c, catalog, error));
     add_notes(c);
     return conclude(c, result, error);

@@ -19,8 +19,9 @@ typedef struct lf_build_diff {
 } lf_build_diff;
 
 typedef struct lf_diff_options {
-    lf_device_list devices; /* with none, those that the old build was read for, or else its architectures */
-    lf_dim3 block;          /* for kernels that neither require a block nor have one in the policy */
+    const lf_device *const *devices; /* with none, those that the old build was read for, or else its architectures */
+    size_t device_count;
+    lf_dim3 block; /* for kernels that neither require a block nor have one in the policy */
     int64_t dynamic_smem;
     const lf_diff_policy *policy; /* or NULL */
     bool strict;                  /* warnings fail too */
