@@ -42,7 +42,7 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 
 $(BUILD)/launchfit: $(CLI_OBJECTS) $(LIBRARY)
 	@echo "  link $@"
-	@$(LINK) -o $@ $^ $(LIBS)
+	@$(LINK) -Wl,--gc-sections -o $@ $^ $(LIBS)
 
 $(BUILD)/unit-tests: $(TEST_OBJECTS) $(LIBRARY)
 	@echo "  link $@"

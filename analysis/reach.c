@@ -7,16 +7,16 @@ enum {
     SMEM_ROOM = 256 << 10
 };
 
-typedef struct watcher {
+typedef struct reach_watcher {
     lf_observer observer;
     const lf_flow *flow;
     lf_reach reach;
     int64_t *stores; /* by instruction */
-} watcher;
+} reach_watcher;
 
 static void watch(lf_observer *observer, lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
-    watcher *w = (watcher *)observer;
+    reach_watcher *w = (reach_watcher *)observer;
     const lf_site *site = lf_global_site(w->flow, step->index);
     if (!site || !(lanes = lf_guarded_lanes(warp, step, lanes)))
         return;
@@ -29,7 +29,7 @@ static void watch(lf_observer *observer, lf_warp *warp, const lf_warp_step *step
 }
 
 /* Unrolled stores to one array count together. */
-static bool stores_once(lf_arena *arena, const watcher *w, int64_t threads)
+static bool stores_once(lf_arena *arena, const reach_watcher *w, int64_t threads)
 {
     lf_map arrays = {0};
     for (int32_t i = 0; i < w->flow->program.instruction_count; i++) {
@@ -46,7 +46,7 @@ lf_reach lf_find_reach(lf_arena *arena, const lf_prepared *kernel, const lf_list
                        lf_dim3 position, int64_t budget)
 {
     lf_arena *scratch = lf_arena_new();
-    watcher w = {.observer = {watch}, .flow = &kernel->flow};
+    reach_watcher w = {.observer = {watch}, .flow = &kernel->flow};
     const lf_execution *run = NULL;
     if (scratch) {
         const lf_generated memory = lf_generated_memory(0, SMALL_INTEGERS, false);

@@ -6,7 +6,7 @@
  * Growth     Structs that you allocate begin with `size`: start them from their _INIT macro. Structs that the library
  *            allocates may gain members at the end, so do not copy them or take their size. Enums may gain values: an
  *            array by enum has spare room for them, and only its first _COUNT entries mean anything. lf_dim3, lf_error,
- *            lf_access, lf_argument, lf_setting and lf_place never change.
+ *            lf_access, lf_setting and lf_buffer never change.
  * Threads    There is no global state. Any object may be used by many threads at once through a const pointer.
  * Words      They are CUDA's. On AMD read work-group for block, wave for warp, LDS for shared memory, and for SM the
  *            unit that holds a work-group: a CU or a WGP.

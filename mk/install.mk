@@ -9,8 +9,10 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
 VERSION := $(shell sed -n 's/^.define LF_VERSION "\(.*\)"/\1/p' include/launchfit/base.h)
-SONAME := liblaunchfit.so.$(firstword $(subst ., ,$(VERSION)))
-SHARED := liblaunchfit.so.$(VERSION)
+# It goes up when a program that was linked with an earlier library would not run with this one.
+ABI := 1
+SONAME := liblaunchfit.so.$(ABI)
+SHARED := $(SONAME).$(VERSION)
 STAGE := $(BUILD)/install
 PRIVATE_LIBS := $(filter -l%,$(LIBS)) -pthread
 
@@ -19,7 +21,7 @@ libraries: $(STAGE)/$(SHARED) $(STAGE)/liblaunchfit.a
 
 $(STAGE)/$(SHARED): $(LIBRARY)
 	@mkdir -p $(@D)
-	@$(LINK) -shared -Wl,-soname,$(SONAME),--no-undefined,--exclude-libs,libiberty.a -o $@ \
+	@$(LINK) -shared -Wl,-soname,$(SONAME),--no-undefined,--gc-sections,--version-script=packaging/exports.map -o $@ \
 	    -Wl,--whole-archive $< -Wl,--no-whole-archive $(LIBS)
 
 # One object with its internal names made local, so that they cannot clash with a program's own.
@@ -74,7 +76,7 @@ dist:
 	git archive --prefix=launchfit-$(VERSION)/ -o $(BUILD)/launchfit-$(VERSION).tar.gz HEAD
 
 deb: $(BUILD)/launchfit libraries
-	+@MAKE="$(MAKE)" sh packaging/make-deb $(BUILD) $(VERSION)
+	+@MAKE="$(MAKE)" sh packaging/make-deb $(BUILD) $(VERSION) $(ABI)
 
 check-api record-api: $(BUILD)/launchfit libraries
 	@python3 scripts/interface.py $(if $(filter record-api,$@),--record) $< $(STAGE)/$(SHARED) $(STAGE)/liblaunchfit.a

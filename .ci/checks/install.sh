@@ -21,10 +21,13 @@ use_installation() (
     read -ra static <<<"$(pkg-config --cflags --libs --static launchfit | sed 's/-llaunchfit/-l:liblaunchfit.a/')"
     cc -std=c99 -pedantic -Wall -Werror check_launch.c -o with-shared "${shared[@]}"
     cc check_launch.c -o with-static "${static[@]}"
-    ldd with-shared | grep "$libdir/liblaunchfit.so.0"
+    ldd with-shared | grep "$libdir/liblaunchfit.so.1"
     for program in with-shared with-static; do
         "./$program" h100 | grep 'at most 384 threads'
     done
+
+    cc -std=c99 -pedantic -Wall -Werror query.c -o query "${shared[@]}"
+    ./query | diff - <(launchfit occupancy - -d h100,t4 --block 512 --format csv <ptxas.log)
 
     cmake -S . -B cmake-build -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
     cmake --build cmake-build >/dev/null
@@ -49,6 +52,12 @@ build -s -C "$work/clone" install PREFIX="$work/from-clone" >/dev/null
 use_installation "$work/from-clone"
 build -s -C "$work/clone" uninstall PREFIX="$work/from-clone"
 [[ -z $(find "$work/from-clone" ! -type d) ]]
+
+echo "-- one command alone"
+build -s -C "$work/clone" COMMANDS=occupancy all libraries >/dev/null
+"$work/clone/build/launchfit" occupancy -d h100 --block 256 >/dev/null
+{ "$work/clone/build/launchfit" advise -d h100 2>&1 || true; } | grep "unknown command 'advise'"
+[[ $(nm "$work"/clone/build/{launchfit,install/liblaunchfit.so.*} | grep -c -w lf_run_trials) -eq 0 ]]
 
 echo "-- the Debian package"
 if [[ -z ${CI:-} ]]; then

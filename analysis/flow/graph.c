@@ -24,12 +24,12 @@ typedef struct node {
     int32_t position;
 } node;
 
-typedef struct builder {
+typedef struct graph_search {
     node *nodes;
     int32_t count;
     int32_t *preorder, *postorder, *stack;
     int32_t reached, placed;
-} builder;
+} graph_search;
 
 static bool ends_block(const lf_ptx_instruction *instruction)
 {
@@ -51,7 +51,7 @@ static int32_t number_blocks(const lf_ptx_program *program, int32_t *block_of)
     return block_of[program->instruction_count - 1] + 1;
 }
 
-static void link_blocks(builder *b, const lf_ptx_program *program, const int32_t *block_of)
+static void link_blocks(graph_search *b, const lf_ptx_program *program, const int32_t *block_of)
 {
     for (int32_t i = 0; i < program->instruction_count; i++)
         b->nodes[block_of[i]].block.end = i + 1;
@@ -66,7 +66,7 @@ static void link_blocks(builder *b, const lf_ptx_program *program, const int32_t
     }
 }
 
-static void search(builder *b)
+static void search(graph_search *b)
 {
     int32_t depth = 1, finished = 0;
     b->stack[0] = b->preorder[0] = 0;
@@ -97,7 +97,7 @@ static bool descends(const node *n, const node *ancestor)
     return n->entered >= ancestor->entered && n->entered <= ancestor->left;
 }
 
-static int32_t representative(builder *b, int32_t i)
+static int32_t representative(graph_search *b, int32_t i)
 {
     while (b->nodes[i].folded_into != i) {
         b->nodes[i].folded_into = b->nodes[b->nodes[i].folded_into].folded_into;
@@ -106,7 +106,7 @@ static int32_t representative(builder *b, int32_t i)
     return i;
 }
 
-static void fold_loop(builder *b, int32_t header)
+static void fold_loop(graph_search *b, int32_t header)
 {
     int32_t depth = 1;
     b->stack[0] = header;
@@ -125,7 +125,7 @@ static void fold_loop(builder *b, int32_t header)
 }
 
 /* Numbers a list of siblings, each loop with all its members. False if they nest too deeply. */
-static bool place(builder *b, int32_t first, int32_t depth)
+static bool place(graph_search *b, int32_t first, int32_t depth)
 {
     for (int32_t i = first; i != LF_PTX_NONE; i = b->nodes[i].next_member) {
         node *n = &b->nodes[i];
@@ -139,7 +139,7 @@ static bool place(builder *b, int32_t first, int32_t depth)
     return true;
 }
 
-static bool arrange(builder *b)
+static bool arrange(graph_search *b)
 {
     int32_t first = LF_PTX_NONE;
     for (int32_t i = 0; i < b->reached; i++) { /* prepending, which leaves each list in reverse postorder */
@@ -151,7 +151,7 @@ static bool arrange(builder *b)
     return place(b, first, 0);
 }
 
-static int32_t position_of(const builder *b, int32_t i)
+static int32_t position_of(const graph_search *b, int32_t i)
 {
     return i == LF_PTX_NONE ? LF_PTX_NONE : b->nodes[i].position;
 }
@@ -161,7 +161,7 @@ lf_status lf_ptx_build_graph(lf_arena *arena, const lf_ptx_program *program, lf_
     int32_t *block_of = lf_arena_alloc(arena, (size_t)program->instruction_count, sizeof *block_of);
     if (!block_of)
         return lf_fail_memory(error);
-    builder b = {.count = number_blocks(program, block_of)};
+    graph_search b = {.count = number_blocks(program, block_of)};
     const size_t count = (size_t)b.count;
     lf_ptx_block *blocks = lf_arena_alloc(arena, count, sizeof *blocks);
     b.nodes = lf_arena_alloc(arena, count, sizeof *b.nodes);

@@ -13,18 +13,18 @@ typedef struct form {
     uint64_t extent;   /* its value if it is a product of extents, or 0 */
 } form;
 
-typedef struct tracer {
+typedef struct rank_tracer {
     form *registers;
     bool used[3]; /* in some other way */
-} tracer;
+} rank_tracer;
 
-static form form_of(const tracer *t, const lf_ptx_instruction *instruction, int32_t input)
+static form form_of(const rank_tracer *t, const lf_ptx_instruction *instruction, int32_t input)
 {
     const bool present = input < instruction->input_count && instruction->inputs[input].kind == LF_OPERAND_REGISTER;
     return present ? t->registers[instruction->inputs[input].index] : (form){{0}, 0};
 }
 
-static void use(tracer *t, form f)
+static void use(rank_tracer *t, form f)
 {
     for (int axis = 0; axis < 3; axis++)
         t->used[axis] |= f.along[axis] != 0;
@@ -41,7 +41,7 @@ static form sum(form a, uint64_t factor, form b)
     return f;
 }
 
-static form product(tracer *t, form a, form b)
+static form product(rank_tracer *t, form a, form b)
 {
     form f = {.extent = a.extent * b.extent};
     if (a.extent || b.extent) {
@@ -54,7 +54,7 @@ static form product(tracer *t, form a, form b)
     return f;
 }
 
-static form trace(tracer *t, const lf_ptx_instruction *instruction)
+static form trace(rank_tracer *t, const lf_ptx_instruction *instruction)
 {
     const form none = {{0}, 0}, a = form_of(t, instruction, 0), b = form_of(t, instruction, 1);
     const lf_ptx_op op = instruction->op;
@@ -83,7 +83,7 @@ static void ignore_axes(lf_arena *arena, const lf_ptx_program *program, int inde
 {
     if (!reads[2])
         return;
-    tracer t = {.registers = lf_arena_alloc(arena, (size_t)program->register_count, sizeof(form))};
+    rank_tracer t = {.registers = lf_arena_alloc(arena, (size_t)program->register_count, sizeof(form))};
     if (!t.registers)
         return;
     for (int axis = 0; axis < 3; axis++) {

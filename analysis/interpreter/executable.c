@@ -11,11 +11,11 @@ enum {
 };
 
 /* Compilers never use a register twice, and most live for a few instructions. Sharing slots keeps a warp in cache. */
-typedef struct life {
+typedef struct live_range {
     int32_t block; /* the one that has all its uses, from 1; or MANY_BLOCKS */
     int32_t last;  /* the instruction with its last use */
     int32_t slot;
-} life;
+} live_range;
 
 typedef struct builder {
     lf_arena *arena;
@@ -23,7 +23,7 @@ typedef struct builder {
     const lf_flow *flow;
     lf_warp_step *steps;
     int32_t *starts, *latches; /* by block, the step at which it starts; by header, that which repeats its loop */
-    life *registers;
+    live_range *registers;
     int32_t *free_slots, free_count;
     lf_map constant_slots, vector_ops;
     lf_list constants; /* of uint64_t */
@@ -33,10 +33,10 @@ static void note_use(const builder *b, const lf_ptx_operand *operand, int32_t in
 {
     if (operand->kind != LF_OPERAND_REGISTER)
         return;
-    life *reg = &b->registers[operand->index];
+    live_range *reg = &b->registers[operand->index];
     const int32_t block = b->flow->block_of[index] + 1;
     const bool local = reg->block == block || (reg->block == 0 && overwrites && operand->index >= LF_SPECIAL_COUNT);
-    *reg = (life){local ? block : MANY_BLOCKS, index, SINK};
+    *reg = (live_range){local ? block : MANY_BLOCKS, index, SINK};
 }
 
 static void find_lives(builder *b)
@@ -83,7 +83,7 @@ static int32_t result_slot(builder *b, const lf_ptx_operand *operand)
 {
     if (operand->kind != LF_OPERAND_REGISTER || operand->index < LF_SPECIAL_COUNT)
         return SINK;
-    life *reg = &b->registers[operand->index];
+    live_range *reg = &b->registers[operand->index];
     if (reg->slot == SINK)
         reg->slot = b->free_count > 0 ? b->free_slots[--b->free_count] : b->executable->slot_count++;
     return reg->slot;
@@ -91,7 +91,7 @@ static int32_t result_slot(builder *b, const lf_ptx_operand *operand)
 
 static void release(builder *b, const lf_ptx_operand *operand, int32_t index)
 {
-    life *reg = operand->kind == LF_OPERAND_REGISTER ? &b->registers[operand->index] : NULL;
+    live_range *reg = operand->kind == LF_OPERAND_REGISTER ? &b->registers[operand->index] : NULL;
     if (reg && reg->block != MANY_BLOCKS && reg->last == index && reg->slot != SINK) {
         b->free_slots[b->free_count++] = reg->slot;
         reg->slot = SINK;
@@ -241,7 +241,7 @@ lf_status lf_prepare_executable(lf_arena *arena, const lf_flow *flow, lf_executa
                  .steps = lf_arena_alloc(arena, (size_t)program->instruction_count + 2 * blocks, sizeof(lf_warp_step)),
                  .starts = lf_arena_alloc(arena, blocks, sizeof(int32_t)),
                  .latches = lf_arena_alloc(arena, blocks, sizeof(int32_t)),
-                 .registers = lf_arena_alloc(arena, registers, sizeof(life)),
+                 .registers = lf_arena_alloc(arena, registers, sizeof(live_range)),
                  .free_slots = lf_arena_alloc(arena, registers, sizeof(int32_t)),
                  .vector_ops = lf_list_vector_ops(arena)};
     if (!b.steps || !b.starts || !b.latches || !b.registers || !b.free_slots)

@@ -25,7 +25,7 @@ typedef struct warp_view {
     double weight;             /* how many visits the present one stands for */
 } warp_view;
 
-typedef struct counter {
+typedef struct tallier {
     lf_observer observer;
     const lf_flow *flow;
     lf_counts *counts;
@@ -34,7 +34,7 @@ typedef struct counter {
     warp_view warps[LF_MAX_WARPS];
     uint32_t last_warp; /* that was seen, and the fuel then */
     int64_t last_fuel;
-} counter;
+} tallier;
 
 static void note_first_addresses(lf_access_counts *counts, const lf_lanes *addresses, uint32_t base, uint32_t lanes)
 {
@@ -48,7 +48,7 @@ static void note_first_addresses(lf_access_counts *counts, const lf_lanes *addre
     counts->seen[base / LF_WARP_SIZE] |= lanes;
 }
 
-static void count_access(counter *c, const lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
+static void count_access(tallier *c, const lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     const lf_site *site = c->flow->sites[step->index];
     lf_lanes addresses;
@@ -77,7 +77,7 @@ static void count_access(counter *c, const lf_warp *warp, const lf_warp_step *st
     }
 }
 
-static void count_lanes(const counter *c, const warp_view *view, const lf_warp_step *step, double executed)
+static void count_lanes(const tallier *c, const warp_view *view, const lf_warp_step *step, double executed)
 {
     const double cost = view->weight * (double)lf_max(step->instruction->cost, lf_ptx_is_access(step->op));
     c->counts->executions[step->index] += view->weight * executed;
@@ -94,7 +94,7 @@ static bool is_fatal(const lf_flow *flow, int32_t block)
 }
 
 /* Real data and arguments pass the kernel's assertions, where generated ones may not. */
-static void pass_assertion(const counter *c, lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
+static void pass_assertion(const tallier *c, lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     const lf_ptx_block *block = &c->flow->graph.blocks[c->flow->block_of[step->index]];
     const bool traps_if_taken = step->op == LF_OP_TRAP || is_fatal(c->flow, block->taken);
@@ -107,7 +107,7 @@ static void pass_assertion(const counter *c, lf_warp *warp, const lf_warp_step *
 
 static void see(lf_observer *observer, lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
-    counter *c = (counter *)observer;
+    tallier *c = (tallier *)observer;
     warp_view *view = &c->warps[warp->number];
     const int32_t position = c->flow->block_of[step->index];
     const bool jumps = step->op == LF_OP_BRANCH || step->op == LF_OP_RETURN;
@@ -147,7 +147,7 @@ static void mark_unfinished(const lf_flow *flow, lf_counts *counts, int32_t inst
         counts->uncounted[loop] = true;
 }
 
-static const lf_execution *run_block(counter *c, const lf_analyser *a, const lf_list *arguments, uint32_t absent_warps)
+static const lf_execution *run_block(tallier *c, const lf_analyser *a, const lf_list *arguments, uint32_t absent_warps)
 {
     const lf_geometry launch = c->counts->launch;
     const int64_t threads = lf_shape_volume(launch.block), warps = lf_ceil_div(threads, LF_WARP_SIZE);
@@ -181,7 +181,7 @@ static const lf_counts *count_block(lf_analyser *a, const lf_list *arguments, lf
     if (!counts)
         return NULL;
     lf_arena *arena = lf_arena_of(counts);
-    counter c = {{see},
+    tallier c = {{see},
                  a->flow,
                  counts,
                  arena,

@@ -14,7 +14,7 @@ enum {
 };
 
 /* From left to right. */
-typedef enum column {
+typedef enum kernel_column {
     CALLS,
     TIME,
     SHARE,
@@ -32,7 +32,7 @@ typedef enum column {
     LIBRARY,
     DEVICE,
     COLUMN_COUNT
-} column;
+} kernel_column;
 
 static const char *const HEADINGS[COLUMN_COUNT] = {
     ">calls", ">time",      ">share",       ">elements", ">grid",  ">block",     ">regs",   ">smem",
@@ -40,7 +40,7 @@ static const char *const HEADINGS[COLUMN_COUNT] = {
 };
 
 /* The order in which they claim room. */
-static const column PRIORITIES[COLUMN_COUNT] = {
+static const kernel_column PRIORITIES[COLUMN_COUNT] = {
     CALLS, TIME,   GRID,     BLOCK, OCCUPANCY, RECORDED, DEVICE, ELEMENTS,
     LIMIT, STATED, ACHIEVED, WAVES, SHARE,     LIBRARY,  REGS,   SMEM,
 };
@@ -103,7 +103,7 @@ static const char *limit_text(cli *run, const lf_audit_kernel *k)
 }
 
 /* NULL where it is not known. */
-static const char *cell_text(cli *run, const lf_audit_report *report, const lf_audit_kernel *k, column which)
+static const char *cell_text(cli *run, const lf_audit_report *report, const lf_audit_kernel *k, kernel_column which)
 {
     const lf_audit *audit = report->audit;
     switch (which) {
@@ -144,7 +144,7 @@ static const char *cell_text(cli *run, const lf_audit_report *report, const lf_a
 }
 
 /* 0 for a column with nothing in it. */
-static size_t column_width(cli *run, const lf_audit_report *report, size_t rows, column which)
+static size_t column_width(cli *run, const lf_audit_report *report, size_t rows, kernel_column which)
 {
     int64_t width = 0;
     for (size_t i = 0; i < rows; i++) {
@@ -179,13 +179,13 @@ void print_audit_kernels(cli *run, const lf_audit_report *report, const lf_map *
 
     lf_list headings = {0};
     lf_list_push(run->arena, &headings, "~kernel");
-    for (column c = 0; c < COLUMN_COUNT; c++)
+    for (kernel_column c = 0; c < COLUMN_COUNT; c++)
         if (chosen[c])
             lf_list_push(run->arena, &headings, HEADINGS[c]);
     cli_table table = cli_table_begin(run, lf_list_join(run->arena, &headings, "|", "|"));
     for (size_t i = 0; i < rows; i++) {
         cli_cell_name(&table, short_name_of(names, audit->kernels[i]->name), audit->kernels[i]->name);
-        for (column c = 0; c < COLUMN_COUNT; c++)
+        for (kernel_column c = 0; c < COLUMN_COUNT; c++)
             if (chosen[c])
                 cli_cell(&table, cell_text(run, report, audit->kernels[i], c));
     }

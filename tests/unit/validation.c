@@ -88,9 +88,11 @@ static void survive_changed_numbers(const char *json)
 /* What a caller of lf_measure_gpu does with its record. */
 static void replay_from_a_buffer(const char *json)
 {
+    const lf_setting replay = {"replay", "run"};
+    const lf_buffer record = {"run", json, strlen(json)};
     lf_request request = LF_REQUEST_INIT;
-    request.settings = &(lf_setting){"replay", "run"};
-    request.buffers = &(lf_buffer){"run", json, strlen(json)};
+    request.settings = &replay;
+    request.buffers = &record;
     request.setting_count = request.buffer_count = 1;
     request.catalog = test_catalog();
     const lf_report *report;

@@ -9,10 +9,10 @@ enum {
 };
 
 /* For each axis, whether the block may have each extent. */
-typedef struct extents {
+typedef struct allowed_extents {
     bool usual[3][LF_MAX_THREADS + 1];
     bool divisors; /* are among them, so whole warps may be out of reach */
-} extents;
+} allowed_extents;
 
 static bool has_bound(const lf_prepared *kernel, int grid_axis)
 {
@@ -22,14 +22,14 @@ static bool has_bound(const lf_prepared *kernel, int grid_axis)
     return false;
 }
 
-static void offer(extents *e, int axis, int64_t extent)
+static void offer(allowed_extents *e, int axis, int64_t extent)
 {
     if (extent >= 1 && extent <= (axis == 2 ? MOST_BLOCK_DEPTH : LF_MAX_THREADS))
         e->usual[axis][extent] = true;
 }
 
 /* Powers of two, and one and a half times those where advice from traits alone has them too. */
-static void offer_extents(const lf_planner *p, extents *e, int axis, bool odd)
+static void offer_extents(const lf_planner *p, allowed_extents *e, int axis, bool odd)
 {
     const lf_trial_series *series = p->series;
     const lf_prepared *kernel = series->kernel;
@@ -68,7 +68,7 @@ lf_list lf_list_blocks(const lf_planner *p, bool odd)
         lf_list_add(arena, &blocks, &p->fixed_block, sizeof(lf_dim3));
         return blocks;
     }
-    extents e = {0};
+    allowed_extents e = {0};
     for (int axis = 0; axis < 3; axis++) {
         if (p->series->kernel->flow.reads_thread[axis])
             offer_extents(p, &e, axis, odd);
