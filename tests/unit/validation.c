@@ -55,7 +55,7 @@ static const char *simulated_run(void)
     CHECK(validation->passed);
     REQUIRE_OK(lf_record_to_json(record, &json, &test_error));
     test_keep(json);
-    return json;
+    return lf_arena_string(test_arena(), json);
 }
 
 /* Any number in a record may be anything, and the answer must still be a verdict or an error. */
