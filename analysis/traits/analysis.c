@@ -74,6 +74,8 @@ static lf_status check_shape(const char *what, lf_dim3 *shape, int64_t most, lf_
 lf_status lf_ptx_analyse(const lf_ptx *ptx, size_t kernel, const lf_code_options *given,
                          const lf_code_analysis **analysis, lf_error *error)
 {
+    if (kernel >= ptx->kernels.count)
+        return lf_fail(error, LF_ERROR_NOT_FOUND, "%s has no kernel %zu", ptx->name, kernel);
     lf_code_options options = given ? *given : (lf_code_options)LF_CODE_OPTIONS_INIT;
     LF_TRY(check_shape("the work", &options.work, INT64_C(1) << 60, error));
     LF_TRY(check_shape("the block", &options.block, INT64_MAX, error));
