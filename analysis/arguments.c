@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/interpreter/arithmetic.h"
+#include "analysis/interpreter/races.h"
 #include "analysis/kernel.h"
 #include "support/error.h"
 #include "support/number.h"
@@ -190,19 +191,87 @@ static void set_argument(const lf_prepared *kernel, lf_parameters parameters, co
                      (real.kind ? real.bits : bits) / 8, value);
 }
 
+static const uint8_t *real_bytes(const lf_prepared *kernel, const lf_slot *slot)
+{
+    static const uint8_t nothing[8];
+    const lf_window *window =
+        &kernel->executable.windows[kernel->executable.addresses[slot->parameter] >> LF_WINDOW_BITS];
+    const bool within = slot->offset >= 0 && slot->offset + slot->bits / 8 <= window->bytes;
+    return within ? kernel->real.bytes + window->start + slot->offset : nothing;
+}
+
+static double real_value(const lf_prepared *kernel, const lf_slot *slot)
+{
+    const uint64_t bits = lf_read_bytes(real_bytes(kernel, slot), slot->bits / 8);
+    const int32_t spare = 64 - slot->bits;
+    if (slot->content >= LF_CONTENT_FLOAT)
+        return slot->bits == 64 ? lf_double_from(bits) : lf_float_from((uint32_t)bits);
+    return (double)((int64_t)(bits << spare) >> spare);
+}
+
+lf_prepared lf_with_real_arguments(lf_arena *arena, const lf_prepared *kernel, void *const *values)
+{
+    lf_prepared real = *kernel;
+    real.real = lf_real_parameters(arena, &kernel->executable, values);
+    real.arguments = (lf_list){0};
+    for (size_t i = 0; !lf_arena_failed(arena) && i < kernel->flow.slots.count; i++) {
+        const lf_slot *slot = kernel->flow.slots.items[i];
+        const lf_argument argument = {slot->parameter, slot->offset, real_value(&real, slot), ""};
+        if (!slot->pointer)
+            lf_list_add(arena, &real.arguments, &argument, sizeof argument);
+    }
+    return real;
+}
+
+static bool loads_pointers(const lf_flow *flow)
+{
+    for (int32_t i = 0; i < flow->program.instruction_count; i++)
+        for (size_t k = 0; lf_global_site(flow, i) && k < LF_COUNT(flow->sites[i]->contents); k++)
+            if (flow->sites[i]->contents[k] == LF_CONTENT_POINTER)
+                return true;
+    return false;
+}
+
+/* Trials tell arrays apart by region, so one that the host sees goes by its other address, unless both would be in use.
+ */
+uint64_t lf_slot_address(const lf_prepared *kernel, size_t slot)
+{
+    const lf_allocations *all = kernel->executable.allocations;
+    if (!kernel->real.bytes)
+        return lf_region_start(LF_FIRST_SLOT_REGION + (uint32_t)slot);
+    const lf_slot *pointer = kernel->flow.slots.items[slot];
+    const uint64_t address = lf_read_bytes(real_bytes(kernel, pointer), pointer->bits / 8);
+    const lf_allocation *found = lf_region_of(address) < LF_FIRST_VARIABLE_REGION ? all->find(all, address) : NULL;
+    return found && !loads_pointers(&kernel->flow) ? found->address + (uint64_t)lf_offset_in(found, address) : address;
+}
+
+/* A double cannot hold every real one, so those are left as they are. */
+static bool is_real(const lf_prepared *kernel, const lf_argument *argument)
+{
+    for (size_t i = 0; kernel->real.bytes && i < kernel->arguments.count; i++)
+        if (kernel->arguments.items[i] == argument)
+            return true;
+    return false;
+}
+
 lf_parameters lf_pack_arguments(lf_arena *arena, const lf_prepared *kernel, const lf_list *arguments)
 {
     const lf_parameters parameters = lf_new_parameters(arena, &kernel->executable);
+    if (kernel->real.bytes && parameters.bytes && parameters.given) {
+        memcpy(parameters.bytes, kernel->real.bytes, kernel->executable.parameter_bytes);
+        memset(parameters.given, true, kernel->executable.parameter_bytes);
+    }
     for (size_t i = 0; i < kernel->flow.slots.count; i++) {
         const lf_slot *slot = kernel->flow.slots.items[i];
         if (slot->pointer)
-            lf_set_parameter(&kernel->executable, parameters, slot->parameter, slot->offset, 8,
-                             lf_region_start(LF_FIRST_SLOT_REGION + (uint32_t)i));
+            lf_set_parameter(&kernel->executable, parameters, slot->parameter, slot->offset,
+                             kernel->real.bytes ? slot->bits / 8 : 8, lf_slot_address(kernel, i));
     }
     /* Two narrow members may be read as one wide one, so those inside another come last. */
     for (int64_t alignment = 8; alignment > 0; alignment /= 2)
         for (size_t i = 0; i < arguments->count; i++)
-            if (((LF_ITEMS(lf_argument, *arguments)[i]->offset | 8) & (2 * alignment - 1)) == alignment)
+            if (((LF_ITEMS(lf_argument, *arguments)[i]->offset | 8) & (2 * alignment - 1)) == alignment &&
+                !is_real(kernel, arguments->items[i]))
                 set_argument(kernel, parameters, arguments->items[i]);
     return parameters;
 }

@@ -2,6 +2,7 @@
  * Memory that nobody supplied. Each element is a function of its address and a seed, so every launch finds the same.
  * No floating-point number is zero, so that leaving one out of a sum or a product shows.
  */
+#include "analysis/interpreter/races.h"
 #include "analysis/kernel.h"
 
 enum {
@@ -141,18 +142,35 @@ static void generate_starts(const lf_generated *memory, const lf_lanes *addresse
     }
 }
 
+/* What is outside the allocations, or unknown, stays as it was generated. */
+static void read_real(const lf_allocations *all, const lf_lanes *addresses, uint32_t lanes, int32_t bytes,
+                      lf_lanes *values)
+{
+    const lf_allocation *found = NULL;
+    FOR_EACH_LANE(lane, lanes) {
+        const uint64_t address = lf_lane(addresses, lane);
+        if (!found || lf_region_of(address) != lf_region_of(found->address))
+            found = all->find(all, address);
+        const int64_t offset = found && !found->unknown ? lf_offset_in(found, address) : -1;
+        if (offset >= 0 && offset <= found->size - bytes)
+            lf_set_lane(values, lane, lf_read_bytes(found->bytes + offset, bytes));
+    }
+}
+
 static void read_generated(const lf_memory_source *source, const lf_lanes *addresses, uint32_t lanes, int32_t bytes,
                            lf_content content, lf_lanes *values)
 {
     const lf_generated *memory = (const lf_generated *)source;
-    (void)lanes;
     if (memory->ascending && content == LF_CONTENT_COUNT)
         generate_starts(memory, addresses, bytes, values);
     else
         generate(memory, addresses, bytes, content, values);
+    if (memory->real_contents >> content & 1)
+        read_real(memory->allocations, addresses, lanes, bytes, values);
 }
 
-lf_generated lf_generated_memory(uint32_t seed, uint32_t limit, bool varied)
+lf_generated lf_generated_memory(const lf_prepared *kernel, uint32_t seed, uint32_t limit, bool varied)
 {
-    return (lf_generated){{read_generated, true}, scramble(seed), limit, varied, false};
+    const lf_allocations *real = kernel->executable.allocations;
+    return (lf_generated){{read_generated, !real}, scramble(seed), limit, varied, false, real, real ? UINT32_MAX : 0};
 }

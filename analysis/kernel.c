@@ -27,7 +27,7 @@ lf_status lf_prepare_kernel(lf_arena *arena, const lf_ptx *ptx, size_t index, co
     made->name = lf_demangle(arena, declared->symbol);
     LF_TRY(lf_read_arguments(arena, declared, options, made, error));
     LF_TRY(lf_trace_flow(arena, ptx, declared, block.y <= 1 && block.z <= 1, &made->flow, error));
-    LF_TRY(lf_prepare_executable(arena, &made->flow, &made->executable, error));
+    LF_TRY(lf_prepare_executable(arena, &made->flow, options->allocations, &made->executable, error));
     for (int axis = 0; axis < 3; axis++)
         made->divides[axis] = made->flow.reads_thread[axis] ? divided_axis(&made->flow, axis) : LF_PTX_NONE;
     *kernel = made;

@@ -18,6 +18,7 @@ typedef struct lf_code_options {
     const lf_argument *arguments;
     size_t argument_count;
     const char *const *parameter_names; /* one for each parameter, from source; or NULL, since PTX keeps none */
+    const lf_allocations *allocations;  /* of a real program that launches it, or NULL */
 } lf_code_options;
 
 /* clang-format off */
@@ -30,8 +31,9 @@ typedef struct lf_prepared {
     const char *name;
     const char *const *parameter_names; /* NULL for each that is unknown */
     size_t parameter_count;
-    lf_list arguments; /* of lf_argument, all with an index. Of two for one place, the later counts. */
-    int divides[3];    /* by axis of the block, that of the grid whose items it shares out; or LF_PTX_NONE */
+    lf_list arguments;  /* of lf_argument, all with an index. Of two for one place, the later counts. */
+    lf_parameters real; /* those of a real launch, from which `arguments` are; otherwise NULL */
+    int divides[3];     /* by axis of the block, that of the grid whose items it shares out; or LF_PTX_NONE */
 } lf_prepared;
 
 typedef struct lf_geometry {
@@ -81,7 +83,10 @@ uint64_t lf_missing_inputs(const lf_flow *flow, const lf_list *arguments);
 const char *lf_slot_flag(lf_arena *arena, const lf_prepared *kernel, const lf_slot *slot, bool by_name);
 /* "n" or "parameter 2". */
 const char *lf_slot_name(lf_arena *arena, const lf_prepared *kernel, const lf_slot *slot);
-/* Each pointer gets a region of its own. */
+/* A copy with the parameters of a real launch, each at one of `values`. The kernel must have allocations. */
+lf_prepared lf_with_real_arguments(lf_arena *arena, const lf_prepared *kernel, void *const *values);
+/* Where a slot that is a pointer points in trials: to a region of its own, unless the launch is a real one. */
+uint64_t lf_slot_address(const lf_prepared *kernel, size_t slot);
 lf_parameters lf_pack_arguments(lf_arena *arena, const lf_prepared *kernel, const lf_list *arguments);
 
 /* generated.c: memory as a function of its address. */
@@ -91,13 +96,16 @@ typedef struct lf_generated {
     uint32_t limit; /* of integers that serve as indices and counts; a power of two */
     bool varied;    /* floating-point numbers have both signs and many values; otherwise few, whose sums are exact */
     bool ascending; /* integers that end loops grow along their array, as the starts of sparse rows do */
+    const lf_allocations *allocations;
+    uint32_t real_contents; /* a bit for each lf_content that is read from those, and not generated */
 } lf_generated;
 
 enum {
     LF_WIDEST_INDICES = 1 << 20
 };
 
-lf_generated lf_generated_memory(uint32_t seed, uint32_t limit, bool varied);
+/* For a kernel with allocations, every content starts as real. */
+lf_generated lf_generated_memory(const lf_prepared *kernel, uint32_t seed, uint32_t limit, bool varied);
 
 /* reach.c: which threads of one block touch global memory. Faults are passed over. */
 typedef struct lf_reach {

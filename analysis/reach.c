@@ -49,7 +49,7 @@ lf_reach lf_find_reach(lf_arena *arena, const lf_prepared *kernel, const lf_list
     reach_watcher w = {.observer = {watch}, .flow = &kernel->flow};
     const lf_execution *run = NULL;
     if (scratch) {
-        const lf_generated memory = lf_generated_memory(0, SMALL_INTEGERS, false);
+        const lf_generated memory = lf_generated_memory(kernel, 0, SMALL_INTEGERS, false);
         const lf_run_request request = {.executable = &kernel->executable,
                                         .grid = launch.grid,
                                         .block = launch.block,

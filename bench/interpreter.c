@@ -65,7 +65,7 @@ static lf_status run_launch(lf_arena *arena, int count, char **words, lf_error *
     const double start = seconds();
     options.block = launch.block;
     LF_TRY(lf_prepare_kernel(arena, ptx, index, &options, &kernel, error));
-    const lf_generated memory = lf_generated_memory(0, LF_WIDEST_INDICES, true);
+    const lf_generated memory = lf_generated_memory(kernel, 0, LF_WIDEST_INDICES, true);
     const lf_execution *run =
         lf_execute(&(lf_run_request){.executable = &kernel->executable,
                                      .grid = launch.grid,

@@ -53,7 +53,7 @@ uint64_t lf_new_value(const lf_transfer *t, uint32_t lane, uint64_t old)
     return t->op == LF_OP_ATOMIC ? lf_combine(t->step->instruction, old, operand, lf_lane(t->seconds, lane)) : operand;
 }
 
-void lf_raise_overrun(const lf_transfer *t, uint32_t lane, int32_t variable, int64_t offset, int64_t bytes)
+lf_fault *lf_raise_overrun(const lf_transfer *t, uint32_t lane, int32_t variable, int64_t offset, int64_t bytes)
 {
     lf_fault *fault = lf_raise(t->warp, t->step, lane, LF_STOP_OVERRUN);
     if (fault) {
@@ -61,10 +61,15 @@ void lf_raise_overrun(const lf_transfer *t, uint32_t lane, int32_t variable, int
         fault->offset = offset;
         fault->bytes = bytes;
     }
+    return fault;
 }
 
 static void transfer(const lf_transfer *t, uint32_t lanes, uint32_t windowed)
 {
+    if (t->warp->worker->request->direct) {
+        lf_transfer_directly(t, lanes, windowed);
+        return;
+    }
     if (lanes & ~windowed)
         lf_transfer_global(t, lanes & ~windowed);
     if (lanes & windowed)

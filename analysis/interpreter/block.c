@@ -46,7 +46,8 @@ static void set_specials(const lf_warp *warp)
         set_uniform(warp, LF_SPECIAL_GRID_SIZE + axis, lf_extent_along(request->grid, axis));
     }
     set_uniform(warp, LF_SPECIAL_WARP, warp->number);
-    set_uniform(warp, LF_SPECIAL_WORKSPACE, (int64_t)(lf_region_start(LF_WORKSPACE_REGION) >> 32));
+    if (request->cooperative || !request->direct)
+        set_uniform(warp, LF_SPECIAL_WORKSPACE, (int64_t)(lf_region_start(LF_WORKSPACE_REGION) >> 32));
     set_uniform(warp, LF_SPECIAL_DYNAMIC_SMEM, request->dynamic_smem);
     for (uint32_t lane = 0; special(warp, LF_SPECIAL_LANE) && lane < LF_WARP_SIZE; lane++)
         special(warp, LF_SPECIAL_LANE)->low[lane] = lane;
@@ -61,7 +62,8 @@ static lf_block *new_block(lf_worker *worker)
 {
     const lf_executable *executable = worker->executable;
     const size_t warps = (size_t)lf_ceil_div(lf_shape_volume(worker->request->block), LF_WARP_SIZE);
-    const size_t slots = (size_t)executable->slot_count, grains = (worker->shared_room >> executable->shared_grain) + 1;
+    const size_t slots = (size_t)executable->slot_count,
+                 grains = worker->request->direct ? 1 : (worker->shared_room >> executable->shared_grain) + 1;
     lf_arena *arena = worker->scratch;
     const lf_block block = {.warps = lf_worker_alloc(worker, arena, warps, sizeof(lf_warp)),
                             .warp_count = (int32_t)warps,

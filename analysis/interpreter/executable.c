@@ -204,6 +204,7 @@ static void find_grains(lf_executable *executable)
     executable->serial = flow->communicates;
     for (int32_t i = 0; i < flow->program.instruction_count; i++) {
         const lf_ptx_instruction *instruction = lf_instruction(flow, i);
+        executable->serial |= executable->allocations && instruction->call_operands && instruction->op != LF_OP_TRAP;
         if (!flow->sites[i])
             continue;
         const bool copy = instruction->op == LF_OP_COPY, generic = instruction->space == LF_SPACE_GENERIC;
@@ -226,11 +227,12 @@ static void fill_constants(const builder *b)
     b->executable->constants = constants;
 }
 
-lf_status lf_prepare_executable(lf_arena *arena, const lf_flow *flow, lf_executable *executable, lf_error *error)
+lf_status lf_prepare_executable(lf_arena *arena, const lf_flow *flow, const lf_allocations *allocations,
+                                lf_executable *executable, lf_error *error)
 {
     const lf_ptx_program *program = &flow->program;
     const size_t blocks = (size_t)flow->graph.block_count, registers = (size_t)program->register_count;
-    *executable = (lf_executable){.flow = flow};
+    *executable = (lf_executable){.flow = flow, .allocations = allocations};
     if (program->instruction_count > MOST_INSTRUCTIONS)
         return lf_fail_at(error, program->module->name, program->kernel->body.token.line,
                           "a kernel may have at most %d instructions", MOST_INSTRUCTIONS);

@@ -3,6 +3,7 @@
 #define ANALYSIS_INTERPRETER_EXECUTABLE_H
 
 #include "analysis/flow/flow.h"
+#include "analysis/interpreter/allocations.h"
 #include "analysis/interpreter/lanes.h"
 
 /*
@@ -13,7 +14,7 @@ enum {
     LF_REGION_BITS = 40,
     LF_FIRST_SLOT_REGION = 1,
     LF_FIRST_VARIABLE_REGION = 1 << 16,
-    LF_FIRST_LOADED_REGION = 1 << 20, /* those of generated pointers */
+    LF_FIRST_LOADED_REGION = 1 << 20, /* those of generated pointers, or of a real program's allocations */
     LF_WORKSPACE_REGION = LF_FIRST_LOADED_REGION - 1,
     LF_PARAMETER_REGION = LF_FIRST_LOADED_REGION - 2, /* where the source is asked for parameters that are not given */
     LF_FIRST_WINDOW_REGION = 1 << 24,                 /* no address has these: they name windows in a race */
@@ -30,6 +31,13 @@ static inline uint64_t lf_region_start(uint32_t region)
 static inline uint32_t lf_region_of(uint64_t address)
 {
     return (uint32_t)(address >> LF_REGION_BITS);
+}
+
+/* From its start, by either of its addresses. */
+static inline int64_t lf_offset_in(const lf_allocation *allocation, uint64_t address)
+{
+    const bool own = lf_region_of(address) == lf_region_of(allocation->address);
+    return (int64_t)(address - (own ? allocation->address : (uintptr_t)allocation->bytes));
 }
 
 typedef struct lf_window {
@@ -55,6 +63,7 @@ typedef struct lf_warp_step {
 
 typedef struct lf_executable {
     const lf_flow *flow;
+    const lf_allocations *allocations; /* of a real program, which has its variables; or NULL */
     /* A loop's steps lie together and end in its one way back, so lanes meet again if the first in the code go first.
      */
     const lf_warp_step *steps;
@@ -74,7 +83,8 @@ typedef struct lf_executable {
 } lf_executable;
 
 /* The result lives in `arena`. Fails if the kernel is past the limits of the interpreter. */
-lf_status lf_prepare_executable(lf_arena *arena, const lf_flow *flow, lf_executable *executable, lf_error *error);
+lf_status lf_prepare_executable(lf_arena *arena, const lf_flow *flow, const lf_allocations *allocations,
+                                lf_executable *executable, lf_error *error);
 
 /* variables.c */
 lf_status lf_place_variables(lf_arena *arena, lf_executable *executable, lf_error *error);

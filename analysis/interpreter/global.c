@@ -39,6 +39,28 @@ static uint32_t read_variables(const lf_transfer *t, uint32_t lanes)
     return lanes;
 }
 
+/* A real program's arrays have known ends. Returns the lanes that are within them. */
+static uint32_t check_allocations(const lf_transfer *t, uint32_t lanes)
+{
+    const lf_allocations *all = t->warp->worker->executable->allocations;
+    const lf_allocation *found = NULL;
+    FOR_EACH_LANE(lane, lanes) {
+        const uint64_t address = lf_lane(t->addresses, lane);
+        if (!found || lf_region_of(address) != lf_region_of(found->address))
+            found = all->find(all, address);
+        const int64_t offset = found ? lf_offset_in(found, address) : 0;
+        if (found && offset >= 0 && offset <= found->size - t->bytes)
+            continue;
+        lf_fault *fault = lf_raise_overrun(t, lane, LF_PTX_NONE, offset, found ? found->size : 0);
+        if (fault) {
+            fault->global = true;
+            fault->address = address;
+        }
+        lanes &= ~(1U << lane);
+    }
+    return lanes;
+}
+
 LF_INLINE uint32_t lanes_in_variables(const lf_lanes *addresses)
 {
     uint32_t lanes = 0;
@@ -56,6 +78,8 @@ LF_INLINE uint32_t read_initial(const lf_transfer *t, const lf_site *site, uint3
         lf_broadcast(t->values, neutral_value(t->step->instruction));
     else if (t->op != LF_OP_STORE || !site->only_atomics)
         source->read(source, t->addresses, lanes, t->bytes, t->content, t->values);
+    if (t->warp->worker->executable->allocations)
+        lanes = check_allocations(t, lanes);
     const uint32_t in_variables = lanes_in_variables(t->addresses) & lanes;
     return (lanes & ~in_variables) | read_variables(t, in_variables);
 }

@@ -153,12 +153,14 @@ bool lf_read_given_parameter(const lf_worker *worker, const lf_warp_step *step, 
 /* shared.c. Takes those of the lanes that stay within a shared array and plainly race with nothing. Returns the rest.
  */
 uint32_t lf_transfer_plainly(const lf_transfer *t, uint32_t lanes, uint32_t window_number);
+/* direct.c. `windowed` are those of the lanes whose addresses are in windows. */
+void lf_transfer_directly(const lf_transfer *transfer, uint32_t lanes, uint32_t windowed);
 /* global.c */
 void lf_transfer_global(const lf_transfer *transfer, uint32_t lanes);
 
 /* access.c */
 /* What a store or an atomic leaves in place of `old`. */
 uint64_t lf_new_value(const lf_transfer *transfer, uint32_t lane, uint64_t old);
-void lf_raise_overrun(const lf_transfer *transfer, uint32_t lane, int32_t variable, int64_t offset, int64_t bytes);
+lf_fault *lf_raise_overrun(const lf_transfer *transfer, uint32_t lane, int32_t variable, int64_t offset, int64_t bytes);
 
 #endif

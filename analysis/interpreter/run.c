@@ -23,6 +23,15 @@ void *lf_worker_alloc(lf_worker *worker, lf_arena *arena, size_t count, size_t s
     return memory;
 }
 
+bool lf_refuel(lf_worker *worker)
+{
+    const lf_run_request *request = worker->request;
+    if (!request->direct || !request->has_time(request->context))
+        return false;
+    worker->fuel = request->budget / 2; /* so that count_workers sees that much was spent */
+    return true;
+}
+
 static lf_dim3 position_of(const lf_run_request *request, int64_t number)
 {
     const lf_box *box = request->boxes;
@@ -46,7 +55,7 @@ static lf_block *resume(lf_worker *worker, lf_block *block)
 static void share_spending(lf_worker *worker)
 {
     const int64_t spent = worker->told_fuel - worker->fuel;
-    if (!worker->spent || spent < STEPS_PER_WORKER)
+    if (!worker->spent || worker->request->direct || spent < STEPS_PER_WORKER)
         return;
     worker->told_fuel = worker->fuel;
     if (atomic_fetch_add(worker->spent, spent) + spent > worker->request->budget)
@@ -108,6 +117,7 @@ static void absorb(lf_worker *first, const lf_worker *other)
     const lf_execution *theirs = other->run;
     first->fuel -= first->request->budget - other->fuel;
     run->fault = run->fault.stop ? run->fault : theirs->fault;
+    run->overrun = run->overrun.stop ? run->overrun : theirs->overrun;
     run->undefined_read = run->undefined_read == LF_PTX_NONE ? theirs->undefined_read : run->undefined_read;
     run->repeats |= theirs->repeats;
     run->dynamic_smem = lf_max(run->dynamic_smem, theirs->dynamic_smem);
@@ -178,7 +188,7 @@ const lf_execution *lf_execute(const lf_run_request *given)
         share_work(&worker, worker.end);
     else
         work(&worker);
-    if (worker.fuel < 0 && !run->fault.stop)
+    if (worker.fuel < 0 && !run->fault.stop && !request.direct)
         run->fault = (lf_fault){.stop = LF_STOP_BUDGET, .instruction = LF_PTX_NONE, .variable = LF_PTX_NONE};
     run->steps = request.budget - lf_max(worker.fuel, 0);
     run->memory = request.memory - memory;

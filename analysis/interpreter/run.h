@@ -1,8 +1,9 @@
 /*
  * Executing blocks of a launch on the CPU.
  *
- * A run never changes the memory that it is given. It asks a source what an address held before the launch, and keeps
- * what it writes in an image. No PTX can make it reach outside its own memory or outlast its budget.
+ * Unless it is direct, a run never changes the memory that it is given. It asks a source what an address held before
+ * the launch, and keeps what it writes in an image. No PTX can make it reach outside its own memory or outlast its
+ * budget.
  */
 #ifndef ANALYSIS_INTERPRETER_RUN_H
 #define ANALYSIS_INTERPRETER_RUN_H
@@ -57,6 +58,12 @@ typedef struct lf_run_request {
     int32_t workers;   /* threads of the CPU; 0 for one on each core */
     lf_observer *observer;
     uint32_t absent_warps; /* those of each block that are not started; for a lenient run */
+
+    /* A direct run works on the executable's allocations in place, as a GPU would. It has no source, and seeks no
+     * races. */
+    bool direct, cooperative;
+    bool (*has_time)(const void *context); /* asked each time that its budget is spent, which is then renewed */
+    const void *context;
 } lf_run_request;
 
 typedef enum lf_stop {
@@ -64,6 +71,7 @@ typedef enum lf_stop {
     LF_STOP_UNSUPPORTED,
     LF_STOP_BUDGET,
     LF_STOP_MEMORY,
+    LF_STOP_UNKNOWN_DATA, /* a direct run came to read an allocation that is `unknown` */
     /* These are faults of the launch. */
     LF_STOP_OVERRUN,
     LF_STOP_MISALIGNED,
@@ -77,7 +85,9 @@ typedef struct lf_fault {
     lf_dim3 block;
     int32_t thread;        /* its rank in the block */
     int32_t variable;      /* that was overrun, or LF_PTX_NONE */
-    int64_t offset, bytes; /* of the access in it, and of the variable */
+    int64_t offset, bytes; /* of the access in it, and of the variable or allocation */
+    bool global;           /* it overran an allocation, or found none */
+    uint64_t address;      /* there */
 } lf_fault;
 
 /* The smallest group that holds two threads. */
@@ -101,6 +111,9 @@ enum {
 
 typedef struct lf_execution {
     lf_fault fault;
+    /* The first near overrun of a direct run. A GPU goes on past one, so it does too: it reads zeros and writes
+     * nothing. */
+    lf_fault overrun;
     int64_t steps, memory;
     struct lf_memory_image *image;
     lf_race races[LF_MAX_RACES]; /* the widest of each region */
@@ -115,6 +128,8 @@ const lf_execution *lf_execute(const lf_run_request *request);
 
 /* Room for the parameters, none of them given. */
 lf_parameters lf_new_parameters(lf_arena *arena, const lf_executable *executable);
+/* All given, each from one of `values`. */
+lf_parameters lf_real_parameters(lf_arena *arena, const lf_executable *executable, void *const *values);
 /* The low `bytes` of `value`, as far as the parameter has room. */
 void lf_set_parameter(const lf_executable *executable, lf_parameters parameters, int64_t index, int64_t offset,
                       int32_t bytes, uint64_t value);

@@ -25,6 +25,25 @@ static const uint8_t *initial_bytes(lf_arena *arena, const lf_executable *execut
     return bytes;
 }
 
+static lf_allocation *allocation_of(const lf_executable *executable, int32_t variable)
+{
+    return executable->allocations->variable(executable->allocations,
+                                             &executable->flow->program.variables[variable]->declared);
+}
+
+/* A real program's variable gets its initialiser once, from the first kernel to name it. */
+static void initialise(const lf_executable *executable, int32_t variable)
+{
+    const lf_ptx_variable *declared = &executable->flow->program.variables[variable]->declared;
+    lf_allocation *real = allocation_of(executable, variable);
+    if (real->initialised)
+        return;
+    real->initialised = real->written = true;
+    real->unknown |= declared->initializer && !executable->initial_bytes[variable];
+    if (executable->initial_bytes[variable])
+        memcpy(real->bytes, executable->initial_bytes[variable], (size_t)lf_min(real->size, declared->bytes));
+}
+
 static uint32_t *size_of_space(lf_executable *executable, lf_ptx_space space)
 {
     return space == LF_SPACE_SHARED      ? &executable->shared_bytes
@@ -57,6 +76,10 @@ lf_status lf_place_variables(lf_arena *arena, lf_executable *executable, lf_erro
                               "a kernel may have %d variables, and %d KiB each of shared and local memory",
                               MOST_WINDOWS - 1, LARGEST_SPACE >> 10);
         addresses[i] = lf_region_start((uint32_t)(LF_FIRST_VARIABLE_REGION + i));
+        const lf_allocation *real = !used && executable->allocations ? allocation_of(executable, i) : NULL;
+        if (!used && executable->allocations && !real)
+            return lf_fail_memory(error);
+        addresses[i] = real ? real->address : addresses[i];
         if (!used)
             continue;
         const bool external = variable->space == LF_SPACE_SHARED && variable->bytes == 0;
@@ -70,5 +93,8 @@ lf_status lf_place_variables(lf_arena *arena, lf_executable *executable, lf_erro
     windows[dynamic].start = executable->shared_bytes;
     for (size_t i = 0; i < count; i++)
         contents[i] = initial_bytes(arena, executable, program->variables[i]);
+    for (int32_t i = 0; executable->allocations && i < program->variable_count; i++)
+        if (!size_of_space(executable, program->variables[i]->declared.space))
+            initialise(executable, i);
     return LF_OK;
 }

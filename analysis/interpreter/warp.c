@@ -81,6 +81,9 @@ static void skip_unknown(lf_warp *warp, const lf_warp_step *step, uint32_t lanes
 /* Any step but a branch. Returns the lanes that do not go on to the next. */
 static uint32_t execute(lf_warp *warp, const lf_warp_step *step, int32_t position, uint32_t lanes)
 {
+    if ((step->op == LF_OP_OTHER || step->instruction->call_operands) && warp->worker->request->direct &&
+        lf_run_with_runtime(warp, step, lanes) && step->op != LF_OP_TRAP)
+        return 0;
     if (lf_ptx_is_access(step->op)) {
         lf_run_access(warp, step, lanes);
     } else if (lf_ptx_is_arithmetic(step->op)) {
@@ -122,7 +125,7 @@ LF_VECTORISED static int32_t run_path(lf_warp *warp, lf_path path)
     int32_t polled = LF_PTX_NONE;
     for (bool going = true; going && path.step < end && !lf_stopped(worker);) {
         const lf_warp_step *step = &steps[path.step];
-        if (worker->fuel < 0) {
+        if (worker->fuel < 0 && !lf_refuel(worker)) {
             lf_raise(warp, step, lf_first_lane(path.lanes), LF_STOP_BUDGET);
             break;
         }

@@ -92,6 +92,7 @@ typedef struct lf_worker {
     atomic_llong *spent; /* by all workers, up to their latest blocks; or NULL */
     int64_t told_fuel;   /* what it had when it last added to that */
     uint32_t clock;      /* ticks when a block starts, and when threads synchronise */
+    uint64_t cycles;     /* what clock() says, in a direct run */
     uint64_t changes;    /* to memory, by which a wait is told from progress */
     uint32_t shared_room;
     lf_block *spare_blocks;
@@ -126,6 +127,8 @@ LF_INLINE uint32_t lf_predicate_input(const lf_warp *warp, const lf_warp_step *s
 /* run.c */
 /* Zeroed memory that counts against the run's limit, or NULL after stopping the run. */
 void *lf_worker_alloc(lf_worker *worker, lf_arena *arena, size_t count, size_t size);
+/* When its fuel has run out. False unless it gets more. */
+bool lf_refuel(lf_worker *worker);
 
 /* block.c */
 /* NULL after stopping the run. */
@@ -157,6 +160,9 @@ void lf_sync_lanes(lf_warp *warp, uint32_t lanes);
 /* Brings the block's `readers` up to date; or, after a barrier of all its threads, has no need to. */
 void lf_record_reads(lf_worker *worker);
 void lf_forget_reads(lf_worker *worker);
+
+/* direct.c. Calls of the runtime and readings of the clock, which only a direct run has. False for any other step. */
+bool lf_run_with_runtime(lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
 
 /* access.c */
 void lf_run_access(lf_warp *warp, const lf_warp_step *step, uint32_t lanes);

@@ -7,6 +7,18 @@ lf_parameters lf_new_parameters(lf_arena *arena, const lf_executable *executable
                            lf_arena_alloc(arena, executable->parameter_bytes, sizeof(bool))};
 }
 
+lf_parameters lf_real_parameters(lf_arena *arena, const lf_executable *executable, void *const *values)
+{
+    const lf_parameters parameters = lf_new_parameters(arena, executable);
+    for (size_t i = 0; parameters.bytes && parameters.given && i < executable->flow->program.kernel->parameters.count;
+         i++) {
+        const lf_window *window = &executable->windows[executable->addresses[i] >> LF_WINDOW_BITS];
+        memcpy(parameters.bytes + window->start, values[i], window->bytes);
+        memset(parameters.given + window->start, true, window->bytes);
+    }
+    return parameters;
+}
+
 void lf_set_parameter(const lf_executable *executable, lf_parameters parameters, int64_t index, int64_t offset,
                       int32_t bytes, uint64_t value)
 {

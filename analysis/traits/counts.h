@@ -77,6 +77,12 @@ typedef struct lf_analyser {
     lf_code_analysis *result;
 } lf_analyser;
 
+/* A real launch's own data show how far its loops go, and which way its branches. */
+static inline uint64_t lf_unknown_to_loops(const lf_analyser *a)
+{
+    return a->unknown & ~(a->kernel->real.bytes ? LF_INPUT_DATA : 0);
+}
+
 /* sample.c. Fills in the analyser from `extent` to `items`. If memory runs out, `run` may stay NULL. */
 void lf_take_sample(lf_analyser *a, const lf_list *given, lf_dim3 block);
 bool lf_is_within_work(const lf_analyser *a, lf_dim3 position, int64_t rank);

@@ -154,7 +154,7 @@ static const lf_execution *run_block(tallier *c, const lf_analyser *a, const lf_
     for (int64_t i = 0; i < warps; i++)
         c->warps[i] = (warp_view){LF_PTX_NONE, LF_PTX_NONE, LF_PTX_NONE,
                                   .launched = (int32_t)lf_min(threads - i * LF_WARP_SIZE, LF_WARP_SIZE)};
-    const lf_generated memory = lf_generated_memory(0, LF_WIDEST_INDICES, true);
+    const lf_generated memory = lf_generated_memory(a->kernel, 0, LF_WIDEST_INDICES, true);
     const lf_run_request request = {.executable = &a->kernel->executable,
                                     .grid = launch.grid,
                                     .block = launch.block,

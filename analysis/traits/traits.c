@@ -27,8 +27,8 @@ static setting setting_of(const lf_analyser *a, int32_t block)
     setting found = {false, false};
     for (int32_t header = blocks[block].loop; header != LF_PTX_NONE; header = blocks[header].outer_loop) {
         const lf_loop *loop = &a->flow->loops[header];
-        found.uncounted |= a->run->uncounted[header] || (loop->exits.inputs & a->unknown && !loop->grid_stride &&
-                                                         !(loop->exits.sources & LF_FROM_POLL));
+        found.uncounted |= a->run->uncounted[header] || (loop->exits.inputs & lf_unknown_to_loops(a) &&
+                                                         !loop->grid_stride && !(loop->exits.sources & LF_FROM_POLL));
         found.in_grid_stride |= loop->grid_stride;
     }
     return found;

@@ -72,13 +72,13 @@ static sightings find_harm(const lf_analyser *a)
         const lf_loop *loop = &a->flow->loops[b];
         const int32_t first = a->flow->graph.blocks[b].first;
         if (!loop->grid_stride && !(loop->exits.sources & LF_FROM_POLL) && a->run->executions[first] > 0)
-            sight(&seen, HARM_LOOP, loop->exits.inputs & a->unknown, first);
+            sight(&seen, HARM_LOOP, loop->exits.inputs & lf_unknown_to_loops(a), first);
     }
     for (size_t i = 0; i < a->accesses.count; i++) {
         const lf_global_access *access = a->accesses.items[i];
         sight(&seen, HARM_STRIDE, access->stride_inputs, access->instruction);
     }
-    const uint64_t deciding = a->unknown & ~seen.inputs[HARM_LOOP] & ~bounds_of(a->flow);
+    const uint64_t deciding = lf_unknown_to_loops(a) & ~seen.inputs[HARM_LOOP] & ~bounds_of(a->flow);
     for (int32_t i = 0; i < a->flow->program.instruction_count; i++) {
         const lf_site *site = lf_global_site(a->flow, i);
         if (site && !(site->loop_inputs & a->unknown))

@@ -34,7 +34,7 @@ static bool warps_have_work(const lf_prepared *kernel, const lf_trial_launch *la
     lf_arena *scratch = lf_arena_new();
     if (!scratch)
         return true;
-    const lf_generated memory = lf_generated_memory(0, SMALL_INTEGERS, false);
+    const lf_generated memory = lf_generated_memory(kernel, 0, SMALL_INTEGERS, false);
     const lf_run_request request = {.executable = &kernel->executable,
                                     .grid = launch->geometry.grid,
                                     .block = launch->geometry.block,

@@ -12,6 +12,15 @@ static const struct {
 } integers[] = {{LF_WIDEST_INDICES, false}, {256, false}, {64, false}, {16, false}, {64, true}, {2, false}, {1, false}};
 static const size_t first_limit[LF_DATA_SETS] = {2, 0};
 
+/*
+ * A real launch has its program's data first. Those may be too tame to show a difference, so the second set has as much
+ * generated in their place as the kernel bears.
+ */
+enum {
+    STEERING = 1 << LF_CONTENT_INDEX | 1 << LF_CONTENT_COUNT | 1 << LF_CONTENT_POINTER
+};
+static const uint32_t real_contents[] = {STEERING, STEERING | 1 << LF_CONTENT_KEY | 1 << LF_CONTENT_BITS, UINT32_MAX};
+
 static const char no_results[] = "it leaves no result to compare, with these arguments and on generated data";
 
 static bool reads_integers(const lf_flow *flow)
@@ -35,10 +44,14 @@ static void remember(lf_reference *reference, const lf_execution *run)
         memcpy(reference->races, all.races, sizeof all.races);
         reference->race_count = all.race_count;
     }
+    uint32_t regions[63];
+    const size_t slots = (size_t)lf_min((int64_t)reference->kernel->flow.slots.count, LF_COUNT(regions));
+    for (size_t k = 0; k < slots; k++)
+        regions[k] = lf_region_of(lf_slot_address(reference->kernel, k));
     for (size_t i = 0; i < run->image->capacity; i++) {
         const lf_page *page = run->image->slots[i];
-        if (page && page->bytes && lf_region_of(page->address) < LF_FIRST_VARIABLE_REGION)
-            reference->written_arrays |= lf_slot_bit(lf_region_of(page->address) - LF_FIRST_SLOT_REGION);
+        for (size_t k = 0; page && page->bytes && k < slots; k++)
+            reference->written_arrays |= regions[k] == lf_region_of(page->address) ? lf_slot_bit(k) : 0;
     }
     reference->dynamic_smem = lf_max(reference->dynamic_smem, run->dynamic_smem);
 }
@@ -93,7 +106,7 @@ static lf_trial_verdict find_data(lf_reference *reference, int data, const char 
     *description = lf_describe_pairing(reference->arena, &pairing);
     for (size_t i = first_limit[data];
          i < end && first.outcome != LF_OVERRUNS && (i == first_limit[data] || *reference->budget > 0); i++) {
-        reference->data[data] = lf_generated_memory((uint32_t)data, integers[i].limit, data > 0);
+        reference->data[data] = lf_generated_memory(reference->kernel, (uint32_t)data, integers[i].limit, data > 0);
         reference->data[data].ascending = integers[i].ascending;
         const lf_trial_verdict verdict =
             run_on_data(reference, &pairing, data, i + 1 == end || !reference->kernel->flow.loops_on_data);
@@ -104,6 +117,20 @@ static lf_trial_verdict find_data(lf_reference *reference, int data, const char 
             break;
     }
     return first;
+}
+
+static lf_trial_verdict find_real_data(lf_reference *reference, const char **description)
+{
+    lf_pairing pairing = lf_plan_pairing(reference, &reference->launch, LF_THOROUGH);
+    *description = lf_describe_pairing(reference->arena, &pairing);
+    lf_trial_verdict verdict = run_on_data(reference, &pairing, 0, true);
+    const bool clean = verdict.outcome == LF_PASSED || verdict.reason == no_results;
+    for (size_t i = 0; clean && i < LF_COUNT(real_contents) && (i == 0 || verdict.outcome != LF_PASSED); i++) {
+        reference->data[1] = lf_generated_memory(reference->kernel, 1, LF_WIDEST_INDICES, true);
+        reference->data[1].real_contents = real_contents[i];
+        verdict = run_on_data(reference, &pairing, 1, i + 1 == LF_COUNT(real_contents));
+    }
+    return verdict;
 }
 
 /* A kernel may act on only one kind of data, such as negative numbers. Then both sets are of that kind. */
@@ -125,7 +152,7 @@ static lf_reference start_reference(lf_arena *arena, const lf_prepared *kernel, 
 {
     lf_reference reference = {.arena = arena, .kernel = kernel, .launch = launch};
     reference.budget = budget;
-    reference.data[0] = lf_generated_memory(0, integers[first_limit[0]].limit, false);
+    reference.data[0] = lf_generated_memory(kernel, 0, integers[first_limit[0]].limit, false);
     return reference;
 }
 
@@ -150,7 +177,7 @@ lf_trial_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, 
     if (verdict.outcome == LF_PASSED) {
         reference->branches = lf_watch_branches(arena, kernel);
         lf_find_landmarks(reference);
-        verdict = find_both_data(reference, &description);
+        verdict = (kernel->real.bytes ? find_real_data : find_both_data)(reference, &description);
     }
     const int32_t unreached =
         verdict.outcome == LF_PASSED ? lf_find_unreached(arena, kernel, reference->branches) : LF_PTX_NONE;

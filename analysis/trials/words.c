@@ -1,7 +1,7 @@
 /* What a trial found, in words. Each reason is a clause about the launch that was tried. */
 #include "analysis/interpreter/arithmetic.h"
+#include "analysis/names.h"
 #include "analysis/trials/comparison.h"
-#include "support/demangle.h"
 #include "support/format.h"
 
 static lf_trial_verdict verdict_at(const lf_reference *reference, lf_outcome outcome, int32_t instruction,
@@ -24,57 +24,6 @@ lf_trial_verdict lf_too_large(const char *reason)
     return (lf_trial_verdict){.outcome = LF_UNDECIDED, .reason = reason, .too_large = true};
 }
 
-/* Without the function in which it is declared. */
-static const char *variable_name(const lf_reference *reference, int32_t variable)
-{
-    const lf_ptx_variable *declared = &reference->kernel->flow.program.variables[variable]->declared;
-    const char *name =
-        lf_demangle(reference->arena, lf_arena_substring(reference->arena, declared->name.text, declared->name.length));
-    if (declared->space == LF_SPACE_LOCAL)
-        return "a local array";
-    if (declared->space == LF_SPACE_PARAMETER)
-        return "a parameter";
-    const char *colon = strrchr(name, ':');
-    return colon ? colon + 1 : name;
-}
-
-static const char *region_name(const lf_reference *reference, uint32_t region)
-{
-    const lf_prepared *kernel = reference->kernel;
-    if (region - LF_FIRST_SLOT_REGION < kernel->flow.slots.count)
-        return lf_slot_name(reference->arena, kernel, kernel->flow.slots.items[region - LF_FIRST_SLOT_REGION]);
-    if (region - LF_FIRST_VARIABLE_REGION < (uint32_t)kernel->flow.program.variable_count)
-        return variable_name(reference, (int32_t)(region - LF_FIRST_VARIABLE_REGION));
-    if (region - LF_FIRST_WINDOW_REGION < kernel->executable.window_count)
-        return variable_name(reference, kernel->executable.windows[region - LF_FIRST_WINDOW_REGION].variable);
-    return "an array whose address it loads";
-}
-
-static const char *element_name(const lf_reference *reference, uint64_t address, int32_t bytes)
-{
-    const uint32_t region = lf_region_of(address);
-    const int64_t offset = (int64_t)(address - lf_region_start(region));
-    const char *name = region_name(reference, region);
-    if (bytes == 0 || strpbrk(name, " +"))
-        return lf_arena_printf(reference->arena, "%s %lld of %s", bytes ? "element" : "byte",
-                               (long long)(offset / lf_max(bytes, 1)), name);
-    return lf_arena_printf(reference->arena, "%s[%lld]", name, (long long)(offset / bytes));
-}
-
-static const char *overrun_words(const lf_reference *reference, const lf_fault *fault)
-{
-    lf_arena *arena = reference->arena;
-    const char *verb =
-        lf_instruction(&reference->kernel->flow, fault->instruction)->op == LF_OP_LOAD ? "reads" : "writes";
-    if (fault->variable == LF_PTX_NONE)
-        return lf_arena_printf(arena, "thread %d %s far outside shared or local memory", fault->thread, verb);
-    const lf_ptx_variable *declared = &reference->kernel->flow.program.variables[fault->variable]->declared;
-    const bool dynamic = declared->space == LF_SPACE_SHARED && declared->bytes == 0;
-    return lf_arena_printf(arena, "thread %d %s byte %lld of %s, which has %lld bytes%s", fault->thread, verb,
-                           (long long)fault->offset, variable_name(reference, fault->variable), (long long)fault->bytes,
-                           dynamic ? " of dynamic shared memory" : "");
-}
-
 static bool depends_on_data(const lf_flow *flow, int32_t index)
 {
     const lf_site *site = flow->sites[index];
@@ -82,23 +31,13 @@ static bool depends_on_data(const lf_flow *flow, int32_t index)
     return (site->address.inputs | target->inputs | site->branch_inputs | site->loop_inputs) & LF_INPUT_DATA;
 }
 
-static const char *unsupported_words(const lf_reference *reference, int32_t index)
-{
-    const lf_ptx_instruction *instruction = lf_instruction(&reference->kernel->flow, index);
-    const char *name = lf_arena_substring(reference->arena, instruction->name.text,
-                                          (size_t)lf_min((int64_t)instruction->name.length, 200));
-    if (instruction->op == LF_OP_CALL)
-        return lf_arena_printf(reference->arena, "it calls %s, which cannot be executed here",
-                               lf_demangle(reference->arena, name));
-    return lf_arena_printf(reference->arena, "it uses %s, which cannot be executed here", name);
-}
-
 lf_trial_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault *fault)
 {
     const int32_t at = fault->instruction;
+    const char *words = lf_fault_words(reference->arena, reference->kernel, fault);
     switch (fault->stop) {
     case LF_STOP_UNSUPPORTED:
-        return verdict_at(reference, LF_UNDECIDED, at, unsupported_words(reference, at));
+        return verdict_at(reference, LF_UNDECIDED, at, words);
     case LF_STOP_BUDGET:
         return lf_too_large(
             *reference->budget <= 0
@@ -108,17 +47,10 @@ lf_trial_verdict lf_fault_verdict(const lf_reference *reference, const lf_fault 
         return verdict_at(reference,
                           fault->variable == LF_PTX_NONE || depends_on_data(&reference->kernel->flow, at) ? LF_UNCLEAN
                                                                                                           : LF_OVERRUNS,
-                          at, overrun_words(reference, fault));
-    case LF_STOP_MISALIGNED:
-        return verdict_at(reference, LF_UNCLEAN, at,
-                          lf_arena_printf(reference->arena, "thread %d makes a misaligned access", fault->thread));
-    case LF_STOP_DEADLOCK:
-        return verdict_at(reference, LF_UNCLEAN, at, "a barrier cannot complete");
-    case LF_STOP_TRAP:
-        return verdict_at(reference, LF_UNCLEAN, at,
-                          lf_arena_printf(reference->arena, "thread %d traps or fails an assertion", fault->thread));
+                          at, words);
     default:
-        return lf_too_large("it needs more memory than a trial has");
+        return words ? verdict_at(reference, LF_UNCLEAN, at, words)
+                     : lf_too_large("it needs more memory than a trial has");
     }
 }
 
@@ -138,8 +70,8 @@ lf_trial_verdict lf_race_verdict(const lf_reference *reference, const lf_race *r
                               : lf_arena_printf(arena, "%s and ", lf_place_text(arena, first));
     return (lf_trial_verdict){LF_UNCLEAN,
                               lf_arena_printf(arena, "%s race on %s (%s%s)", racers[race->scope],
-                                              region_name(reference, race->region), earlier,
-                                              lf_place_text(arena, second)),
+                                              lf_region_name(reference->arena, reference->kernel, race->region),
+                                              earlier, lf_place_text(arena, second)),
                               second, .dynamic_smem = 0};
 }
 
@@ -164,7 +96,7 @@ lf_trial_verdict lf_queue_verdict(const lf_reference *reference, int32_t instruc
         reference, LF_UNCLEAN, instruction,
         lf_arena_printf(reference->arena,
                         "threads take places in %s by a counter, and other data could fill more than it has",
-                        variable_name(reference, variable)));
+                        lf_variable_name(reference->arena, reference->kernel, variable)));
 }
 
 static const char *value_words(lf_arena *arena, uint64_t bits, lf_ptx_type type)
@@ -185,11 +117,11 @@ static const char *difference_words(const lf_reference *reference, const lf_diff
                          : d->instruction == LF_PTX_NONE
                              ? 0
                              : lf_instruction(&reference->kernel->flow, d->instruction)->type.bits;
-    const char *name = element_name(reference, d->address, bits / 8);
+    const char *name = lf_element_name(reference->arena, reference->kernel, d->address, bits / 8);
     switch (d->kind) {
     case LF_OTHER_SET:
         return lf_arena_printf(arena, "%s gets other values, in whatever order",
-                               region_name(reference, lf_region_of(d->address)));
+                               lf_region_name(reference->arena, reference->kernel, lf_region_of(d->address)));
     case LF_NOT_WRITTEN:
         return lf_arena_printf(arena, "the threads that wrote %s no longer do", name);
     case LF_ALSO_WRITTEN:
@@ -221,7 +153,8 @@ lf_trial_verdict lf_partials_verdict(const lf_reference *reference, const lf_lis
 {
     lf_list names = {0};
     for (size_t i = 0; i < regions->count; i++)
-        lf_list_push(reference->arena, &names, region_name(reference, *LF_ITEMS(uint32_t, *regions)[i]));
+        lf_list_push(reference->arena, &names,
+                     lf_region_name(reference->arena, reference->kernel, *LF_ITEMS(uint32_t, *regions)[i]));
     return verdict_at(reference, LF_DIFFERS_IN_PARTIALS, LF_PTX_NONE,
                       lf_arena_printf(reference->arena,
                                       "each block leaves a partial result in %s, and the total is the same",
@@ -258,8 +191,10 @@ lf_list lf_reference_caveats(const lf_reference *reference)
             continue;
         named |= site->address.bases;
         const char *name =
-            region_name(reference, LF_FIRST_SLOT_REGION + (uint32_t)__builtin_ctzll(site->address.bases));
-        lf_list_printf(arena, &caveats, "The generated data never led to %s.",
+            lf_slot_name(arena, reference->kernel, flow->slots.items[__builtin_ctzll(site->address.bases)]);
+        lf_list_printf(arena, &caveats,
+                       reference->kernel->real.bytes ? "The data never led to %s."
+                                                     : "The generated data never led to %s.",
                        verdict_at(reference, LF_PASSED, i, lf_arena_printf(arena, "a write of %s", name)).reason);
     }
     return caveats;

@@ -114,8 +114,8 @@ static lf_status plan_file(const lf_job *job, lf_device_list devices, lf_code_re
     request->path = job->operands.items[0];
     request->kernel = lf_setting_of(job, "kernel");
     request->compile = lf_source_options(job);
-    request->options = (lf_code_options){planning->problem.work, planning->kernel.required_block, arguments,
-                                         planning->arguments.count, NULL};
+    request->options = (lf_code_options){
+        planning->problem.work, planning->kernel.required_block, arguments, planning->arguments.count, NULL, NULL};
     if (lf_arena_failed(job->arena))
         return lf_fail_memory(job->error);
     for (size_t i = 0; i < planning->arguments.count; i++)

@@ -50,6 +50,9 @@ lf_status lf_ptx_read_call(lf_ptx_parser *p, lf_ptx_instruction instruction)
     }
     pending.argument_count = p->buffered - pending.result_count;
     pending.operands = lf_arena_copy(p->arena, p->buffer, (size_t)p->buffered * sizeof *p->buffer);
+    instruction.call_operands = pending.function || by_pointer ? NULL : pending.operands;
+    instruction.call_result_count = pending.result_count;
+    instruction.call_operand_count = p->buffered;
     pending.instruction = lf_ptx_emit(p, instruction, p->buffer);
     if (!pending.instruction || !pending.operands)
         return lf_fail_memory(p->error);

@@ -223,6 +223,9 @@ typedef struct lf_ptx_instruction {
     lf_ptx_operand guard;
     const lf_ptx_operand *results, *inputs; /* with vectors flattened */
     int32_t result_count, input_count;
+    /* Of a call of a function that is not in the module: the variables of its results, and then of its arguments. */
+    const lf_ptx_operand *call_operands;
+    int32_t call_result_count, call_operand_count;
     int32_t target;     /* the instruction that a branch goes to */
     lf_token name;      /* the mnemonic; or the function or special register that is not known */
     int64_t file, line; /* from .loc, or LF_UNKNOWN */

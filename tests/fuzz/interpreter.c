@@ -51,7 +51,7 @@ bool fuzz_interpreter(const fuzz_input *input)
         !fuzz_succeeded(lf_prepare_kernel(input->arena, ptx, 0, &options, &kernel, &error), &error))
         return false;
 
-    const lf_generated memory = lf_generated_memory((uint32_t)input->size, 64, input->size % 2);
+    const lf_generated memory = lf_generated_memory(kernel, (uint32_t)input->size, 64, input->size % 2);
     const lf_dim3 grid = {2, 2, 1};
     const lf_run_request request = {.executable = &kernel->executable,
                                     .grid = grid,

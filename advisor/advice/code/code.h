@@ -13,6 +13,7 @@ typedef struct lf_code_request {
     lf_code_options options;
     const lf_launch *present; /* the grid, block and dynamic shared memory that the caller has, or NULL */
     int64_t alternatives;     /* how many launches to find beside the fastest; unknown for the few that cost little */
+    const char *no_trials;    /* a sentence on why only the present launch is to be counted, or NULL */
 } lf_code_request;
 
 /* The kernel as one device would run it. */
@@ -29,7 +30,8 @@ typedef struct lf_code_build {
     const lf_code_analysis *analysis; /* NULL if the file has no PTX for it, and so is `ptx` */
     const lf_ptx *ptx;
     size_t ptx_kernel;
-    lf_code_options options; /* of its analysis */
+    lf_code_options options;     /* of its analysis */
+    const lf_prepared *prepared; /* with the arguments of a real launch, or NULL */
 } lf_code_build;
 
 /*

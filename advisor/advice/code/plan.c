@@ -35,6 +35,8 @@ static lf_status find_series(lf_planner *planners, size_t index, lf_arena *scrat
     if (!(p->series = lf_arena_alloc(scratch, 1, sizeof *p->series)))
         return lf_fail_memory(p->error);
     *p->series = (lf_trial_series){.arena = scratch, .build = build, .budget = BUDGET};
+    if ((p->series->kernel = build->prepared))
+        return LF_OK;
     lf_code_options options = build->options;
     options.block = p->present ? p->present->block : options.block;
     return lf_prepare_kernel(scratch, build->ptx, build->ptx_kernel, &options, &p->series->kernel, p->error);
@@ -117,14 +119,15 @@ static lf_status accept_present(lf_planner *p)
                  *present = &described;
     if (p->series)
         LF_TRY(lf_make_candidate(p, launch, &present));
-    const lf_trial_verdict *verdict =
-        p->checked.safety == LF_SAFETY_SAME_RESULTS ? lf_map_get(&p->series->verdicts, &launch, sizeof launch) : NULL;
+    const lf_trial_verdict *verdict = p->series && p->checked.safety == LF_SAFETY_SAME_RESULTS
+                                          ? lf_map_get(&p->series->verdicts, &launch, sizeof launch)
+                                          : NULL;
     if (verdict)
         present->launch.evidence =
             lf_arena_printf(p->arena,
                             "Keep the present launch: none that is predicted to be faster was shown to leave the same "
-                            "results. It runs clean on generated data. Run: %s.",
-                            verdict->reason);
+                            "results. It runs clean on %s. Run: %s.",
+                            lf_data_words(p), verdict->reason);
     if (verdict && !present->choice.found)
         lf_list_push(p->arena, &p->checked.reasons, "The present launch cannot run on this device.");
     lf_accept(p, present);
@@ -161,7 +164,7 @@ static lf_status add_reference(lf_planner *p)
     return LF_OK;
 }
 
-static lf_status run_trials(lf_planner *p, int64_t alternatives)
+static lf_status run_trials(lf_planner *p, const lf_code_request *request)
 {
     lf_trial_series *series = p->series;
     series->budget = BUDGET;
@@ -177,6 +180,8 @@ static lf_status run_trials(lf_planner *p, int64_t alternatives)
                               : lf_work_of(series->kernel, series->coverage.items, block);
     }
     LF_TRY(lf_make_plan(p->build->device, &p->kernel, &p->problem, &p->model, p->error));
+    if (request->no_trials)
+        return leave_unchecked(p, request->no_trials);
     if (!series->coverage.doubt)
         LF_TRY(lf_list_trial_candidates(p));
     if (!series->started)
@@ -199,7 +204,7 @@ static lf_status run_trials(lf_planner *p, int64_t alternatives)
     /* The one block that is clean may be of no usual shape. */
     LF_TRY(p->present ? accept_present(p) : lf_add_candidates(p, series->reference_launch.block));
     series->budget = lf_max(series->budget, BUDGET / 4);
-    lf_select_launches(p, alternatives);
+    lf_select_launches(p, request->alternatives);
     if (p->disagreement) {
         p->checked = (lf_checked_launches){.safety = LF_SAFETY_DEPENDS_ON_LAUNCH, .listed = true};
         lf_list_push(p->arena, &p->checked.reasons, p->disagreement);
@@ -235,7 +240,7 @@ static lf_status take_inputs(lf_planner *p, const lf_kernel *given, const lf_lau
     return p->kernel.traits ? LF_OK : lf_fail_memory(p->error);
 }
 
-static lf_status plan_device(lf_planner *planners, size_t index, int64_t alternatives, lf_arena *scratch)
+static lf_status plan_device(lf_planner *planners, size_t index, const lf_code_request *request, lf_arena *scratch)
 {
     lf_planner *p = &planners[index];
     const lf_code_build *build = p->build;
@@ -246,12 +251,12 @@ static lf_status plan_device(lf_planner *planners, size_t index, int64_t alterna
     if (!p->present && !lf_known(p->problem.work.x))
         return leave_unchecked(p, "The kernel was not run, since the problem has no size. Give --from or --work.");
     LF_TRY(find_series(planners, index, scratch));
-    return run_trials(p, alternatives);
+    return run_trials(p, request);
 }
 
 static bool is_selecting(const lf_planner *p)
 {
-    return p->checked.safety == LF_SAFETY_SAME_RESULTS || p->checked.safety == LF_SAFETY_ONLY_LAUNCH;
+    return p->series && (p->checked.safety == LF_SAFETY_SAME_RESULTS || p->checked.safety == LF_SAFETY_ONLY_LAUNCH);
 }
 
 /* One block can serve all devices only if it has passed on each. */
@@ -286,7 +291,7 @@ static lf_status plan_devices(lf_arena *arena, lf_arena *scratch, const lf_code_
                           .notes = first ? &repeated : &trials->notes,
                           .error = error};
         LF_TRY(take_inputs(p, &trials->kernels[i], request->present));
-        LF_TRY(plan_device(planners, i, request->alternatives, scratch));
+        LF_TRY(plan_device(planners, i, request, scratch));
         first = !first && p->series ? p : first;
     }
     share_blocks(planners, trials->count);

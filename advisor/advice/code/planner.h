@@ -63,6 +63,11 @@ typedef struct lf_planner {
     lf_error *error;
 } lf_planner;
 
+static inline const char *lf_data_words(const lf_planner *p)
+{
+    return p->series->kernel->real.bytes ? "the program's data and generated data" : "generated data";
+}
+
 /* coverage.c */
 lf_coverage lf_read_work(lf_planner *p);
 /* Fills in its doubt, if the arguments give the kernel another amount of work. */

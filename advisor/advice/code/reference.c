@@ -60,7 +60,7 @@ lf_status lf_check_present_launch(lf_planner *p)
     const lf_trial_verdict verdict =
         lf_check_reference(series->arena, series->kernel, (lf_trial_launch){launch, series->arguments}, true,
                            &series->budget, &series->reference);
-    if (verdict.outcome == LF_OVERRUNS)
+    if (verdict.outcome == LF_OVERRUNS && !series->kernel->real.bytes)
         return lf_fail_at(p->error, verdict.place.file, verdict.place.line, "the present launch overruns: %.*s",
                           (int)(strrchr(verdict.reason, '(') - 1 - verdict.reason), verdict.reason);
     if (verdict.outcome == LF_PASSED) {
@@ -68,9 +68,10 @@ lf_status lf_check_present_launch(lf_planner *p)
         return LF_OK;
     }
     series->safety = LF_SAFETY_UNCHECKED;
-    say(series,
-        verdict.outcome == LF_UNCLEAN ? "On generated data the present launch is not clean: %s."
-                                      : "The present launch could not be checked: %s.",
+    say(series, "%s: %s.",
+        verdict.outcome != LF_UNDECIDED
+            ? lf_arena_printf(series->arena, "On %s the present launch is not clean", lf_data_words(p))
+            : "The present launch could not be checked",
         verdict.reason);
     return LF_OK;
 }

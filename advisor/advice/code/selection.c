@@ -167,11 +167,11 @@ bool lf_try_candidate(lf_planner *p, lf_candidate *candidate)
         reject(p, candidate, verdict,
                lf_arena_printf(p->series->arena, "it cannot launch with the %s of dynamic shared memory that it needs",
                                lf_format_size(p->series->arena, verdict->dynamic_smem)));
-    passed.launch.evidence = lf_arena_printf(
-        p->arena,
-        p->present ? "It leaves the same results as the present launch, on generated data. Compared: %s."
-                   : "It runs clean on generated data. Run: %s.",
-        verdict->reason);
+    passed.launch.evidence =
+        lf_arena_printf(p->arena,
+                        p->present ? "It leaves the same results as the present launch, on %s. Compared: %s."
+                                   : "It runs clean on %s. Run: %s.",
+                        lf_data_words(p), verdict->reason);
     if (passed.choice.found && !is_listed(p, &passed.launch))
         lf_accept(p, &passed);
     return passed.choice.found;
