@@ -49,6 +49,7 @@ const lf_field lf_device_keys[] = {
     TEXT("family", family, 0, "the generation's name"),
     TEXT("compute_capability", compute_capability, NVIDIA, "as the runtime reports it"),
     KEY(COUNT, sm_count, 0, 1, 65536, "SMs, or CUs on AMD"),
+    KEY(COUNT, max_sm_count, 0, 1, 65536, "no GPU of the architecture has more; it bounds cooperative grids"),
     KEY(COUNT, sms_per_gpc, 0, 1, 1024, "SMs in a whole GPC, for the cluster estimate"),
     KEY(COUNT, cus_per_wgp, AMD, 1, 8, "CUs that pool their resources in WGP mode"),
 
@@ -95,6 +96,9 @@ const lf_field lf_device_keys[] = {
     KEY(SIZE, smem_preferring_equal, 0, 1024, MAX_SMEM, "the same when neither is preferred"),
     {"carveouts", .type = LF_FIELD_NUMBERS, .get = carveouts_of, .set = set_carveouts, .flags = NVIDIA,
      .meaning = "the sizes that shared memory can be set to"},
+
+    KEY(COUNT, tensor_memory_columns, 0, 0, 65536, "tensor memory of an SM, in columns of 512 bytes"),
+    KEY(SIZE, max_local_memory, 0, 1024, 1e12, "the largest stack of a thread"),
 
     KEY(COUNT, hip_waves_per_simd, 0, 1, 64, "the wave slots that HIP's occupancy call assumes"),
 

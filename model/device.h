@@ -28,7 +28,7 @@ struct lf_device {
     const char *name, *note;
     const char *vendor_name, *arch, *family, *compute_capability;
 
-    int64_t sm_count, sms_per_gpc, cus_per_wgp;
+    int64_t sm_count, max_sm_count, sms_per_gpc, cus_per_wgp;
 
     int64_t warp_size, other_warp_size;
     int64_t warps_per_sm, sustained_warps_per_sm, blocks_per_sm, partitions_per_sm;
@@ -48,6 +48,8 @@ struct lf_device {
     int64_t max_static_smem, max_static_smem_arch_specific;
     int64_t smem_preferring_l1, smem_preferring_equal;
     lf_size_list carveouts;
+
+    int64_t tensor_memory_columns, max_local_memory;
 
     int64_t hip_waves_per_simd;
 

@@ -91,6 +91,20 @@ static int64_t smem_limit(const lf_device *device, const lf_kernel *kernel)
     return plain;
 }
 
+int64_t lf_tensor_columns(const lf_kernel *kernel)
+{
+    const int64_t smallest_allocation = 32;
+    return kernel->tensor_memory > 0 ? kernel->tensor_memory : kernel->uses_tensor_memory ? smallest_allocation : 0;
+}
+
+/* However few columns it takes, the compiler claims all of the SM's "virtual resources" for a block that allocates. */
+static uint32_t tensor_memory_limit(const lf_device *device, const lf_kernel *kernel)
+{
+    if (!lf_uses_tensor_memory(kernel))
+        return LF_NO_LIMIT;
+    return lf_tensor_columns(kernel) <= lf_or(device->tensor_memory_columns, INT64_MAX);
+}
+
 lf_fit lf_fit_kernel(const lf_device *device, const lf_kernel *kernel)
 {
     const bool other_size = lf_known(kernel->wave_size) && kernel->wave_size == device->other_warp_size;
@@ -100,6 +114,7 @@ lf_fit lf_fit_kernel(const lf_device *device, const lf_kernel *kernel)
         .warp_size = (uint32_t)(other_size ? kernel->wave_size : device->warp_size),
         .cus = (uint32_t)lf_cus_per_sm(device, kernel),
         .named_barrier_blocks = LF_NO_LIMIT,
+        .tensor_memory_blocks = tensor_memory_limit(device, kernel),
         .fixed_smem = amount(kernel->static_smem) + reserved,
         .smem_limit = smem_limit(device, kernel) + reserved,
     };
@@ -162,6 +177,7 @@ static lf_limits find_limits(const lf_fit *fit, int64_t threads, uint32_t by_sme
         .smem = by_smem,
         .slots = slot_limit(fit),
         .barriers = barrier_limit(fit, warps),
+        .tensor_memory = fit->tensor_memory_blocks,
     };
 }
 
@@ -211,13 +227,14 @@ INLINE_ALL int64_t lf_fit_fullest_block(const lf_fit *fit, const lf_launch *laun
     const uint32_t resident_warps = lf_least(fit->warp_slots, lf_least(fit->vector_warps, fit->scalar_warps));
     const bool smem_grows = launch->dynamic_smem_per_thread > 0;
     uint32_t by_smem = use_smem(fit, launch->dynamic_smem).blocks;
+    const uint32_t slots = lf_least(slot_limit(fit), fit->tensor_memory_blocks);
     int64_t best = 0, most_resident = 0;
     limit = lf_min(limit, lf_fit_max_threads(fit));
     for (uint32_t warps = warps_in(fit, limit); warps > 0; warps--) {
         const int64_t threads = lf_min(limit, (int64_t)warps * fit->warp_size);
         if (smem_grows)
             by_smem = use_smem(fit, lf_dynamic_smem_for(launch, threads)).blocks;
-        const uint32_t others = lf_least(by_smem, lf_least(slot_limit(fit), barrier_limit(fit, warps)));
+        const uint32_t others = lf_least(by_smem, lf_least(slots, barrier_limit(fit, warps)));
         const int64_t resident = threads * lf_least(resident_warps / warps, others);
         if (resident > most_resident) {
             best = threads;

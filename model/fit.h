@@ -16,7 +16,7 @@ typedef struct lf_fit {
     uint32_t vector_warps; /* that the register file holds */
     uint32_t scalar_warps;
     uint32_t block_warps; /* the most in one block that passes the per-block register check */
-    uint32_t named_barrier_blocks;
+    uint32_t named_barrier_blocks, tensor_memory_blocks;
     int64_t fixed_smem;     /* static and reserved bytes */
     int64_t smem_limit;     /* for one block, reserve included */
     int64_t preferred_smem; /* per SM */
@@ -41,6 +41,13 @@ int64_t lf_fit_max_threads(const lf_fit *fit);
 /* SMs, CUs or WGPs, whichever holds this kernel's blocks; or LF_UNKNOWN. */
 int64_t lf_fit_sm_count(const lf_fit *fit);
 
+static inline bool lf_uses_tensor_memory(const lf_kernel *kernel)
+{
+    return kernel->uses_tensor_memory || kernel->tensor_memory > 0;
+}
+
+/* The columns that a block takes at the least. */
+int64_t lf_tensor_columns(const lf_kernel *kernel);
 /* Registers per thread as the hardware counts them, AGPRs included; 0 if unknown. */
 int64_t lf_vector_registers(const lf_device *device, const lf_kernel *kernel);
 int64_t lf_static_smem_limit(const lf_device *device, const lf_kernel *kernel);

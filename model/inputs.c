@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "launchfit/duration.h"
 #include "support/error.h"
 #include "support/growable.h"
 
@@ -21,6 +22,31 @@ lf_status lf_adopt_launch(const lf_launch *given, lf_launch *launch, lf_error *e
 {
     *launch = (lf_launch)LF_LAUNCH_INIT;
     return lf_adopt_struct(launch, given, "lf_launch", error);
+}
+
+static bool counts_clusters(const lf_kernel *kernel, lf_dim3 grid)
+{
+    return kernel->grid_counts_clusters && lf_shape_volume(kernel->required_cluster) > 0 &&
+           lf_known(lf_shape_volume(grid));
+}
+
+lf_launch lf_as_dispatched(const lf_kernel *kernel, const lf_launch *launch)
+{
+    lf_launch sent = *launch;
+    sent.cluster = lf_cluster_of(kernel, launch->cluster);
+    if (kernel->grid_counts_clusters && lf_shape_volume(launch->block) == 1 && kernel->required_block.x > 0)
+        sent.block = kernel->required_block;
+    const lf_dim3 grid = launch->grid, cluster = kernel->required_cluster;
+    if (counts_clusters(kernel, grid))
+        sent.grid = (lf_dim3){lf_saturating_multiply(grid.x, cluster.x),
+                              lf_saturating_multiply(lf_extent_along(grid, 1), lf_extent_along(cluster, 1)),
+                              lf_saturating_multiply(lf_extent_along(grid, 2), lf_extent_along(cluster, 2))};
+    return sent;
+}
+
+lf_dim3 lf_grid_to_launch(const lf_kernel *kernel, lf_dim3 blocks)
+{
+    return counts_clusters(kernel, blocks) ? lf_covering_grid(blocks, kernel->required_cluster) : blocks;
 }
 
 int64_t lf_dynamic_smem_for(const lf_launch *launch, int64_t threads)

@@ -16,6 +16,17 @@ static inline bool lf_kernel_is_current(const lf_kernel *kernel)
            (kernel->wave_size < 0 || kernel->wave_size == 32 || kernel->wave_size == 64);
 }
 
+/* The launch's own cluster, or else the one that the kernel requires. */
+static inline lf_dim3 lf_cluster_of(const lf_kernel *kernel, lf_dim3 given)
+{
+    return given.x <= 0 && kernel->required_cluster.x > 0 ? kernel->required_cluster : given;
+}
+
+/* What the GPU gets: with the kernel's cluster, and a grid in blocks. Not to be applied twice. */
+lf_launch lf_as_dispatched(const lf_kernel *kernel, const lf_launch *launch);
+/* The other way: the grid to launch with, for at least this many blocks. */
+lf_dim3 lf_grid_to_launch(const lf_kernel *kernel, lf_dim3 blocks);
+
 /* All the dynamic shared memory of a block of this many threads. */
 int64_t lf_dynamic_smem_for(const lf_launch *launch, int64_t threads);
 

@@ -12,7 +12,7 @@ enum {
 #define LF_NO_LIMIT UINT32_MAX
 
 typedef struct lf_limits {
-    uint32_t warps, registers, smem, slots, barriers;
+    uint32_t warps, registers, smem, slots, barriers, tensor_memory;
 } lf_limits;
 
 static inline uint32_t lf_least(uint32_t a, uint32_t b)
@@ -23,7 +23,7 @@ static inline uint32_t lf_least(uint32_t a, uint32_t b)
 static inline uint32_t lf_tightest(lf_limits limits)
 {
     return lf_least(lf_least(lf_least(limits.warps, limits.slots), lf_least(limits.smem, limits.barriers)),
-                    limits.registers);
+                    lf_least(limits.registers, limits.tensor_memory));
 }
 
 static inline unsigned lf_record_limit(lf_residency *residency, lf_limit which, uint32_t allowed, uint32_t blocks)
@@ -43,7 +43,8 @@ static inline void lf_apply_limits(lf_limits limits, uint32_t warps, double warp
                           lf_record_limit(residency, LF_LIMIT_REGISTERS, limits.registers, blocks) +
                           lf_record_limit(residency, LF_LIMIT_SHARED_MEMORY, limits.smem, blocks) +
                           lf_record_limit(residency, LF_LIMIT_BLOCKS, limits.slots, blocks) +
-                          lf_record_limit(residency, LF_LIMIT_BARRIERS, limits.barriers, blocks);
+                          lf_record_limit(residency, LF_LIMIT_BARRIERS, limits.barriers, blocks) +
+                          lf_record_limit(residency, LF_LIMIT_TENSOR_MEMORY, limits.tensor_memory, blocks);
 }
 
 #endif

@@ -104,6 +104,8 @@ static void judge_residency(judgement *j)
              j->device->sustained_warps_per_sm * fit->cus, result->max_warps_per_sm, result->sustained_blocks_per_sm,
              result->terms->block, result->terms->sm);
     note_carveout(j);
+    if (fit->tensor_memory_blocks == 1 && !lf_known(j->kernel->tensor_memory))
+        NOTE("it allocates tensor memory, but how many columns is not known, so that limit is not checked");
     if (blocks == 0)
         return;
     lf_list headroom = {0};
@@ -120,8 +122,10 @@ static void judge_grid(judgement *j)
     const char *doubt = lf_doubt_grid(j->arena, j->device, j->launch.grid);
     if (doubt)
         NOTE("%s", doubt);
+    if (j->kernel->grid_counts_clusters && blocks > 0 && cluster > 1)
+        NOTE("this kernel's grid counts clusters, so it has %s blocks", lf_format_shape(j->arena, j->launch.grid));
     if (!lf_known(result->sm_count)) {
-        if (blocks > 0 || cluster > 1 || j->launch.cooperative)
+        if ((blocks > 0 || cluster > 1 || j->launch.cooperative) && (result->launchable || !j->launch.cooperative))
             NOTE("%s has no %s count, so %s: name a product", j->device->name, result->terms->sm,
                  j->launch.cooperative ? "the cooperative limit is not checked" : "there are no waves to count");
         return;
@@ -205,14 +209,15 @@ void lf_judge_launch(lf_arena *arena, const lf_device *device, const lf_kernel *
              lf_format_shape(arena, j->launch.block),
              lf_known(lf_volume(kernel->required_block)) ? "which the kernel requires" : "the fullest");
     }
-    j->threads = lf_volume(j->launch.block);
-    j->dynamic_smem = lf_dynamic_smem_for(launch, j->threads);
-
     lf_list violations = {0};
     lf_list_violations(arena, &j->fit, kernel, &j->launch, &violations);
     result->violations = LF_ITEMS(lf_violation, violations);
     result->violation_count = violations.count;
     result->launchable = violations.count == 0;
+
+    j->launch = lf_as_dispatched(kernel, &j->launch);
+    j->threads = lf_volume(j->launch.block);
+    j->dynamic_smem = lf_dynamic_smem_for(launch, j->threads);
 
     note_unknown_resources(j);
     note_ignored_settings(j);

@@ -8,7 +8,8 @@
 
 const char *lf_limit_name(lf_limit limit)
 {
-    static const char *const names[LF_LIMIT_COUNT] = {"warps", "registers", "shared_memory", "blocks", "barriers"};
+    static const char *const names[LF_LIMIT_COUNT] = {"warps",  "registers", "shared_memory",
+                                                      "blocks", "barriers",  "tensor_memory"};
     return (unsigned)limit < LF_LIMIT_COUNT ? names[limit] : NULL;
 }
 
@@ -80,9 +81,8 @@ lf_status lf_cuda_available_smem(const lf_device *device, const lf_kernel *kerne
         return LF_OK;
     const int64_t pool = fit.preferred_smem > 0 ? fit.preferred_smem : smallest_usable_carveout(device);
     const int64_t share = blocks == 1 ? fit.smem_limit : lf_round_down(pool / blocks, device->smem_granule);
-    const int64_t static_smem = fit.fixed_smem - lf_or(device->smem_reserved, 0);
     const int64_t most = fit.smem_limit - fit.fixed_smem;
-    /* On Kepler the static memory can exceed the share, and CUDA then offers all that a block may have. */
-    *bytes = share < static_smem ? most : lf_min(share - static_smem, most);
+    /* The static and reserved memory can exceed the share, and CUDA then offers all that a block may have. */
+    *bytes = share < fit.fixed_smem ? most : lf_min(share - fit.fixed_smem, most);
     return LF_OK;
 }

@@ -96,7 +96,8 @@ static bool is_everyday(const lf_kernel *kernel)
     /* The sign bit survives only if both are unknown. */
     return kernel && kernel->size == sizeof *kernel && kernel->regs >= 1 && kernel->regs <= LF_QUICK_REGISTERS &&
            !lf_known(kernel->wave_size & kernel->carveout_bytes) && kernel->agprs <= 0 && kernel->sgprs <= 0 &&
-           !kernel->cu_mode && kernel->barriers <= LF_MAX_NAMED_BARRIERS && kernel->launch_bounds != 0;
+           !kernel->cu_mode && kernel->barriers <= LF_MAX_NAMED_BARRIERS && kernel->launch_bounds != 0 &&
+           !lf_uses_tensor_memory(kernel);
 }
 
 /* 0 for a preference that is not in the table. */
@@ -143,6 +144,7 @@ lf_status lf_resident_blocks(const lf_device *device, const lf_kernel *kernel, i
         .slots = tables->block_slots,
         .barriers = lf_least((uint32_t)tables->threads[row].by_barriers,
                              (uint32_t)tables->by_named_barriers[lf_or(kernel->barriers, 0)]),
+        .tensor_memory = LF_NO_LIMIT,
     };
     lf_apply_limits(limits, warps, tables->warp_slots, residency);
     return LF_OK;

@@ -77,13 +77,20 @@ static void check_smem(const lf_fit *fit, const lf_kernel *kernel, int64_t dynam
         keep(breaches, LF_RULE_SMEM_OPT_IN, total, smem_limit(fit), 0);
 }
 
+/* A block that is not really resident would leave the others waiting for ever. */
+static int64_t cooperative_blocks_per_sm(const lf_fit *fit, int64_t threads, int64_t dynamic_smem)
+{
+    return lf_fit_sustained_blocks(fit, threads, lf_fit_blocks(fit, threads, dynamic_smem));
+}
+
 static void check_cooperative(const lf_fit *fit, const lf_launch *launch, int64_t threads, lf_breaches *breaches)
 {
     if (fit->device->cooperative_launch == 0) {
         add(breaches, LF_RULE_COOPERATIVE_SUPPORT, LF_UNKNOWN, LF_UNKNOWN, 0);
     } else if (threads > 0) {
-        const int64_t most = lf_max_cooperative_blocks(fit, threads, lf_dynamic_smem_for(launch, threads));
-        if (most > 0) /* otherwise another rule says why no block fits */
+        const int64_t most =
+            lf_most_sms(fit) * cooperative_blocks_per_sm(fit, threads, lf_dynamic_smem_for(launch, threads));
+        if (most > 0) /* otherwise the SMs are unknown, or another rule says why no block fits */
             keep(breaches, LF_RULE_COOPERATIVE_GRID, lf_shape_volume(launch->grid), most, 0);
     }
 }
@@ -92,12 +99,19 @@ static void check_cluster(const lf_device *device, const lf_kernel *kernel, cons
                           lf_breaches *breaches)
 {
     const int64_t size = lf_shape_volume(launch->cluster);
+    if (size <= 0 && kernel->needs_cluster)
+        add(breaches, LF_RULE_CLUSTER_MISSING, LF_UNKNOWN, LF_UNKNOWN, 0);
+    const int64_t required = lf_shape_volume(kernel->required_cluster);
+    if (required > 0 && !lf_shape_equal(launch->cluster, kernel->required_cluster))
+        add(breaches, LF_RULE_REQUIRED_CLUSTER, size, required, 0);
     if (size <= 1)
         return;
     if (!lf_known(device->max_cluster_size)) {
         add(breaches, LF_RULE_CLUSTER_SUPPORT, size, 1, 0);
         return;
     }
+    if (kernel->max_cluster_size > 0)
+        keep(breaches, LF_RULE_CLUSTER_BOUNDS, size, kernel->max_cluster_size, 0);
     const int64_t larger = kernel->nonportable_clusters ? device->max_nonportable_cluster_size : LF_UNKNOWN;
     keep(breaches, LF_RULE_CLUSTER_SIZE, size, lf_or(larger, device->max_cluster_size), 0);
     for (const char *axis = "xyz"; *axis; axis++) {
@@ -107,14 +121,20 @@ static void check_cluster(const lf_device *device, const lf_kernel *kernel, cons
     }
 }
 
-void lf_find_breaches(const lf_fit *fit, const lf_kernel *kernel, const lf_launch *launch, lf_breaches *breaches)
+void lf_find_breaches(const lf_fit *fit, const lf_kernel *kernel, const lf_launch *given, lf_breaches *breaches)
 {
+    const lf_launch dispatched = lf_as_dispatched(kernel, given), *launch = &dispatched;
     const int64_t threads = lf_shape_volume(launch->block);
     breaches->count = 0;
+    /* Triton replaces a kernel that needs too much tensor memory with a trap, which is then only the effect. */
+    if (keep(breaches, LF_RULE_TENSOR_MEMORY, lf_tensor_columns(kernel), fit->device->tensor_memory_columns, 0) &&
+        kernel->stub != LF_STUB_NONE)
+        add(breaches, LF_RULE_NO_CODE, LF_UNKNOWN, LF_UNKNOWN, 0);
     check_block(fit->device, kernel, launch->block, breaches);
     check_grid(fit->device, launch, breaches);
     check_registers(fit, kernel, threads, breaches);
     check_smem(fit, kernel, lf_dynamic_smem_for(launch, threads), breaches);
+    keep(breaches, LF_RULE_LOCAL_MEMORY, kernel->local_memory, fit->device->max_local_memory, 0);
     if (launch->cooperative)
         check_cooperative(fit, launch, threads, breaches);
     check_cluster(fit->device, kernel, launch, breaches);
@@ -148,7 +168,11 @@ int64_t lf_max_cooperative_blocks(const lf_fit *fit, int64_t threads, int64_t dy
     if (fit->device->cooperative_launch == 0)
         return 0;
     const int64_t sms = lf_fit_sm_count(fit);
-    /* A block that is not really resident would leave the others waiting for ever. */
-    const int64_t blocks = lf_fit_sustained_blocks(fit, threads, lf_fit_blocks(fit, threads, dynamic_smem));
-    return lf_known(sms) ? sms * blocks : LF_UNKNOWN;
+    return lf_known(sms) ? sms * cooperative_blocks_per_sm(fit, threads, dynamic_smem) : LF_UNKNOWN;
+}
+
+int64_t lf_most_sms(const lf_fit *fit)
+{
+    const int64_t largest = fit->device->max_sm_count;
+    return lf_or(lf_fit_sm_count(fit), lf_known(largest) ? lf_max(1, largest / fit->cus) : LF_UNKNOWN);
 }

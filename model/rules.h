@@ -5,6 +5,7 @@
 #include "model/fit.h"
 
 typedef enum lf_rule {
+    LF_RULE_NO_CODE,
     LF_RULE_EMPTY_BLOCK,
     LF_RULE_BLOCK_SIZE,
     LF_RULE_BLOCK_DIMENSION,
@@ -20,9 +21,14 @@ typedef enum lf_rule {
     LF_RULE_STATIC_SMEM,
     LF_RULE_SMEM,
     LF_RULE_SMEM_OPT_IN,
+    LF_RULE_TENSOR_MEMORY,
+    LF_RULE_LOCAL_MEMORY,
     LF_RULE_COOPERATIVE_SUPPORT,
     LF_RULE_COOPERATIVE_GRID,
     LF_RULE_CLUSTER_SUPPORT,
+    LF_RULE_CLUSTER_MISSING,
+    LF_RULE_REQUIRED_CLUSTER,
+    LF_RULE_CLUSTER_BOUNDS,
     LF_RULE_CLUSTER_SIZE,
     LF_RULE_CLUSTER_GRID,
     LF_RULE_COUNT
@@ -50,5 +56,7 @@ int64_t lf_max_block(const lf_fit *fit, const lf_kernel *kernel, const lf_launch
 int64_t lf_max_dynamic_smem(const lf_device *device, const lf_kernel *kernel);
 /* The largest cooperative grid of such blocks; LF_UNKNOWN without an SM count. */
 int64_t lf_max_cooperative_blocks(const lf_fit *fit, int64_t threads, int64_t dynamic_smem);
+/* The device's SMs, or for a bare architecture the most that any GPU of it has; or LF_UNKNOWN. */
+int64_t lf_most_sms(const lf_fit *fit);
 
 #endif

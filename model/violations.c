@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "model/headroom.h"
+#include "model/inputs.h"
+#include "model/vendor_errors.h"
 #include "support/format.h"
 
 typedef struct scene {
@@ -29,6 +31,15 @@ static const char *fewer_threads(const scene *s)
 {
     const int64_t most = lf_max_block(s->fit, s->kernel, s->launch);
     return SAY("at most " N " %ss", most > 0 ? most : s->limit, s->terms->thread);
+}
+
+static wording no_code(const scene *s)
+{
+    const bool traps = s->kernel->stub == LF_STUB_TRAPS;
+    return (wording){
+        SAY("the code that %s loads for this kernel %s", s->device->arch,
+            traps ? "only traps" : "does no work, though it has code for another target"),
+        SAY("choose a kernel that supports %s; if the source does, build it for that target", s->device->arch)};
 }
 
 static wording empty_block(const scene *s)
@@ -178,6 +189,22 @@ static wording smem_opt_in(const scene *s)
                          s->value - lf_or(s->kernel->static_smem, 0), less_smem(s, ""))};
 }
 
+static wording tensor_memory(const scene *s)
+{
+    if (s->limit == 0)
+        return (wording){SAY("%s has no tensor memory", s->device->arch),
+                         "choose a kernel without tcgen05 instructions"};
+    return (wording){SAY(N " columns of tensor memory are over the " N " that an SM has", s->value, s->limit),
+                     SAY("at most " N " columns: smaller tiles, or fewer stages", s->limit)};
+}
+
+static wording local_memory(const scene *s)
+{
+    return (wording){
+        SAY(N " bytes of local memory per %s are over the limit of " N, s->value, s->terms->thread, s->limit),
+        SAY("a stack of at most " N " bytes: move large arrays to global memory", s->limit)};
+}
+
 static wording cooperative_support(const scene *s)
 {
     return (wording){SAY("%s has no cooperative launches", s->device->arch),
@@ -186,16 +213,38 @@ static wording cooperative_support(const scene *s)
 
 static wording cooperative_grid(const scene *s)
 {
-    const int64_t sms = lf_fit_sm_count(s->fit);
+    const int64_t sms = lf_most_sms(s->fit);
+    const char *whose = lf_known(s->device->sm_count) ? "" : SAY(", and no %s GPU has more", s->device->arch);
     return (wording){SAY("a cooperative grid must be resident all at once, and " N " %ss are over the " N
-                         " that fit (" N " on each of " N " %ss)",
-                         s->value, s->terms->block, s->limit, s->limit / sms, sms, s->terms->sm),
+                         " that fit (" N " on each of " N " %ss%s)",
+                         s->value, s->terms->block, s->limit, s->limit / sms, sms, s->terms->sm, whose),
                      SAY("at most " N " %ss, with a grid-stride loop", s->limit, s->terms->block)};
 }
 
 static wording cluster_support(const scene *s)
 {
     return (wording){SAY("%s has no clusters", s->device->arch), "launch without clusters"};
+}
+
+static wording cluster_missing(const scene *s)
+{
+    (void)s;
+    return (wording){"the kernel was compiled for clusters of a size that the launch must give",
+                     "set cudaLaunchAttributeClusterDimension ({setting:cluster})"};
+}
+
+static wording required_cluster(const scene *s)
+{
+    const char *required = lf_format_shape(s->arena, s->kernel->required_cluster);
+    return (wording){SAY("the kernel was compiled for a cluster of exactly %s, not %s", required,
+                         lf_format_shape(s->arena, s->launch->cluster)),
+                     SAY("a cluster of %s", required)};
+}
+
+static wording cluster_bounds(const scene *s)
+{
+    return (wording){SAY("a cluster of " N " blocks is over the kernel's bound of " N, s->value, s->limit),
+                     SAY("at most " N " blocks, or raise maxBlocksPerCluster in __launch_bounds__", s->limit)};
 }
 
 static wording cluster_size(const scene *s)
@@ -215,40 +264,36 @@ static wording cluster_grid(const scene *s)
         SAY(N " blocks in %c", lf_saturating_multiply(lf_ceil_div(s->value, s->limit), s->limit), s->axis)};
 }
 
-#define BAD_CONFIGURATION "cudaErrorInvalidConfiguration", "hipErrorInvalidConfiguration"
-#define BAD_VALUE "cudaErrorInvalidValue", "hipErrorInvalidValue"
-#define NOT_COMPILED "the compiler does not produce such a kernel", "the compiler does not produce such a kernel"
-#define NOT_SUPPORTED "cudaErrorNotSupported", "hipErrorNotSupported"
-#define BAD_CLUSTER "cudaErrorInvalidClusterSize", "hipErrorInvalidValue"
-
 static const struct rule_text {
     const char *id;
     wording (*describe)(const scene *s);
-    const char *cuda_error, *hip_error;
 } RULES[LF_RULE_COUNT] = {
-    [LF_RULE_EMPTY_BLOCK] = {"empty_block", empty_block, BAD_CONFIGURATION},
-    [LF_RULE_BLOCK_SIZE] = {"block_size", block_size, BAD_CONFIGURATION},
-    [LF_RULE_BLOCK_DIMENSION] = {"block_dimension", block_dimension, BAD_CONFIGURATION},
-    [LF_RULE_LAUNCH_BOUNDS] = {"launch_bounds", launch_bounds, "cudaErrorInvalidValue", "hipErrorLaunchFailure"},
-    [LF_RULE_REQUIRED_BLOCK] = {"required_block", required_block, BAD_VALUE},
-    [LF_RULE_EMPTY_GRID] = {"empty_grid", empty_grid, BAD_CONFIGURATION},
-    [LF_RULE_GRID_DIMENSION] = {"grid_dimension", grid_dimension, BAD_CONFIGURATION},
-    [LF_RULE_WAVE_SIZE] = {"wave_size", wave_size, NOT_COMPILED},
-    [LF_RULE_THREAD_REGISTERS] = {"registers_per_thread", thread_registers, NOT_COMPILED},
-    [LF_RULE_THREAD_AGPRS] = {"agprs_per_thread", thread_agprs, NOT_COMPILED},
-    [LF_RULE_WAVE_SGPRS] = {"sgprs_per_wave", wave_sgprs, NOT_COMPILED},
-    [LF_RULE_BLOCK_REGISTERS] = {"registers", block_registers, "cudaErrorLaunchOutOfResources",
-                                 "hipErrorLaunchFailure"},
-    [LF_RULE_STATIC_SMEM] = {"static_shared_memory", static_smem, "ptxas: uses too much shared data",
-                             "clang: local memory exceeds limit"},
-    [LF_RULE_SMEM] = {"shared_memory", smem, BAD_VALUE},
-    [LF_RULE_SMEM_OPT_IN] = {"shared_memory_opt_in", smem_opt_in, BAD_VALUE},
-    [LF_RULE_COOPERATIVE_SUPPORT] = {"cooperative_support", cooperative_support, NOT_SUPPORTED},
-    [LF_RULE_COOPERATIVE_GRID] = {"cooperative_grid", cooperative_grid, "cudaErrorCooperativeLaunchTooLarge",
-                                  "hipErrorCooperativeLaunchTooLarge"},
-    [LF_RULE_CLUSTER_SUPPORT] = {"cluster_support", cluster_support, BAD_CLUSTER},
-    [LF_RULE_CLUSTER_SIZE] = {"cluster_size", cluster_size, BAD_CLUSTER},
-    [LF_RULE_CLUSTER_GRID] = {"cluster_grid", cluster_grid, BAD_CLUSTER},
+    [LF_RULE_NO_CODE] = {"no_code", no_code},
+    [LF_RULE_EMPTY_BLOCK] = {"empty_block", empty_block},
+    [LF_RULE_BLOCK_SIZE] = {"block_size", block_size},
+    [LF_RULE_BLOCK_DIMENSION] = {"block_dimension", block_dimension},
+    [LF_RULE_LAUNCH_BOUNDS] = {"launch_bounds", launch_bounds},
+    [LF_RULE_REQUIRED_BLOCK] = {"required_block", required_block},
+    [LF_RULE_EMPTY_GRID] = {"empty_grid", empty_grid},
+    [LF_RULE_GRID_DIMENSION] = {"grid_dimension", grid_dimension},
+    [LF_RULE_WAVE_SIZE] = {"wave_size", wave_size},
+    [LF_RULE_THREAD_REGISTERS] = {"registers_per_thread", thread_registers},
+    [LF_RULE_THREAD_AGPRS] = {"agprs_per_thread", thread_agprs},
+    [LF_RULE_WAVE_SGPRS] = {"sgprs_per_wave", wave_sgprs},
+    [LF_RULE_BLOCK_REGISTERS] = {"registers", block_registers},
+    [LF_RULE_STATIC_SMEM] = {"static_shared_memory", static_smem},
+    [LF_RULE_SMEM] = {"shared_memory", smem},
+    [LF_RULE_SMEM_OPT_IN] = {"shared_memory_opt_in", smem_opt_in},
+    [LF_RULE_TENSOR_MEMORY] = {"tensor_memory", tensor_memory},
+    [LF_RULE_LOCAL_MEMORY] = {"local_memory", local_memory},
+    [LF_RULE_COOPERATIVE_SUPPORT] = {"cooperative_support", cooperative_support},
+    [LF_RULE_COOPERATIVE_GRID] = {"cooperative_grid", cooperative_grid},
+    [LF_RULE_CLUSTER_SUPPORT] = {"cluster_support", cluster_support},
+    [LF_RULE_CLUSTER_MISSING] = {"cluster_missing", cluster_missing},
+    [LF_RULE_REQUIRED_CLUSTER] = {"required_cluster", required_cluster},
+    [LF_RULE_CLUSTER_BOUNDS] = {"cluster_bounds", cluster_bounds},
+    [LF_RULE_CLUSTER_SIZE] = {"cluster_size", cluster_size},
+    [LF_RULE_CLUSTER_GRID] = {"cluster_grid", cluster_grid},
 };
 
 typedef struct marked_violation {
@@ -272,17 +317,19 @@ void lf_list_violations(lf_arena *arena, const lf_fit *fit, const lf_kernel *ker
                         lf_list *violations)
 {
     const lf_device *device = fit->device;
+    const lf_launch dispatched = lf_as_dispatched(kernel, launch);
     lf_breaches breaches;
     lf_find_breaches(fit, kernel, launch, &breaches);
     for (size_t i = 0; i < breaches.count; i++) {
         const lf_breach *b = &breaches.items[i];
         const struct rule_text *rule = &RULES[b->rule];
-        const scene s = {arena,    fit,      device, kernel, launch, lf_device_terms(device, kernel),
+        const scene s = {arena,    fit,      device, kernel, &dispatched, lf_device_terms(device, kernel),
                          b->value, b->limit, b->axis};
         const wording words = rule->describe(&s);
-        const char *error = device->vendor == LF_VENDOR_AMD ? rule->hip_error : rule->cuda_error;
+        const lf_vendor_error error = lf_error_of_breach(device, kernel, b);
         const marked_violation violation = {
-            {rule->id, words.message, without_mark(arena, words.fix), error, b->value, b->limit}, words.fix};
+            {rule->id, words.message, without_mark(arena, words.fix), error.name, b->value, b->limit, error.text},
+            words.fix};
         lf_list_add(arena, violations, &violation, sizeof violation);
     }
 }

@@ -9,7 +9,8 @@
 
 static lf_limit main_limiter(const lf_residency *residency, bool padded)
 {
-    static const lf_limit order[] = {LF_LIMIT_REGISTERS, LF_LIMIT_SHARED_MEMORY, LF_LIMIT_BARRIERS, LF_LIMIT_BLOCKS};
+    static const lf_limit order[] = {LF_LIMIT_TENSOR_MEMORY, LF_LIMIT_REGISTERS, LF_LIMIT_SHARED_MEMORY,
+                                     LF_LIMIT_BARRIERS, LF_LIMIT_BLOCKS};
     /* LLVM pads the registers of a kernel that LDS limits, so there they are the effect and not the cause. */
     if (padded && residency->occupancy < 1 && residency->limiters >> LF_LIMIT_SHARED_MEMORY & 1)
         return LF_LIMIT_SHARED_MEMORY;

@@ -54,8 +54,12 @@ static usage_columns columns_for(const lf_device_usage *part, size_t rows)
 static const char *limit_words(const lf_device_usage *part, lf_limit limit)
 {
     const bool amd = lf_device_vendor(part->device) == LF_VENDOR_AMD;
-    const char *const words[LF_LIMIT_COUNT] = {amd ? "wave slots" : "warp slots", "registers",
-                                               amd ? "LDS" : "shared memory", "block slots", "barriers"};
+    const char *const words[LF_LIMIT_COUNT] = {amd ? "wave slots" : "warp slots",
+                                               "registers",
+                                               amd ? "LDS" : "shared memory",
+                                               "block slots",
+                                               "barriers",
+                                               "tensor memory"};
     return words[limit];
 }
 

@@ -30,6 +30,8 @@ static const char *limit_words(cli *run, const lf_occupancy *o, lf_limit limit)
         return o->terms->shared_memory;
     case LF_LIMIT_BLOCKS:
         return cli_string(run, "%s slots", o->terms->block);
+    case LF_LIMIT_TENSOR_MEMORY:
+        return "tensor memory";
     default:
         return "barriers";
     }

@@ -28,6 +28,6 @@ lf_status lf_describe_launch(lf_job *job, const lf_inspection *file, const lf_de
                              lf_launch *launch);
 
 /* The names of the bits of lf_residency.limiters. */
-#define LF_LIMITS "warps|registers|shared_memory|blocks|barriers"
+#define LF_LIMITS "warps|registers|shared_memory|blocks|barriers|tensor_memory"
 
 #endif

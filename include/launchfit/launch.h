@@ -15,6 +15,13 @@ typedef enum lf_cache_preference {
     LF_PREFER_EQUAL = 3
 } lf_cache_preference;
 
+/* What a compiler leaves of a kernel that does not support the target. */
+typedef enum lf_stub {
+    LF_STUB_NONE = 0,
+    LF_STUB_TRAPS = 1,
+    LF_STUB_EMPTY = 2 /* it does nothing but perhaps print, and has code for another target */
+} lf_stub;
+
 /* What the compiler and the function attributes fix. An unknown resource imposes no limit. */
 typedef struct lf_kernel {
     size_t size;
@@ -34,12 +41,23 @@ typedef struct lf_kernel {
     bool arch_specific;        /* built for a target such as sm_90a */
     bool nonportable_clusters; /* cudaFuncAttributeNonPortableClusterSizeAllowed */
     const lf_traits *traits;   /* what the code does, or NULL */
+
+    lf_dim3 required_cluster;  /* __cluster_dims__; a launch without a cluster gets this one */
+    int64_t max_cluster_size;  /* blocks: the third figure of __launch_bounds__ */
+    bool needs_cluster;        /* every launch must have a cluster, its own or the required one */
+    bool grid_counts_clusters; /* __block_size__ with a cluster: a launch's grid is in clusters, and its block may be 1
+                                */
+    bool uses_tensor_memory;   /* it allocates some, even if `tensor_memory` is unknown */
+    lf_stub stub;
+    int64_t tensor_memory; /* columns per block */
+    int64_t local_memory;  /* bytes per thread: the stack */
 } lf_kernel;
 
 #define LF_KERNEL_INIT                                                                                                 \
     {                                                                                                                  \
         sizeof(lf_kernel), LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_DIM3_UNKNOWN,    \
-            LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_PREFER_NONE, false, false, false, false, NULL                       \
+            LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_PREFER_NONE, false, false, false, false, NULL, LF_DIM3_UNKNOWN,     \
+            LF_UNKNOWN, false, false, false, LF_STUB_NONE, LF_UNKNOWN, LF_UNKNOWN                                      \
     }
 
 typedef struct lf_launch {

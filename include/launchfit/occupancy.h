@@ -11,12 +11,13 @@ typedef enum lf_limit {
     LF_LIMIT_REGISTERS = 1, /* on AMD, the tighter of the vector and scalar files */
     LF_LIMIT_SHARED_MEMORY = 2,
     LF_LIMIT_BLOCKS = 3,
-    LF_LIMIT_BARRIERS = 4
+    LF_LIMIT_BARRIERS = 4,
+    LF_LIMIT_TENSOR_MEMORY = 5
 } lf_limit;
 
-#define LF_LIMIT_COUNT 5
+#define LF_LIMIT_COUNT 6
 
-/* "warps", "registers", "shared_memory", "blocks" or "barriers". */
+/* "warps", "registers", "shared_memory", "blocks", "barriers" or "tensor_memory". */
 LF_API const char *lf_limit_name(lf_limit limit);
 
 /* How many blocks one SM holds at a time. */
@@ -53,8 +54,8 @@ LF_API lf_status lf_fullest_block(const lf_device *device, const lf_kernel *kern
 LF_API lf_status lf_available_smem(const lf_device *device, const lf_kernel *kernel, int64_t block_threads,
                                    int64_t blocks, int64_t *bytes, lf_error *error);
 /*
- * What cudaOccAvailableDynamicSMemPerBlock of cuda_occupancy.h answers. From compute capability 8.0 it overlooks the
- * driver's reserve, so a launch that takes it at its word can lose a block.
+ * What cudaOccAvailableDynamicSMemPerBlock of cuda_occupancy.h 13.5 answers. Under a preferred carve-out that is not
+ * always the true edge.
  */
 LF_API lf_status lf_cuda_available_smem(const lf_device *device, const lf_kernel *kernel, int64_t block_threads,
                                         int64_t blocks, int64_t *bytes, lf_error *error);
@@ -65,6 +66,7 @@ typedef struct lf_violation {
     const char *fix;
     const char *vendor_error; /* what the runtime or compiler would report */
     int64_t value, limit;
+    const char *error_text; /* how programs print that error, and where they get another; or NULL */
 } lf_violation;
 
 /* How far one resource can move before the number of resident blocks changes. */
@@ -107,7 +109,8 @@ typedef struct lf_occupancy {
     const lf_violation *const *violations;
     size_t violation_count;
 
-    const lf_launch *launch; /* as judged: with a block, and all its dynamic shared memory in `dynamic_smem` */
+    const lf_launch
+        *launch; /* as judged: with a block, a grid in blocks, and all dynamic shared memory in `dynamic_smem` */
     const lf_terms *terms;
     const lf_residency *residency;
     int64_t warp_size;

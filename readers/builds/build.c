@@ -103,6 +103,10 @@ void lf_build_add(lf_build *build, lf_kernel_record *record, const lf_module *mo
     kernel->regs = lf_or(kernel->regs, built->regs);
     kernel->agprs = lf_or(kernel->agprs, built->agprs);
     kernel->sgprs = lf_or(kernel->sgprs, built->sgprs);
+    kernel->required_cluster = built->required_cluster;
+    kernel->local_memory = built->stack;
+    if (record->body == LF_BODY_TRAPS)
+        kernel->stub = LF_STUB_TRAPS;
     kernel->arch_specific = lf_is_arch_specific(target->arch);
     if (plausible(record))
         lf_list_push(build->arena, &build->kernels, record);

@@ -32,10 +32,20 @@ typedef struct lf_open_module {
     lf_list targets;
 } lf_open_module;
 
+/* What a kernel's code does, as far as a glance tells. */
+typedef enum lf_body {
+    LF_BODY_UNKNOWN,
+    LF_BODY_TRAPS, /* in every thread, whatever the arguments */
+    LF_BODY_EMPTY,
+    LF_BODY_PRINTS, /* and does nothing else */
+    LF_BODY_WORKS
+} lf_body;
+
 /* Each kernel of an inspection is the first member of one. */
 typedef struct lf_kernel_record {
     lf_built_kernel built;
     lf_kernel kernel;
+    lf_body body;
 } lf_kernel_record;
 
 /* These return NULL when memory has run out, and accept that NULL in turn. `path` must last as long as the build. */

@@ -53,6 +53,14 @@ static lf_status read_shape(module_reader *r, lf_token directive, lf_dim3 *shape
     return LF_OK;
 }
 
+static lf_status read_count(module_reader *r, lf_token directive, int64_t *count)
+{
+    if (lf_lexer_integer(&r->lexer, count) && *count >= 1 && *count <= INT32_MAX)
+        return LF_OK;
+    return lf_fail_at(r->error, r->module->name, directive.line, "%.*s takes a positive number", (int)directive.length,
+                      directive.text);
+}
+
 static lf_status read_body(module_reader *r, lf_lexer *body, size_t *size)
 {
     const lf_token brace = lf_lexer_take(&r->lexer);
@@ -72,7 +80,8 @@ static lf_status read_kernel(module_reader *r, int64_t line)
     lf_ptx_kernel kernel = {.symbol = lf_arena_substring(r->arena, name.text, name.length),
                             .required_block = LF_DIM3_UNKNOWN,
                             .largest_block = LF_DIM3_UNKNOWN,
-                            .required_cluster = LF_DIM3_UNKNOWN};
+                            .required_cluster = LF_DIM3_UNKNOWN,
+                            .largest_cluster = LF_UNKNOWN};
     LF_TRY(read_parameters(r, &kernel.parameters));
     while (!lf_lexer_at(&r->lexer, '{')) {
         if (lf_lexer_accept(&r->lexer, ';'))
@@ -86,8 +95,12 @@ static lf_status read_kernel(module_reader *r, int64_t line)
             LF_TRY(read_shape(r, token, &kernel.largest_block));
         else if (lf_token_is(token, ".reqnctapercluster"))
             LF_TRY(read_shape(r, token, &kernel.required_cluster));
+        else if (lf_token_is(token, ".maxclusterrank"))
+            LF_TRY(read_count(r, token, &kernel.largest_cluster));
         else if (lf_token_is(token, ".pragma"))
             lf_lexer_skip_statement(&r->lexer);
+        kernel.explicit_cluster |= lf_token_is(token, ".explicitcluster");
+        kernel.blocks_are_clusters |= lf_token_is(token, ".blocksareclusters");
     }
     LF_TRY(read_body(r, &kernel.body, &kernel.body_size));
     lf_list_add(r->arena, &r->module->kernels, &kernel, sizeof kernel);

@@ -44,6 +44,7 @@ typedef struct lf_ptx_variable {
     lf_ptx_space space;
     lf_ptx_type type;
     int64_t bytes;     /* 0 for an array whose size the launch gives */
+    int64_t alignment; /* as declared, or 0 */
     int64_t parameter; /* its index among the kernel's parameters, or LF_UNKNOWN */
     bool array;
     const lf_lexer *initializer; /* after the equals sign, or NULL */
@@ -61,6 +62,8 @@ typedef struct lf_ptx_kernel {
     const char *symbol;
     lf_list parameters; /* of lf_ptx_variable */
     lf_dim3 required_block, largest_block, required_cluster;
+    int64_t largest_cluster; /* or LF_UNKNOWN */
+    bool explicit_cluster, blocks_are_clusters;
     lf_lexer body; /* after the opening brace */
     size_t body_size;
 } lf_ptx_kernel;

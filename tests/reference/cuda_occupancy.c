@@ -52,6 +52,7 @@ static void check_residency(const cuda_case *c)
         [LF_LIMIT_SHARED_MEMORY] = theirs.blockLimitSharedMem,
         [LF_LIMIT_BLOCKS] = theirs.blockLimitBlocks,
         [LF_LIMIT_BARRIERS] = theirs.blockLimitBarriers,
+        [LF_LIMIT_TENSOR_MEMORY] = theirs.blockLimitVirtual,
     };
     /* Not its limitingFactors: where barriers alone bind, those also name whichever limit comes second. */
     for (lf_limit i = 0; i < LF_LIMIT_COUNT; i++) {

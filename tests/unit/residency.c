@@ -131,7 +131,7 @@ static void available_shared_memory_minds_the_reserve(void)
     REQUIRE_OK(lf_available_smem(test_device("sm_86"), &kernel, 128, 4, &bytes, &test_error));
     CHECK_INT(bytes, 102400 / 4 - 1024);
     REQUIRE_OK(lf_cuda_available_smem(test_device("sm_86"), &kernel, 128, 4, &bytes, &test_error));
-    CHECK_INT(bytes, 102400 / 4);
+    CHECK_INT(bytes, 102400 / 4 - 1024);
     REQUIRE_OK(lf_available_smem(test_device("sm_86"), &kernel, 1024, 2, &bytes, &test_error));
     CHECK_INT(bytes, LF_UNKNOWN);
 }
