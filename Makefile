@@ -13,7 +13,7 @@ ifdef WERROR
 WARNINGS += -Werror
 endif
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iinclude -I$(BUILD)/gen
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections -pthread $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 LIBS := -Wl,--as-needed -lyaml -lsqlite3 -lelf -lmpack -liberty -larchive -lzstd -llz4 -lz -ldl -lm
 
@@ -27,6 +27,7 @@ LIBRARY_OBJECTS := $(call objects,$(call find,$(LAYERS),*.c)) $(BUILD)/gen/devic
 CLI_OBJECTS := $(call objects,$(call find,cli,*.c))
 TEST_OBJECTS := $(call objects,$(wildcard tests/unit/*.c tests/support/*.c))
 LIBRARY := $(BUILD)/liblaunchfit.a
+COMMANDS := $(call stems,$(wildcard commands/*.c))
 
 .PHONY: all test check sanitize sanitize-check bench clean FORCE
 .DELETE_ON_ERROR:
@@ -64,8 +65,7 @@ define write_list
 endef
 
 # Commands appear in --help in this order, and any others after them. `make COMMANDS=...` links only those named.
-COMMAND_ORDER := occupancy advise predict tune heuristic audit inspect diff devices validate
-COMMANDS := $(call stems,$(wildcard commands/*.c))
+COMMAND_ORDER := dry_run occupancy advise predict tune heuristic audit inspect diff devices validate
 $(BUILD)/gen/commands.inc: FORCE
 	$(call write_list,$(filter $(COMMANDS),$(COMMAND_ORDER)) $(filter-out $(COMMAND_ORDER),$(COMMANDS)),COMMAND(%s))
 

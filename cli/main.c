@@ -7,6 +7,7 @@
 #include "cli/manuals.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "cli/tune/process.h"
 
 enum {
     EXIT_DONE = 0,
@@ -50,6 +51,12 @@ static void show_progress(void *context, const char *what, double fraction)
         cli_progress_end();
 }
 
+static bool was_interrupted(void *context)
+{
+    (void)context;
+    return process_interrupted();
+}
+
 static lf_status query(cli *run)
 {
     lf_setting *settings = lf_arena_alloc(run->arena, run->settings.count + 1, sizeof *settings);
@@ -59,6 +66,7 @@ static lf_status query(cli *run)
                           .operand_count = run->operands.count,
                           .on_message = show_message,
                           .on_progress = show_progress,
+                          .should_stop = was_interrupted,
                           .context = run};
     const lf_report *report;
     if (!settings)

@@ -1,5 +1,7 @@
 #include "commands/advise.h"
 
+#include "commands/shared/logged.h"
+
 enum {
     ALL_ALTERNATIVES = 64 /* that --all puts to a trial */
 };
@@ -50,7 +52,8 @@ static lf_status add_result(lf_job *job, lf_advise_report *report, size_t index)
         return LF_OK;
     result->build = &trials->builds[index];
     result->analysis = trials->analysis ? trials->analysis : result->build->analysis;
-    result->traits = lf_combine_traits(trials->stated, result->analysis);
+    if (!result->build->logged)
+        result->traits = lf_combine_traits(trials->stated, result->analysis);
     report->analysed = !report->analysed && result->analysis ? result : report->analysed;
     if (!report->try_regs)
         return LF_OK;
@@ -93,12 +96,14 @@ static lf_status run(lf_job *job, void *state)
 {
     lf_advise_report *report = state;
     lf_device_list devices;
-    LF_TRY(lf_expect_operands(job, 0, 1, "a file"));
+    LF_TRY(lf_open_planning(job, &report->planning));
     if (report->try_regs && job->operands.count == 0)
         return lf_refuse(job, "--try-regs needs a file with the kernel's code");
     if (report->try_regs && lf_format_is(job, "csv"))
         return lf_refuse(job, "CSV has no place for the table of --try-regs; use --format json");
-    LF_TRY(lf_chosen_devices(job, &devices));
+    LF_TRY(report->planning.log.runs.count > 0 && !lf_is_given(job, "device")
+               ? lf_devices_of_log(job, &report->planning.log, &devices)
+               : lf_chosen_devices(job, &devices));
     LF_TRY(lf_make_plans(job, devices, report->all ? ALL_ALTERNATIVES : LF_UNKNOWN, &report->planning));
     if (devices.count > 1) {
         const lf_portable_advice portable =
@@ -118,11 +123,11 @@ const lf_command lf_advise_command = {
     .usage = "FILE [--kernel NAME] -d DEVICES --from GRID,BLOCK[,SMEM] [--arg NAME=VALUE]... [FLAGS]\n"
              "FILE [--kernel NAME] -d DEVICES --work SHAPE [--arg NAME=VALUE]... [FLAGS]\n"
              "-d DEVICES --work SHAPE [FLAGS]",
-    .about =
-        "Advises the launch with the least predicted time. Every trait is optional, and the advice says which "
-        "would sharpen it. The exit status is 1 when there is no launch to advise on some device.\n"
-        "FILE is CUDA or HIP source, PTX, a binary, a Triton cache or a build log. The kernel is run on the CPU, and "
-        "a launch is advised only if it leaves the same results as yours. Flags override the traits of its code.",
+    .about = "Advises the launch with the least predicted time. Every trait is optional, and the advice says which "
+             "would sharpen it. The exit status is 1 when there is no launch to advise on some device.\n"
+             "FILE is CUDA or HIP source, PTX, a binary, a Triton cache, a build log or a launch log. The kernel is "
+             "run on the CPU, and "
+             "a launch is advised only if it leaves the same results as yours. Flags override the traits of its code.",
     .formats = "text|json|csv|html",
     .examples = "advise blur.cu --from 240x135,16x16 --arg w=3840 --arg h=2160 -d h100\n"
                 "advise transpose.cu --kernel transpose --work 4096x4096 --arg 2=4096 -d a100,rtx4090\n"

@@ -35,6 +35,6 @@ static inline const char *lf_confidence_name(lf_confidence confidence)
 }
 
 /* advise/fields.c */
-extern const lf_field lf_advise_fields[];
+extern const lf_field lf_advise_fields[], lf_advise_result_fields[];
 
 #endif

@@ -164,7 +164,7 @@ static const lf_field inference_fields[] = {
     {0},
 };
 
-static const lf_field input_fields[] = {
+const lf_field lf_audit_input_fields[] = {
     {LF_FIELD(lf_audit_input, path)},
     {LF_FIELD(lf_audit_input, format)},
     {LF_RECORD(lf_audit_input, device, lf_device_name_field)},
@@ -213,7 +213,7 @@ static lf_value recorded_waves(const lf_cursor *at)
     return lf_real_value(occupancy && occupancy->waves ? occupancy->waves->waves : LF_UNKNOWN);
 }
 
-static const lf_field kernel_fields[] = {
+const lf_field lf_audit_kernel_fields[] = {
     {LF_FIELD(lf_audit_kernel, name)},
     {LF_FIELD(lf_audit_kernel, symbol)},
     {LF_RECORD(lf_audit_kernel, device, lf_device_name_field)},
@@ -249,7 +249,7 @@ static const lf_field mismatch_fields[] = {
     {0},
 };
 
-static const lf_field replay_fields[] = {
+const lf_field lf_replay_fields[] = {
     {LF_FIELD(lf_replay, checked)},
     {LF_FIELD(lf_replay, matched)},
     {LF_FIELD(lf_replay, fields_checked)},
@@ -267,11 +267,11 @@ static const lf_field audit_fields[] = {
     {LF_FIELD(lf_audit, launch_count)},
     {LF_FIELD(lf_audit, total_ns)},
     {"on", .get = target_name},
-    {"inputs", LF_RECORDS(lf_audit, inputs, input_count, input_fields)},
+    {"inputs", LF_RECORDS(lf_audit, inputs, input_count, lf_audit_input_fields)},
     {"notes", LF_TEXTS(lf_audit, notes, note_count)},
-    {"kernels", LF_RECORDS(lf_audit, kernels, kernel_count, kernel_fields)},
+    {"kernels", LF_RECORDS(lf_audit, kernels, kernel_count, lf_audit_kernel_fields)},
     {"findings", LF_RECORDS(lf_audit, findings, finding_count, lf_finding_fields)},
-    {"replay", LF_RECORD(lf_audit, replay, replay_fields)},
+    {"replay", LF_RECORD(lf_audit, replay, lf_replay_fields)},
     {0},
 };
 
@@ -289,11 +289,12 @@ const lf_command lf_audit_command = {
         "companion file beside it, or from -d.\n"
         "Formats, known by their content, plain or packed: nvprof (summary, GPU trace, metrics, .nvvp), the Visual "
         "Profiler's summary, Nsight Compute (text, CSV, .ncu-rep), Nsight Systems (stats, SQLite), PyTorch traces and "
-        "tables, rocprof v1, v2 and v3, rocpd, rocprofiler-compute, Markdown kernel tables, launch tables and ND4J "
+        "tables, rocprof v1, v2 and v3, rocpd, rocprofiler-compute, Markdown kernel tables, launch tables, launch logs "
+        "and ND4J "
         "logs.\n"
         "Findings: failed_launch, wrong_device, too_few_blocks, tail_wave, partial_warp, block_caps_occupancy, "
         "register_near_miss, shared_memory_near_miss, launch_bound, low_achieved_occupancy, "
-        "wrong_profiler_figure, replay_mismatch, misleading_figure and more_work_fewer_threads.",
+        "wrong_profiler_figure, replay_mismatch, misleading_figure, more_work_fewer_threads and kernel_fault.",
     .formats = "text|json|csv|html",
     .examples = "audit examples/gpu-trace.csv\n"
                 "audit examples/gpu-trace.csv --on t4 --severity warning\n"

@@ -18,4 +18,7 @@ typedef struct lf_audit_report {
     lf_audit_totals totals;
 } lf_audit_report;
 
+/* They are written within a record that starts with an lf_audit_report. */
+extern const lf_field lf_audit_input_fields[], lf_audit_kernel_fields[], lf_replay_fields[];
+
 #endif

@@ -1,5 +1,6 @@
 #include "commands/tune.h"
 
+#include "commands/shared/logged.h"
 #include "readers/launch_table.h"
 #include "support/statistics.h"
 
@@ -39,11 +40,12 @@ static lf_status complete_limits(const lf_job *job, lf_tune_report *report)
 }
 
 /* The benchmark runs here, so without -d the GPU is this machine's. */
-static lf_status choose_device(lf_job *job, const lf_device **device)
+static lf_status choose_device(lf_job *job, const lf_launch_log *log, const lf_device **device)
 {
     lf_device_list devices;
     if (lf_is_given(job, "device") || lf_resolve_devices(job, "live", &devices) != LF_OK)
-        LF_TRY(lf_chosen_devices(job, &devices));
+        LF_TRY(log->runs.count == 1 && !lf_is_given(job, "device") ? lf_devices_of_log(job, log, &devices)
+                                                                   : lf_chosen_devices(job, &devices));
     if (lf_is_given(job, "device") && devices.count != 1)
         return lf_refuse(job, "tune takes one device, the one that the benchmark runs on");
     *device = devices.devices[0];
@@ -76,9 +78,9 @@ static lf_status run(lf_job *job, void *state)
 {
     lf_tune_report *report = state;
     const lf_advice *advice = &report->checked.advice;
-    LF_TRY(lf_expect_operands(job, 0, 1, "a file"));
+    LF_TRY(lf_open_planning(job, &report->planning));
     LF_TRY(complete_limits(job, report));
-    LF_TRY(choose_device(job, &report->device));
+    LF_TRY(choose_device(job, &report->planning.log, &report->device));
     LF_TRY(lf_make_plans(job, (lf_device_list){&report->device, 1}, 2 * lf_min(report->budget, LF_MAX_CANDIDATES),
                          &report->planning));
     report->kernel_name = lf_planned_name(job, &report->planning, 0);

@@ -104,6 +104,7 @@ const lf_field lf_device_keys[] = {
 
     FIGURE(COUNT, clock_mhz, 1, 100000, "boost clock, MHz"),
     FIGURE(REAL, memory_bandwidth_gbs, 0.1, 1e6, "peak DRAM bandwidth, GB/s"),
+    FIGURE(SIZE, memory, 1 << 20, 1e14, "the size of its memory"),
     FIGURE(SIZE, l2_cache, 0, 1e11, "L2 cache of the whole device"),
     FIGURE(SIZE, l3_cache, 0, 1e11, "last-level cache beyond L2"),
     FIGURE(COUNT, fp32_lanes_per_sm, 1, 4096, "single-precision operations started per clock"),

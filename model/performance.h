@@ -8,7 +8,7 @@
 typedef struct lf_performance {
     int64_t clock_mhz;
     double memory_bandwidth_gbs;
-    int64_t l1_cache, l2_cache, l3_cache;
+    int64_t memory, l1_cache, l2_cache, l3_cache;
     int64_t cache_line, cache_sector;
     int64_t fp32_lanes_per_sm, fp64_lanes_per_sm, memory_lanes_per_sm;
     double l2_bytes_per_clock, dram_bytes_per_clock;

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,7 +15,6 @@
 #include "runtime/compiler.h"
 #include "support/error.h"
 #include "support/file.h"
-#include "support/source.h"
 
 enum {
     MAX_OUTPUT = 1 << 30,
@@ -91,35 +91,50 @@ static const char *renamed(lf_arena *arena, const char *log, const char *ours, c
     return lf_list_join(arena, &parts, theirs, theirs);
 }
 
+/* What a tool wrote is taken byte for byte. */
+static lf_status read_back(lf_arena *arena, const char *path, const char **data, size_t *size, lf_error *error)
+{
+    struct stat info;
+    FILE *file = fopen(path, "rbe");
+    char *bytes = file && fstat(fileno(file), &info) == 0 && info.st_size <= MAX_OUTPUT
+                      ? lf_arena_alloc(arena, (size_t)info.st_size + 1, 1)
+                      : NULL;
+    *size = bytes ? fread(bytes, 1, (size_t)info.st_size, file) : 0;
+    *data = bytes;
+    if (file)
+        fclose(file);
+    return bytes ? LF_OK : lf_fail_io(error, path, "is missing, or has over 1 GiB");
+}
+
 static lf_status run_in(lf_arena *arena, const char *folder, const lf_toolkit_job *job, lf_toolkit_result *result,
                         lf_error *error)
 {
-    const char *input_path = lf_arena_printf(arena, "%s/input.%s", folder, job->extension);
+    const char *input_path = lf_arena_printf(arena, "%s/input.%s", folder, job->input ? job->extension : "");
     const char *output_path = lf_arena_printf(arena, "%s/output", folder);
     const char *log_path = lf_arena_printf(arena, "%s/log", folder);
     lf_list arguments = {0};
     lf_list_push(arena, &arguments, job->program);
     for (size_t i = 0; i < job->options.count; i++)
         lf_list_push(arena, &arguments, job->options.items[i]);
-    const char *const last[] = {input_path, "-o", output_path, NULL};
+    const char *const last[] = {job->input ? input_path : NULL, "-o", output_path, NULL};
     for (size_t i = 0; i < LF_COUNT(last); i++)
         lf_list_push(arena, &arguments, last[i]);
     if (lf_arena_failed(arena))
         return lf_fail_memory(error);
-    LF_TRY(lf_write_file(input_path, job->input, strlen(job->input), error));
+    if (job->input)
+        LF_TRY(lf_write_file(input_path, job->input, strlen(job->input), error));
 
     int ending = 0;
     const int failure = spawn_and_wait((char *const *)arguments.items, log_path, &ending);
     if (failure)
         return lf_fail(error, LF_ERROR_VENDOR, "cannot run %s: %s", job->program, strerror(failure));
     const char *log;
-    LF_TRY(lf_read_whole(arena, log_path, MAX_OUTPUT, &log, NULL, error));
+    LF_TRY(read_back(arena, log_path, &log, &(size_t){0}, error));
     result->log = renamed(arena, renamed(arena, log, output_path, "on its PTX"), input_path, job->name);
     if (!WIFEXITED(ending) || WEXITSTATUS(ending) != 0)
         return lf_fail(error, LF_ERROR_INPUT, "%s cannot compile %s:\n%s", lf_path_stem(arena, job->program), job->name,
                        *log ? result->log : "it gave no reason");
-    return job->wants_output ? lf_read_whole(arena, output_path, MAX_OUTPUT, &result->output, &result->size, error)
-                             : LF_OK;
+    return job->wants_output ? read_back(arena, output_path, &result->output, &result->size, error) : LF_OK;
 }
 
 lf_status lf_toolkit_run(lf_arena *arena, const lf_toolkit_job *job, lf_toolkit_result *result, lf_error *error)

@@ -24,7 +24,8 @@ typedef struct lf_toolkit_result {
     size_t size;
 } lf_toolkit_result;
 
-/* Runs PROGRAM OPTIONS INPUT -o OUTPUT. A failure of the program is an LF_ERROR_INPUT that quotes its log. */
+/* Runs PROGRAM OPTIONS INPUT -o OUTPUT, or without an input PROGRAM OPTIONS. A failure of the program is an
+ * LF_ERROR_INPUT that quotes its log. */
 lf_status lf_toolkit_run(lf_arena *arena, const lf_toolkit_job *job, lf_toolkit_result *result, lf_error *error);
 
 /* A new folder under TMPDIR, and its removal with all that is in it. */

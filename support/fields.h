@@ -81,6 +81,8 @@ typedef struct lf_field {
     unsigned flags;
     size_t offset, count_offset;
     const struct lf_field *fields;
+    const void *blank; /* what each record of an lf_list is before it is read, and its size */
+    size_t blank_size;
     const char *choices; /* separated by '|' */
 
     /* For a field that is not simply a member. `set` takes NULL for unknown, and then no arena. */
@@ -114,6 +116,7 @@ typedef struct lf_field {
 /* The same two for an lf_list. */
 #define LF_TEXT_LIST(Record, list) LF_TEXTS(Record, list.items, list.count)
 #define LF_RECORD_LIST(Record, list, table) LF_RECORDS(Record, list.items, list.count, table)
+#define LF_BLANK(record) .blank = &(record), .blank_size = sizeof(record)
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 

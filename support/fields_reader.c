@@ -82,12 +82,48 @@ static lf_status refuse_value(const lf_field_reader *reader, const lf_field *fie
                           field->type == LF_FIELD_SHAPE ? ", each" : "", most);
 }
 
+static lf_status read_list(lf_field_reader *reader, const lf_field *field, void *owner)
+{
+    lf_list *list = (lf_list *)((char *)owner + field->offset);
+    LF_TRY(lf_expect_json(reader, field->key, lf_json_enter_array(&reader->json), "an array"));
+    while (lf_json_element(&reader->json)) {
+        const char *text = NULL;
+        if (field->type == LF_FIELD_TEXTS) {
+            LF_TRY(lf_expect_json(reader, field->key, read_text(reader, field, &text), "an array of texts"));
+            lf_error why;
+            if (!field->set)
+                lf_list_push(reader->arena, list, text);
+            else if (field->set(reader->arena, owner, text, &why) != LF_OK)
+                return lf_refuse_json(reader, "in \"%s\", %s", field->key, why.message);
+            continue;
+        }
+        void *record = lf_list_add(reader->arena, list, field->blank, field->blank_size);
+        if (!record)
+            return lf_fail_memory(reader->error);
+        LF_TRY(lf_expect_json(reader, field->key, lf_json_enter_object(&reader->json), "an array of objects"));
+        LF_TRY(lf_read_fields(reader, field->fields, record));
+    }
+    return LF_OK;
+}
+
+static lf_status read_choice(lf_field_reader *reader, const lf_field *field, void *record)
+{
+    const char *text;
+    const bool known = read_text(reader, field, &text) &&
+                       lf_field_parse(reader->arena, field, field->key, text, record, NULL) == LF_OK;
+    return lf_expect_json(reader, field->key, known, lf_arena_printf(reader->arena, "one of %s", field->choices));
+}
+
 static lf_status read_value(lf_field_reader *reader, const lf_field *field, void *record)
 {
     void *member = (char *)record + field->offset;
     if (field->read)
         return field->read(reader, record);
+    if (field->blank || field->type == LF_FIELD_TEXTS)
+        return read_list(reader, field, record);
     switch (field->type) {
+    case LF_FIELD_CHOICE:
+        return read_choice(reader, field, record);
     case LF_FIELD_TEXT:
         return read_text(reader, field, member) ? LF_OK : refuse_value(reader, field, "text");
     case LF_FIELD_COUNT:

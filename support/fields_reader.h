@@ -15,7 +15,9 @@ typedef struct lf_field_reader {
 
 /*
  * Reads the members of the object that was just entered, and leaves it. Text, counts, bools, reals, shapes and parts
- * need nothing more than their field, whose `most` bounds a count, a text's length or each extent. Others need `read`.
+ * need nothing more than their field, whose `most` bounds a count, a text's length or each extent. So do a choice, and
+ * an lf_list of texts, or of records if the field has a blank one; `set`, if it is there, takes each text. Others need
+ * `read`.
  *
  * A null leaves its field as it is. Unknown keys are passed over, so that a later release may add some.
  */

@@ -8,6 +8,7 @@
 #include "advisor/audit/recorded.h"
 #include "advisor/audit/selection.h"
 #include "readers/profiles/amd_registers.h"
+#include "readers/profiles/logged_run.h"
 #include "support/error.h"
 #include "support/growable.h"
 
@@ -121,6 +122,32 @@ static int by_cost(const void *first, const void *second)
     return a->position < b->position ? -1 : 1;
 }
 
+static void conclude(auditor *a, const lf_profile_files *read, lf_audit *result)
+{
+    lf_list_sort(&a->kernels, by_cost);
+    lf_rank_findings(&a->findings);
+    const lf_replay replay = {a->replay.checked, a->replay.matched, a->replay.fields_checked,
+                              LF_ITEMS(lf_mismatch, a->replay.mismatches), a->replay.mismatches.count};
+    *result = (lf_audit){
+        .launch_count = a->launch_count,
+        .inputs = LF_ITEMS(lf_audit_input, a->inputs),
+        .input_count = a->inputs.count,
+        .paths = LF_ITEMS(char, read->paths),
+        .path_count = read->paths.count,
+        .notes = LF_ITEMS(char, read->notes),
+        .note_count = read->notes.count,
+        .kernels = LF_ITEMS(lf_audit_kernel, a->kernels),
+        .kernel_count = a->kernels.count,
+        .findings = LF_ITEMS(lf_finding, a->findings),
+        .finding_count = a->findings.count,
+        .replay = lf_arena_copy(a->arena, &replay, sizeof replay),
+        .target = a->target,
+        .total_ns = a->total_ns,
+        .kernels_filtered_out = a->kernels_filtered_out,
+        .findings_filtered_out = a->findings_filtered_out,
+    };
+}
+
 static lf_status audit_files(auditor *a, const char *const *paths, size_t path_count, lf_audit *result)
 {
     LF_TRY(lf_check_filters(a->arena, &a->options, a->error));
@@ -133,28 +160,7 @@ static lf_status audit_files(auditor *a, const char *const *paths, size_t path_c
         lf_arena_start_ration(a->arena);
         LF_TRY(lf_arena_end_ration(a->arena, audit_file(a, file), file->path, a->error));
     }
-    lf_list_sort(&a->kernels, by_cost);
-    lf_rank_findings(&a->findings);
-    const lf_replay replay = {a->replay.checked, a->replay.matched, a->replay.fields_checked,
-                              LF_ITEMS(lf_mismatch, a->replay.mismatches), a->replay.mismatches.count};
-    *result = (lf_audit){
-        .launch_count = a->launch_count,
-        .inputs = LF_ITEMS(lf_audit_input, a->inputs),
-        .input_count = a->inputs.count,
-        .paths = LF_ITEMS(char, read.paths),
-        .path_count = read.paths.count,
-        .notes = LF_ITEMS(char, read.notes),
-        .note_count = read.notes.count,
-        .kernels = LF_ITEMS(lf_audit_kernel, a->kernels),
-        .kernel_count = a->kernels.count,
-        .findings = LF_ITEMS(lf_finding, a->findings),
-        .finding_count = a->findings.count,
-        .replay = lf_arena_copy(a->arena, &replay, sizeof replay),
-        .target = a->target,
-        .total_ns = a->total_ns,
-        .kernels_filtered_out = a->kernels_filtered_out,
-        .findings_filtered_out = a->findings_filtered_out,
-    };
+    conclude(a, &read, result);
     return LF_OK;
 }
 
@@ -174,6 +180,38 @@ lf_status lf_audit_inputs(const lf_catalog *catalog, lf_buffers buffers, const c
         return lf_fail_memory(error);
     a.arena = lf_arena_of(result);
     LF_TRY(lf_arena_finish(result, audit_files(&a, paths, path_count, result), error));
+    *audit = result;
+    return LF_OK;
+}
+
+static lf_status audit_runs(auditor *a, const lf_launch_log *log, const lf_device *const *devices, lf_audit *result)
+{
+    for (size_t i = 0; i < log->runs.count; i++) {
+        lf_profile_file *file = lf_arena_alloc(a->arena, 1, sizeof *file);
+        if (!file)
+            return lf_fail_memory(a->error);
+        file->path = log->command.items[0];
+        file->profile = (lf_profile){
+            .arena = a->arena, .path = file->path, .vendor = LF_UNKNOWN, .mean_launch_call_ns = LF_UNKNOWN};
+        a->options.device = devices[i];
+        const lf_status status = lf_profile_add_run(&file->profile, log->runs.items[i], LF_UNKNOWN, a->error);
+        lf_timeline_finish(&file->profile.timeline);
+        LF_TRY(status);
+        LF_TRY(audit_file(a, file));
+    }
+    conclude(a, &(lf_profile_files){0}, result);
+    return LF_OK;
+}
+
+lf_status lf_audit_log(const lf_catalog *catalog, const lf_launch_log *log, const lf_device *const *devices,
+                       const lf_audit **audit, lf_error *error)
+{
+    auditor a = {.catalog = catalog, .options = LF_AUDIT_OPTIONS_INIT, .error = error, .total_ns = LF_UNKNOWN};
+    lf_audit *result = lf_arena_new_root(sizeof *result);
+    if (!result)
+        return lf_fail_memory(error);
+    a.arena = lf_arena_of(result);
+    LF_TRY(lf_arena_finish(result, audit_runs(&a, log, devices, result), error));
     *audit = result;
     return LF_OK;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "advisor/audit/checks.h"
+#include "advisor/audit/logged.h"
 #include "advisor/builds/inspection.h"
 #include "advisor/builds/kernel_fit.h"
 #include "model/duration_math.h"
@@ -314,7 +315,10 @@ void lf_check_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *k
         .total_items = group->total_items,
         .evidence = &evidence,
     };
-    lf_check_launch(arena, &audited, findings);
+    if (row->logged)
+        lf_check_logged_launch(arena, &audited, row->logged, findings);
+    else
+        lf_check_launch(arena, &audited, findings);
     /* What ran did not have an occupancy of 0: the device is wrong, and a finding says so. */
     const bool contradicted = recorded && !recorded->launchable && evidence.ran;
     *kernel = (lf_audit_kernel){

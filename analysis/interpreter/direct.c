@@ -105,8 +105,10 @@ LF_INLINE uint32_t transfer_span(const lf_transfer *t, uint32_t lanes, bool wind
         overrun(t, first, &in, windowed ? (int32_t)offsets.low[first] : (int64_t)lf_lane(&offsets, first), windowed);
         return 1U << first;
     }
-    if (in.allocation && in.allocation->unknown && t->op != LF_OP_STORE)
+    if (in.allocation && in.allocation->unknown) {
         lf_raise(t->warp, t->step, first, LF_STOP_UNKNOWN_DATA);
+        return lanes;
+    }
     if (in.allocation && t->op != LF_OP_LOAD && !in.allocation->written)
         in.allocation->written = true;
     t->warp->worker->fuel -= 4;

@@ -121,7 +121,8 @@ LF_INLINE void load(const lf_transfer *t, uint32_t lane, lf_page *page, uint32_t
         const lf_touch *writer = page->writers ? &page->writers[at >> grain] : NULL;
         lf_touch *reader = page->readers ? &page->readers[at >> grain] : NULL;
         stale |= lf_note_read(t, lane, writer, reader, lf_region_of(page->address)) > LF_SCOPE_WARP &&
-                 !((t->step->instruction->suffixes | lf_instruction(executable->flow, writer->instruction)->suffixes) &
+                 !((t->step->instruction->suffixes |
+                    lf_instruction(executable->flow, (int32_t)writer->instruction)->suffixes) &
                    LF_PTX_STRONG);
     }
     if (page->bytes && !stale)

@@ -62,7 +62,8 @@ lf_list lf_sorted_pages(lf_arena *arena, const lf_memory_image *image)
 
 static void note_race(lf_execution *run, const lf_page *page, lf_touch a, lf_touch b)
 {
-    lf_note_race(run, (lf_race){lf_region_of(page->address), LF_SCOPE_GRID, {a.instruction, b.instruction}});
+    lf_note_race(
+        run, (lf_race){lf_region_of(page->address), LF_SCOPE_GRID, {(int32_t)a.instruction, (int32_t)b.instruction}});
 }
 
 static void check_reads(lf_execution *run, const lf_page *writing, const lf_page *reading)

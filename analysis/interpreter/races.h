@@ -76,14 +76,14 @@ LF_INLINE bool lf_is_behind(const lf_moment *moment, uint32_t lane, lf_touch ear
  */
 LF_INLINE bool lf_check_race(const lf_transfer *t, lf_touch earlier, lf_scope scope, uint32_t region)
 {
-    const lf_ptx_instruction *other = lf_instruction(t->warp->worker->executable->flow, earlier.instruction);
+    const lf_ptx_instruction *other = lf_instruction(t->warp->worker->executable->flow, (int32_t)earlier.instruction);
     const lf_ptx_instruction *atomic = t->op == LF_OP_ATOMIC ? t->step->instruction : other;
     const bool guesses =
         atomic->op == LF_OP_ATOMIC && atomic->combine == LF_OP_CAS && (t->op == LF_OP_LOAD || other->op == LF_OP_LOAD);
     if ((t->op == LF_OP_ATOMIC && other->op == LF_OP_ATOMIC) || guesses ||
         (scope == LF_SCOPE_WARP && t->step->instruction->suffixes & other->suffixes & LF_PTX_STRONG))
         return false;
-    lf_note_race(t->warp->worker->run, (lf_race){region, scope, {earlier.instruction, t->step->index}});
+    lf_note_race(t->warp->worker->run, (lf_race){region, scope, {(int32_t)earlier.instruction, t->step->index}});
     return true;
 }
 

@@ -71,7 +71,7 @@ typedef enum lf_stop {
     LF_STOP_UNSUPPORTED,
     LF_STOP_BUDGET,
     LF_STOP_MEMORY,
-    LF_STOP_UNKNOWN_DATA, /* a direct run came to read an allocation that is `unknown` */
+    LF_STOP_UNKNOWN_DATA, /* a direct run came to an allocation that is `unknown` */
     /* These are faults of the launch. */
     LF_STOP_OVERRUN,
     LF_STOP_MISALIGNED,
@@ -124,7 +124,7 @@ typedef struct lf_execution {
 } lf_execution;
 
 /* The result is an arena's root, or NULL when memory ran out. */
-const lf_execution *lf_execute(const lf_run_request *request);
+const lf_execution *lf_execute(const lf_run_request *given);
 
 /* Room for the parameters, none of them given. */
 lf_parameters lf_new_parameters(lf_arena *arena, const lf_executable *executable);

@@ -92,9 +92,9 @@ typedef struct lf_worker {
     atomic_llong *spent; /* by all workers, up to their latest blocks; or NULL */
     int64_t told_fuel;   /* what it had when it last added to that */
     uint32_t clock;      /* ticks when a block starts, and when threads synchronise */
-    uint64_t cycles;     /* what clock() says, in a direct run */
-    uint64_t changes;    /* to memory, by which a wait is told from progress */
     uint32_t shared_room;
+    uint64_t cycles;  /* what clock() says, in a direct run */
+    uint64_t changes; /* to memory, by which a wait is told from progress */
     lf_block *spare_blocks;
     lf_pending_read *pending_reads; /* of the block that is running */
     size_t pending_count, pending_room;

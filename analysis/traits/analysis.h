@@ -60,8 +60,8 @@ typedef struct lf_code_analysis {
     bool cooperative;         /* it synchronises the grid */
 } lf_code_analysis;
 
-/* Takes time in proportion to the kernel's length. `options` may be NULL. Free the result with lf_free. */
-lf_status lf_ptx_analyse(const lf_ptx *ptx, size_t kernel, const lf_code_options *options,
+/* Takes time in proportion to the kernel's length. `given` may be NULL. Free the result with lf_free. */
+lf_status lf_ptx_analyse(const lf_ptx *ptx, size_t kernel, const lf_code_options *given,
                          const lf_code_analysis **analysis, lf_error *error);
 /*
  * The same for a prepared kernel, at this block, and for `work` as lf_work_of gives it. Either may be unknown. `steps`

@@ -60,7 +60,7 @@ bool lf_strides_grid(const lf_prepared *kernel, int axis)
 {
     const lf_flow *flow = &kernel->flow;
     for (int32_t b = 0; flow->program.reads[LF_SPECIAL_GRID_SIZE + axis] && b < flow->graph.block_count; b++)
-        if (flow->loops[b].grid_stride && flow->loops[b].exits.sources & LF_FROM_BLOCK << axis)
+        if (flow->loops[b].grid_stride && flow->loops[b].exits.sources & (uint32_t)LF_FROM_BLOCK << axis)
             return true;
     return false;
 }

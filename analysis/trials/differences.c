@@ -57,10 +57,10 @@ static bool next_element(const lf_flow *flow, const lf_memory_image *image, cons
     if (offset >= LF_PAGE_BYTES)
         return false;
     const lf_touch writer = page->writers[offset >> image->grain];
-    lf_ptx_type type = type_at(flow, writer.instruction, page->address + offset);
+    lf_ptx_type type = type_at(flow, (int32_t)writer.instruction, page->address + offset);
     if (offset % (uint32_t)(type.bits / 8) != 0) /* a narrower store has taken the start of it */
         type = (lf_ptx_type){'u', false, 8};
-    *e = (element){offset, writer.instruction, type, bits_at(page, offset, type), writer.contested};
+    *e = (element){offset, (int32_t)writer.instruction, type, bits_at(page, offset, type), writer.contested};
     return true;
 }
 
@@ -101,7 +101,7 @@ static double spread_of(const leeway *room, const element *e)
 static leeway find_leeway(const lf_memory_comparison *c, const lf_page *page)
 {
     leeway room = {c->rounded ? lf_find_page(c->rounded, page->address) : NULL, 0, 0};
-    double count = 0;
+    int count = 0;
     for (element e = {0}; next_element(c->flow, c->expected, page, &e); count++)
         room.most = fmax(room.most, grossest_rounding * finite_size(e.bits, e.type));
     for (element e = {0}; room.rounded && next_element(c->flow, c->expected, page, &e);)

@@ -78,8 +78,10 @@ static void find_last_cells(const lf_reference *reference, cutter *c, lf_dim3 en
                              lf_block_span(reference->kernel, theirs->geometry.block)};
     for (int axis = 0; axis < 3; axis++) {
         const int64_t cell = lf_common_multiple(lf_extent_along(spans[0], axis), lf_extent_along(spans[1], axis));
-        const int64_t own = *lf_axis_of(&c->blocks[0], axis) = cell / lf_extent_along(spans[0], axis);
-        const int64_t other = *lf_axis_of(&c->blocks[1], axis) = cell / lf_extent_along(spans[1], axis);
+        const int64_t own = *lf_axis_of(&c->blocks[0], axis) =
+            lf_max(1, cell / lf_max(1, lf_extent_along(spans[0], axis)));
+        const int64_t other = *lf_axis_of(&c->blocks[1], axis) =
+            lf_max(1, cell / lf_max(1, lf_extent_along(spans[1], axis)));
         const int64_t blocks = lf_extent_along(ours->geometry.grid, axis);
         const int64_t busy =
             blocks > own ? lf_count_busy_blocks(reference->kernel, ours, axis, blocks, reference->budget) : blocks;

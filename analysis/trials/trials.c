@@ -98,7 +98,7 @@ lf_trial_verdict lf_run_stage(const lf_reference *reference, const lf_stage *s, 
                   : expected->fault.stop ? lf_undecided(lf_fault_verdict(reference, &expected->fault).reason)
                                          : lf_judge_races(reference, found, expected);
     }
-    if (verdict.outcome == LF_PASSED && expected) {
+    if (verdict.outcome == LF_PASSED && expected && found) {
         *seen = (lf_needs){lf_max(seen->smem, found->dynamic_smem), (double)expected->steps, (double)expected->memory,
                            lf_max(seen->own_smem, expected->dynamic_smem)};
         verdict = compare_runs(reference, s, expected, found, scratch);

@@ -42,11 +42,11 @@ typedef enum lf_depth {
 typedef struct lf_reference lf_reference;
 
 /*
- * `reference` gets a result only after a pass. It lives in `arena`, and its trials take their steps from `budget`.
+ * `result` is set only after a pass. It lives in `arena`, and its trials take their steps from `budget`.
  * The races of a `present` launch are set aside, in it and in the others.
  */
 lf_trial_verdict lf_check_reference(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, bool present,
-                                    int64_t *budget, lf_reference **reference);
+                                    int64_t *budget, lf_reference **result);
 /* If a block soon comes to what cannot be executed, a clause that says so; otherwise NULL. */
 const char *lf_find_unsupported(lf_arena *arena, const lf_prepared *kernel, lf_trial_launch launch, int64_t *budget);
 lf_trial_verdict lf_try_launch(lf_reference *reference, lf_trial_launch candidate, lf_depth depth);

@@ -24,8 +24,8 @@ static bool is_half_index(const lf_prepared *kernel, int32_t value)
 {
     const uint32_t sources = kernel->flow.origins[value].sources;
     for (int axis = 0; axis < 3; axis++)
-        if (kernel->divides[axis] != LF_PTX_NONE &&
-            !(sources & LF_FROM_THREAD << axis) != !(sources & LF_FROM_BLOCK << kernel->divides[axis]))
+        if (kernel->divides[axis] != LF_PTX_NONE && !(sources & (uint32_t)LF_FROM_THREAD << axis) !=
+                                                        !(sources & (uint32_t)LF_FROM_BLOCK << kernel->divides[axis]))
             return true;
     return false;
 }

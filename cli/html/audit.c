@@ -38,7 +38,7 @@ static void draw_box(cli *run, const char *style, double x, double y, double wid
     figure_end_shape(run, "rect", tooltip);
 }
 
-static void draw_totals(cli *run, const lf_audit *audit, const lf_map *names)
+void draw_time_by_kernel(cli *run, const lf_audit *audit, const lf_map *names)
 {
     const bool timed = audit->total_ns > 0;
     const lf_list list = lf_total_kernels(run->arena, audit);
@@ -136,7 +136,7 @@ void print_audit_html(cli *run, const lf_audit_report *report)
     const lf_map names = shorten_kernel_names(run, audit);
     html_begin(run, "Launch audit");
     print_audit_overview(run, report, SIZE_MAX - 1);
-    draw_totals(run, audit, &names);
+    draw_time_by_kernel(run, audit, &names);
     html_heading(run, "Findings, the gravest first");
     print_audit_verdict(run, report, &(findings_view){cases, cases, &names, audit->total_ns});
     draw_tails(run, audit, &names);

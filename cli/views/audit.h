@@ -6,6 +6,7 @@
 #include "commands/audit.h"
 
 void print_audit_html(cli *run, const lf_audit_report *report);
+void draw_time_by_kernel(cli *run, const lf_audit *audit, const lf_map *names);
 
 /* The parts of the text: what was read, the findings or that there are none, and the table. */
 void print_audit_overview(cli *run, const lf_audit_report *report, size_t note_limit);

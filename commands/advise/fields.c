@@ -1,12 +1,9 @@
 /* The report of `advise` for scripts. */
 #include "commands/advise.h"
 
-/* The record of the report's "results" that this one lies within. */
 static const lf_advise_result *result_around(const lf_cursor *at)
 {
-    while (at->outer->outer)
-        at = at->outer;
-    return at->record;
+    return lf_enclosing(at, lf_advise_result_fields);
 }
 
 static const lf_advice *advice_around(const lf_cursor *at)
@@ -216,7 +213,7 @@ static lf_value excluded_rivals(const lf_cursor *at)
     return lf_texts_value(keys);
 }
 
-static const lf_field result_fields[] = {
+const lf_field lf_advise_result_fields[] = {
     {LF_RECORD(lf_advise_result, checked.advice.device, lf_device_title_fields)},
     {LF_RECORD(lf_advise_result, checked.advice.choice, launchable_field)},
     {LF_RECORD(lf_advise_result, checked.advice.choice, choice_fields)},
@@ -250,7 +247,7 @@ static const lf_field portable_fields[] = {
 
 const lf_field lf_advise_fields[] = {
     {"work", LF_MEMBER(lf_advise_report, planning.trials.work)},
-    {"results", LF_RECORD_LIST(lf_advise_report, results, result_fields)},
+    {"results", LF_RECORD_LIST(lf_advise_report, results, lf_advise_result_fields)},
     {"portable", LF_RECORD(lf_advise_report, portable, portable_fields)},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "commands/shared/problem.h"
 
+#include "commands/shared/logged.h"
 #include "model/duration_workload.h"
 #include "support/short_name.h"
 
@@ -130,6 +131,39 @@ static lf_status plan_file(const lf_job *job, lf_device_list devices, lf_code_re
     return lf_run_trials(job->arena, request, &planning->trials, job->error);
 }
 
+static lf_status plan_log(lf_job *job, lf_device_list devices, const lf_launch *present, lf_planning *planning)
+{
+    lf_code_build *builds = lf_arena_alloc(job->arena, devices.count, sizeof *builds);
+    lf_plan *plans = planning->trials.plans = lf_arena_alloc(job->arena, devices.count, sizeof *plans);
+    if (!builds || !plans)
+        return lf_fail_memory(job->error);
+    if (planning->arguments.count > 0 || lf_known(planning->problem.work.x) ||
+        lf_known(planning->launch.dynamic_smem) || lf_is_given(job, "try-regs"))
+        return lf_refuse(job, "a launch log has the results of its trials and no code, so it takes no --arg, --work, "
+                              "--dyn-smem or --try-regs");
+    for (size_t i = 0; i < devices.count; i++) {
+        const lf_logged_launch *logged;
+        lf_kernel kernel;
+        bool own_device;
+        LF_TRY(lf_choose_logged_launch(job, &planning->log, devices.devices[i], present, &logged, &own_device));
+        builds[i] = lf_build_of_logged(job->arena, devices.devices[i], logged);
+        LF_TRY(describe_kernel(job, &builds[i], &kernel));
+        LF_TRY(lf_plan_logged(job->arena, &builds[i], &kernel, &planning->problem, &planning->stated, own_device,
+                              &plans[i], job->error));
+    }
+    planning->trials.builds = builds;
+    planning->trials.work = plans->problem.work;
+    return LF_OK;
+}
+
+lf_status lf_open_planning(lf_job *job, lf_planning *planning)
+{
+    LF_TRY(lf_expect_operands(job, 0, 1, "a file"));
+    return job->operands.count > 0
+               ? lf_try_launch_log(job->arena, job->buffers, job->operands.items[0], &planning->log, job->error)
+               : LF_OK;
+}
+
 lf_status lf_make_plans(lf_job *job, lf_device_list devices, int64_t alternatives, lf_planning *planning)
 {
     lf_launch present;
@@ -145,6 +179,8 @@ lf_status lf_make_plans(lf_job *job, lf_device_list devices, int64_t alternative
                                         .stated = &planning->stated,
                                         .problem = &planning->problem,
                                         .work = planning->problem.work};
+    if (planning->log.runs.count > 0)
+        return plan_log(job, devices, request.present, planning);
     const lf_status status =
         job->operands.count > 0 ? plan_file(job, devices, &request, planning) : plan_described(job, devices, planning);
     lf_progress(job, NULL, LF_UNKNOWN);

@@ -18,6 +18,7 @@ typedef struct lf_planning {
     int64_t element_bytes;
     lf_stated_traits stated;
 
+    lf_launch_log log;     /* if the file is one; otherwise it has no runs */
     lf_code_trials trials; /* without a file it has only `plans`, `count` and `work` */
 } lf_planning;
 
@@ -32,6 +33,8 @@ extern const lf_field lf_problem_settings[], lf_code_settings[], lf_trait_settin
     {LF_PART(Record, planning, lf_trait_settings), .meaning = "What the kernel does"}
 /* clang-format on */
 
+/* Before the devices are chosen, since a launch log has its own. */
+lf_status lf_open_planning(lf_job *job, lf_planning *planning);
 /* The operand, if there is one, is the kernel's file. `alternatives` is as in lf_code_request. */
 lf_status lf_make_plans(lf_job *job, lf_device_list devices, int64_t alternatives, lf_planning *planning);
 

@@ -154,6 +154,18 @@ static void read_file(lf_build *build, int descriptor, uint64_t size, const char
         lf_read_images(build, descriptor, &images);
 }
 
+void lf_read_container(lf_build *build, int descriptor, uint64_t offset, const char *path)
+{
+    lf_list images = {0};
+    const lf_binary_scan scan = {build, &images, descriptor, path, offset, INT64_MAX};
+    unsigned char buffer[LONGEST_MAGIC];
+    const container *kind = container_at(lf_scan_peek(&scan, offset, buffer, sizeof buffer));
+    (void)elf_version(EV_CURRENT);
+    if (kind)
+        kind->scan(&scan, offset);
+    lf_read_images(build, descriptor, &images);
+}
+
 lf_status lf_read_binary(lf_build *build, lf_source *source, const char *path, lf_error *error)
 {
     (void)elf_version(EV_CURRENT);

@@ -17,6 +17,8 @@
 
 bool lf_is_binary(const char *head, size_t length);
 lf_status lf_read_binary(lf_build *build, lf_source *source, const char *path, lf_error *error);
+/* The one fat binary or bundle at this offset. */
+void lf_read_container(lf_build *build, int descriptor, uint64_t offset, const char *path);
 
 typedef enum lf_packing {
     LF_PACKING_NONE,

@@ -14,7 +14,7 @@ enum {
 
 /* What makes two rows the same launch. `name` is the profile's one copy of it. */
 typedef struct group_key {
-    int64_t figures[19];
+    int64_t figures[20];
 } group_key;
 
 static group_key key_of(const lf_profile_row *row, const char *name)
@@ -41,6 +41,7 @@ static group_key key_of(const lf_profile_row *row, const char *name)
         row->failed | l->cooperative << 1,
         k->carveout_bytes,
         (int64_t)(intptr_t)name,
+        (int64_t)(intptr_t)row->logged,
     }};
 }
 

@@ -5,6 +5,7 @@
 #include "advisor/advice/candidates.h"
 #include "advisor/builds/source/source.h"
 #include "analysis/traits/analysis.h"
+#include "readers/launch_log.h"
 
 typedef struct lf_code_request {
     const char *path;                  /* source, PTX, a binary, a folder such as a Triton cache, or a build log */
@@ -30,8 +31,9 @@ typedef struct lf_code_build {
     const lf_code_analysis *analysis; /* NULL if the file has no PTX for it, and so is `ptx` */
     const lf_ptx *ptx;
     size_t ptx_kernel;
-    lf_code_options options;     /* of its analysis */
-    const lf_prepared *prepared; /* with the arguments of a real launch, or NULL */
+    lf_code_options options;        /* of its analysis */
+    const lf_prepared *prepared;    /* with the arguments of a real launch, or NULL */
+    const lf_logged_launch *logged; /* in place of all those, or NULL */
 } lf_code_build;
 
 /*
@@ -101,10 +103,17 @@ typedef struct lf_capped_builds {
 lf_status lf_try_register_caps(lf_arena *arena, const lf_code_build *build, const lf_plan *plan,
                                const lf_choice *choice, lf_capped_builds *result, lf_error *error);
 
+/* logged.c: advice from the trials that a dry run made. */
+lf_code_build lf_build_of_logged(lf_arena *arena, const lf_device *device, const lf_logged_launch *logged);
+/* `kernel` is that build's, with what the caller knows better. Unless it is `own_device`, the rejections are left out.
+ */
+lf_status lf_plan_logged(lf_arena *arena, const lf_code_build *build, const lf_kernel *kernel, const lf_problem *given,
+                         const lf_stated_traits *stated, bool own_device, lf_plan *plan, lf_error *error);
+
 /* find.c */
-/* By the rules of lf_inspection_find, whatever the PTX's target: its traits serve any device. */
-lf_status lf_find_ptx_kernel(lf_arena *arena, const lf_ptx *ptx, const char *path, const lf_device *device,
-                             const char *wanted, size_t *index, lf_error *error);
+/* Among symbols, by the rules of lf_inspection_find, whatever their target. */
+lf_status lf_find_symbol(lf_arena *arena, const lf_list *symbols, const char *path, const lf_device *device,
+                         const char *wanted, size_t *index, lf_error *error);
 /* The best PTX of a kernel in or beside `path`, or NULL. `name` gets what to call it. */
 const char *lf_find_kernel_ptx(lf_arena *arena, lf_buffers buffers, const char *path, const lf_built_kernel *built,
                                const lf_device *device, const char **name);

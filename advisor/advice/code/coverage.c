@@ -22,7 +22,7 @@ static int grid_dimensions(const lf_flow *flow)
 static bool loops_along(const lf_flow *flow, int axis)
 {
     for (int32_t b = 0; b < flow->graph.block_count; b++)
-        if (flow->loops[b].exits.sources & LF_FROM_THREAD << axis)
+        if (flow->loops[b].exits.sources & (uint32_t)LF_FROM_THREAD << axis)
             return true;
     return false;
 }

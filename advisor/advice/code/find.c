@@ -1,4 +1,4 @@
-/* Finding a kernel in a module of PTX, and the PTX of a kernel that is built. */
+/* Finding a kernel by its name, and the PTX of a kernel that is built. */
 #include <string.h>
 
 #include "advisor/advice/code/code.h"
@@ -10,18 +10,18 @@
 #include "support/file.h"
 #include "support/text.h"
 
-lf_status lf_find_ptx_kernel(lf_arena *arena, const lf_ptx *ptx, const char *path, const lf_device *device,
-                             const char *wanted, size_t *index, lf_error *error)
+lf_status lf_find_symbol(lf_arena *arena, const lf_list *symbols, const char *path, const lf_device *device,
+                         const char *wanted, size_t *index, lf_error *error)
 {
     static const lf_target any_target = {NULL, LF_CODE_PTX};
     static const lf_target *const targets[] = {&any_target};
     static const lf_kernel no_resources = LF_KERNEL_INIT;
-    const size_t count = lf_ptx_kernel_count(ptx);
+    const size_t count = symbols->count;
     const lf_module module = {path, lf_device_vendor(device), targets, 1};
     lf_built_kernel *kernels = lf_arena_alloc(arena, count, sizeof *kernels);
     lf_list list = {0};
     for (size_t i = 0; kernels && i < count; i++) {
-        const char *symbol = lf_ptx_kernel_symbol(ptx, i);
+        const char *symbol = symbols->items[i];
         kernels[i] = (lf_built_kernel){.symbol = symbol,
                                        .name = lf_demangle(arena, symbol),
                                        .module = &module,

@@ -109,7 +109,10 @@ static lf_status find_kernel(code_reader *r, lf_code_build *build, const char *t
         return lf_fail_memory(r->error);
     if (lf_ptx_kernel_count(build->ptx) == 0)
         return lf_fail(r->error, LF_ERROR_NOT_FOUND, "%s has no kernel", r->name);
-    return lf_find_ptx_kernel(r->arena, build->ptx, r->name, build->device, wanted, &build->ptx_kernel, r->error);
+    lf_list symbols = {0};
+    for (size_t i = 0; i < lf_ptx_kernel_count(build->ptx); i++)
+        lf_list_push(r->arena, &symbols, lf_ptx_kernel_symbol(build->ptx, i));
+    return lf_find_symbol(r->arena, &symbols, r->name, build->device, wanted, &build->ptx_kernel, r->error);
 }
 
 /* From the file that defines the kernel, which may be a header. */

@@ -1,0 +1,257 @@
+#include "readers/launch_log.h"
+
+#include <string.h>
+
+#include "model/duration_workload.h"
+#include "model/inputs.h"
+#include "model/trait_notation.h"
+#include "support/fields_reader.h"
+
+#define MOST 0x1p60
+
+const lf_logged_launch lf_blank_logged_launch = {
+    .kernel = LF_KERNEL_INIT, .launch = LF_LAUNCH_INIT, .spill_instructions = LF_UNKNOWN, .number = LF_UNKNOWN};
+const lf_logged_run lf_blank_logged_run = {.sm_count = LF_UNKNOWN, .exit_status = LF_UNKNOWN};
+static const lf_logged_shape blank_shape = {LF_DIM3_UNKNOWN, LF_DIM3_UNKNOWN, LF_DIM3_UNKNOWN, 0, LF_TRAITS_INIT, NULL};
+static const lf_logged_rejection blank_rejection = {.choice = LF_CHOICE_INIT};
+static const lf_launch_failure blank_failure = {.place = {NULL, LF_UNKNOWN}};
+static const lf_failed_call blank_call;
+
+static lf_value write_traits(const lf_cursor *at)
+{
+    const lf_traits *traits = &((const lf_logged_shape *)at->record)->traits;
+    lf_list texts = {0};
+    FOR_EACH_FIELD(trait, lf_trait_fields) {
+        const char *text = lf_format_trait(at->arena, trait, traits);
+        if (*text)
+            lf_list_printf(at->arena, &texts, "%s=%s", trait->key, text);
+    }
+    return lf_texts_value(texts);
+}
+
+/* One that a later release knows is passed over. */
+static lf_status add_trait(lf_arena *arena, void *record, const char *text, lf_error *error)
+{
+    lf_traits *traits = &((lf_logged_shape *)record)->traits, checked;
+    const size_t length = strcspn(text, "=");
+    const lf_field *trait = lf_field_find(lf_trait_fields, lf_arena_substring(arena, text, length), NULL);
+    if (trait)
+        LF_TRY(lf_field_parse(arena, trait, trait->key, text + length + (text[length] != '\0'), traits, error));
+    return lf_adopt_traits(traits, &checked, error);
+}
+
+static const lf_field shape_fields[] = {
+    {LF_FIELD(lf_logged_shape, grid), .flags = LF_REQUIRED, .most = UINT32_MAX},
+    {LF_FIELD(lf_logged_shape, block), .flags = LF_REQUIRED, .most = UINT32_MAX},
+    {LF_FIELD(lf_logged_shape, dynamic_smem), .most = UINT32_MAX},
+    {LF_FIELD(lf_logged_shape, work), .flags = LF_REQUIRED, .most = MOST},
+    {"traits", LF_FIELD_TEXTS, .get = write_traits, .set = add_trait},
+    {"traits_incomplete", LF_MEMBER(lf_logged_shape, traits.incomplete), .flags = LF_OPTIONAL, .most = 1},
+    {LF_FIELD(lf_logged_shape, evidence), .flags = LF_OPTIONAL},
+    {0},
+};
+
+static const lf_field rejection_fields[] = {
+    {"grid", LF_MEMBER(lf_logged_rejection, choice.grid), .most = UINT32_MAX},
+    {"block", LF_MEMBER(lf_logged_rejection, choice.block), .most = UINT32_MAX},
+    {"dynamic_smem", LF_MEMBER(lf_logged_rejection, choice.dynamic_smem)},
+    {"predicted_us", LF_MEMBER(lf_logged_rejection, choice.predicted_us)},
+    {"occupancy", LF_MEMBER(lf_logged_rejection, choice.occupancy)},
+    {"blocks_per_sm", LF_MEMBER(lf_logged_rejection, choice.blocks_per_sm)},
+    {"waves", LF_MEMBER(lf_logged_rejection, choice.waves)},
+    {"bottleneck", LF_CHOICE(lf_logged_rejection, choice.bottleneck,
+                             "launch|dispatch|latency|dram|l2|l1|shared_memory|issue|fp64|barriers|atomics")},
+    {LF_FIELD(lf_logged_rejection, reason), .flags = LF_REQUIRED},
+    {LF_FIELD(lf_logged_rejection, needs_host_change), .flags = LF_OPTIONAL},
+    {0},
+};
+
+static const lf_field failure_fields[] = {
+    {LF_FIELD(lf_launch_failure, rule)},
+    {LF_FIELD(lf_launch_failure, error)},
+    {LF_FIELD(lf_launch_failure, message), .flags = LF_REQUIRED},
+    {LF_FIELD(lf_launch_failure, fix)},
+    {"file", LF_MEMBER(lf_launch_failure, place.file)},
+    {"line", LF_MEMBER(lf_launch_failure, place.line)},
+    {LF_FIELD(lf_launch_failure, after_garbage), .flags = LF_OPTIONAL},
+    {0},
+};
+
+#define FIGURE(Record, member) LF_FIELD(Record, member), .flags = LF_OPTIONAL, .most = UINT32_MAX
+#define TRUTH(Record, member) LF_FIELD(Record, member), .flags = LF_OPTIONAL
+
+static const lf_field kernel_fields[] = {
+    {FIGURE(lf_kernel, regs)},
+    {FIGURE(lf_kernel, agprs)},
+    {FIGURE(lf_kernel, sgprs)},
+    {FIGURE(lf_kernel, static_smem)},
+    {FIGURE(lf_kernel, barriers)},
+    {FIGURE(lf_kernel, launch_bounds)},
+    {FIGURE(lf_kernel, required_block)},
+    {FIGURE(lf_kernel, wave_size)},
+    {FIGURE(lf_kernel, carveout_percent)},
+    {FIGURE(lf_kernel, required_cluster)},
+    {FIGURE(lf_kernel, max_cluster_size)},
+    {FIGURE(lf_kernel, tensor_memory)},
+    {FIGURE(lf_kernel, local_memory)},
+    {"cache_preference", LF_CHOICE(lf_kernel, cache_preference, "|shared|l1|equal"), .flags = LF_OPTIONAL},
+    {TRUTH(lf_kernel, opt_in)},
+    {TRUTH(lf_kernel, cu_mode)},
+    {TRUTH(lf_kernel, arch_specific)},
+    {TRUTH(lf_kernel, nonportable_clusters)},
+    {TRUTH(lf_kernel, needs_cluster)},
+    {TRUTH(lf_kernel, grid_counts_clusters)},
+    {TRUTH(lf_kernel, uses_tensor_memory)},
+    {0},
+};
+
+static const lf_field geometry_fields[] = {
+    {FIGURE(lf_launch, grid)},
+    {LF_FIELD(lf_launch, block), .flags = LF_REQUIRED, .most = UINT32_MAX},
+    {LF_FIELD(lf_launch, dynamic_smem), .most = MOST},
+    {FIGURE(lf_launch, cluster)},
+    {TRUTH(lf_launch, cooperative)},
+    {0},
+};
+
+static lf_value stacks(const lf_cursor *at)
+{
+    const lf_list *list = &((const lf_logged_launch *)at->record)->stacks;
+    return list->count > 0 ? lf_texts_value(*list) : lf_text_value(NULL);
+}
+
+static const lf_field launch_fields[] = {
+    {LF_FIELD(lf_logged_launch, symbol), .flags = LF_REQUIRED},
+    {"sources", LF_TEXT_LIST(lf_logged_launch, sources)},
+    {LF_PART(lf_logged_launch, launch, geometry_fields)},
+    {LF_PART(lf_logged_launch, kernel, kernel_fields)},
+    {FIGURE(lf_logged_launch, spill_instructions)},
+    {LF_FIELD(lf_logged_launch, resources_from)},
+    {LF_FIELD(lf_logged_launch, calls), .most = MOST},
+    {LF_FIELD(lf_logged_launch, executed), .most = MOST},
+    {LF_FIELD(lf_logged_launch, skipped), .most = MOST},
+    {LF_FIELD(lf_logged_launch, predicted_ns), .most = MOST},
+    {TRUTH(lf_logged_launch, refused)},
+    {TRUTH(lf_logged_launch, skip_reason)},
+    {"failures", LF_RECORD_LIST(lf_logged_launch, failures, failure_fields), LF_BLANK(blank_failure)},
+    {LF_FIELD(lf_logged_launch, same_results)},
+    {"shapes", LF_RECORD_LIST(lf_logged_launch, shapes, shape_fields), LF_BLANK(blank_shape)},
+    {"rejected", LF_RECORD_LIST(lf_logged_launch, rejections, rejection_fields), LF_BLANK(blank_rejection)},
+    {"reasons", LF_TEXT_LIST(lf_logged_launch, reasons)},
+    {"remarks", LF_TEXT_LIST(lf_logged_launch, remarks)},
+    {FIGURE(lf_logged_launch, number)},
+    {"stacks", LF_TEXT_LIST(lf_logged_launch, stacks), .get = stacks, .flags = LF_OPTIONAL},
+    {0},
+};
+
+const lf_field lf_failed_call_fields[] = {
+    {LF_FIELD(lf_failed_call, call), .flags = LF_REQUIRED},
+    {LF_FIELD(lf_failed_call, error)},
+    {LF_FIELD(lf_failed_call, reason), .flags = LF_REQUIRED},
+    {LF_FIELD(lf_failed_call, fix)},
+    {0},
+};
+
+const lf_field lf_logged_run_fields[] = {
+    {LF_FIELD(lf_logged_run, device)},
+    {LF_FIELD(lf_logged_run, arch)},
+    {LF_FIELD(lf_logged_run, sm_count), .most = UINT32_MAX},
+    {LF_FIELD(lf_logged_run, exit_status), .most = 255},
+    {LF_FIELD(lf_logged_run, ended)},
+    {LF_FIELD(lf_logged_run, diverged)},
+    {"unsupported", LF_TEXT_LIST(lf_logged_run, unsupported)},
+    {"out_of_reach", LF_TEXT_LIST(lf_logged_run, out_of_reach)},
+    {"failed_calls", LF_RECORD_LIST(lf_logged_run, failed_calls, lf_failed_call_fields), LF_BLANK(blank_call)},
+    {"notes", LF_TEXT_LIST(lf_logged_run, notes)},
+    {"launches", LF_RECORD_LIST(lf_logged_run, launches, launch_fields), LF_BLANK(lf_blank_logged_launch)},
+    {0},
+};
+
+static lf_status read_format(lf_field_reader *reader, void *record)
+{
+    lf_launch_log *log = record;
+    log->format = lf_json_read_count(&reader->json);
+    if (log->format == LF_LAUNCH_LOG_FORMAT)
+        return LF_OK;
+    return lf_refuse_json(reader,
+                          "this release reads only launch logs of format %d, and this one is from a later release",
+                          LF_LAUNCH_LOG_FORMAT);
+}
+
+const lf_field lf_launch_log_fields[] = {
+    {"launch_log", LF_MEMBER(lf_launch_log, format), .read = read_format, .flags = LF_REQUIRED},
+    {"command", LF_TEXT_LIST(lf_launch_log, command)},
+    {"runs", LF_RECORD_LIST(lf_launch_log, runs, lf_logged_run_fields), LF_BLANK(lf_blank_logged_run),
+     .flags = LF_REQUIRED},
+    {0},
+};
+
+/* With its keys sorted, as jq -S leaves them, only the command comes before the format. */
+bool lf_is_launch_log(const char *head)
+{
+    static const lf_json_key keys[] = {LF_JSON_KEY("launch_log"), {0}};
+    if (!strstr(head, "\"launch_log\""))
+        return false;
+    lf_json_reader json = lf_json_start_text(head);
+    const bool found = lf_json_enter_object(&json) && lf_json_member(&json, keys) == 0;
+    lf_json_finish(&json, LF_OK, &(bool){false}, NULL);
+    return found;
+}
+
+static lf_status read_object(lf_arena *arena, lf_source *source, const lf_field *fields, void *record, lf_error *error)
+{
+    lf_field_reader reader = {.json = lf_json_start(source), .arena = arena, .error = error};
+    bool cut_off = false;
+    lf_status status = lf_json_enter_object(&reader.json) ? lf_read_fields(&reader, fields, record)
+                                                          : lf_refuse_json(&reader, "is no JSON object");
+    const int64_t line = reader.json.line;
+    const bool ended_early = reader.json.stopped && !reader.json.problem;
+    status = lf_json_finish(&reader.json, status, &cut_off, error);
+    lf_text_free(&reader.scalar);
+    if (ended_early || cut_off)
+        return lf_fail_at(error, lf_source_name(source), line, "the launch log is cut off");
+    return status == LF_OK && lf_arena_failed(arena) ? lf_fail_memory(error) : status;
+}
+
+lf_status lf_read_launch_log(lf_arena *arena, lf_source *source, lf_launch_log *log, lf_error *error)
+{
+    *log = (lf_launch_log){0};
+    LF_TRY(read_object(arena, source, lf_launch_log_fields, log, error));
+    for (size_t i = 0; i < log->runs.count; i++) {
+        const lf_logged_run *run = log->runs.items[i];
+        if (!run->device || !run->arch)
+            return lf_fail_at(error, lf_source_name(source), LF_UNKNOWN, "run %zu names no device and architecture",
+                              i + 1);
+        for (size_t k = 0; k < run->launches.count; k++) {
+            lf_error why;
+            if (lf_adopt_kernel(&LF_ITEMS(lf_logged_launch, run->launches)[k]->kernel, &(lf_kernel){0}, &why) != LF_OK)
+                return lf_fail_at(error, lf_source_name(source), LF_UNKNOWN, "in launch %zu of run %zu, %s", k + 1,
+                                  i + 1, why.message);
+        }
+    }
+    return log->runs.count > 0 ? LF_OK
+                               : lf_fail_at(error, lf_source_name(source), LF_UNKNOWN, "the launch log has no run");
+}
+
+lf_status lf_try_launch_log(lf_arena *arena, lf_buffers buffers, const char *path, lf_launch_log *log, lf_error *error)
+{
+    lf_source *source;
+    size_t length;
+    *log = (lf_launch_log){0};
+    if ((!lf_find_buffer(buffers, path) && !lf_is_regular_file(path)) ||
+        lf_open_input(buffers, path, &source, NULL) != LF_OK)
+        return LF_OK;
+    const lf_status status =
+        lf_is_launch_log(lf_source_head(source, &length)) ? lf_read_launch_log(arena, source, log, error) : LF_OK;
+    lf_source_close(source);
+    return status;
+}
+
+lf_status lf_read_logged_run(lf_arena *arena, const char *json, lf_logged_run *run, lf_error *error)
+{
+    lf_source *source;
+    LF_TRY(lf_source_open_memory("the runtime's journal", json, strlen(json), &source, error));
+    const lf_status status = read_object(arena, source, lf_logged_run_fields, run, error);
+    lf_source_close(source);
+    return status;
+}
