@@ -113,14 +113,14 @@ api_error lf_lack_call(const char *name)
     return lf_answer(API_NOT_SUPPORTED);
 }
 
-const char *lf_take_stack(lf_arena *arena)
+const char *lf_take_stack(lf_arena *arena, const void *site)
 {
     static const char *program;
-    void *frames[MOST_FRAMES];
+    void *frames[1 + MOST_FRAMES] = {(void *)site};
     Dl_info own, info;
     struct link_map *object;
     lf_list lines = {0};
-    const int count = backtrace(frames, MOST_FRAMES);
+    const int count = 1 + backtrace(frames + 1, MOST_FRAMES);
     program = program ? program : lf_real_path(lf_rt.arena, "/proc/self/exe");
     dladdr(&lf_rt, &own);
     for (int i = 0; program && i < count; i++)

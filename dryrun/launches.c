@@ -148,7 +148,7 @@ static bool note_site(lf_launch_group *group, const void *site)
     if (group->sites.count == MOST_SITES)
         return false;
     lf_list_push(lf_rt.arena, &group->sites, site);
-    lf_list_push(lf_rt.arena, &group->logged.stacks, lf_take_stack(lf_rt.arena));
+    lf_list_push(lf_rt.arena, &group->logged.stacks, lf_take_stack(lf_rt.arena, site));
     return true;
 }
 

@@ -55,8 +55,8 @@ void lf_record_out_of_reach(const char *library);
 /* These two return the error, through lf_answer. `call` is without its prefix, as in "Malloc". */
 LF_PRINTF(4) api_error lf_refuse_call(const char *call, api_error error, const char *fix, const char *reason, ...);
 api_error lf_lack_call(const char *name);
-/* The callers of the API, as lf_logged_launch has them. */
-const char *lf_take_stack(lf_arena *arena);
+/* The callers of the API, as lf_logged_launch has them, after the `site` of a <<<>>> if there is one. */
+const char *lf_take_stack(lf_arena *arena, const void *site);
 
 /* device.c */
 /* What the device has, or a stated stand-in. */
