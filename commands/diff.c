@@ -8,8 +8,10 @@ static const lf_field gate_settings[] = {
      .meaning = "the block of kernels whose launch bounds allow it, unless the policy has theirs"},
     {"dyn-smem", LF_TYPED(lf_diff_report, options.dynamic_smem, LF_FIELD_SIZE), .value = "SIZE",
      .meaning = "dynamic shared memory per block, unless the build or the policy says"},
+    {"opt-in", LF_MEMBER(lf_diff_report, options.opt_in),
+     .meaning = "the program opts in to more than 48 KiB of shared memory, unless the policy says"},
     {"policy", LF_MEMBER(lf_diff_report, policy_path), .value = "FILE",
-     .meaning = "YAML with the block of each kernel, and waivers with their reasons", .flags = LF_NAMES_FILES},
+     .meaning = "YAML with the launch of each kernel, budgets, and waivers with their reasons", .flags = LF_NAMES_FILES},
     {"kernel", LF_TEXT_LIST(lf_diff_report, options.names), .value = "NAME",
      .meaning = "only these: a name, a part of one, or a pattern with * and ?", .letter = 'k'},
     {"strict", LF_MEMBER(lf_diff_report, options.strict), .meaning = "warnings fail too"},
@@ -42,10 +44,13 @@ static lf_status run(lf_job *job, void *state)
     LF_TRY(lf_build_options(job, &report->reading));
     report->options.devices = report->reading.devices;
     report->options.device_count = report->reading.device_count;
+    report->options.arch = report->reading.arch;
     LF_TRY(lf_read_builds(job, paths, 1, &report->reading, &before));
     report->reading.every_target = true;
     LF_TRY(lf_read_builds(job, paths + 1, 1, &report->reading, &after));
     LF_TRY(lf_diff_builds(job->arena, catalog, before, after, &report->options, &report->diff, job->error));
+    if (lf_format_is(job, "csv") || lf_format_is(job, "sarif"))
+        lf_tell_all(job, "note", LF_ITEMS(char, report->diff.notes), report->diff.notes.count);
     job->report.answer_is_no = !report->diff.passed;
     return LF_OK;
 }
@@ -63,6 +68,7 @@ static const lf_field stack_fields[] = {{LF_FIELD(lf_built_kernel, stack)}, {"sp
 static const lf_field name_fields[] = {{LF_FIELD(lf_built_kernel, symbol)}, {LF_FIELD(lf_built_kernel, name)}, {0}};
 
 static const lf_field build_fields[] = {
+    {LF_FIELD(lf_built_kernel, name)},
     {LF_RECORD(lf_built_kernel, target, arch_field)},
     {LF_RECORD(lf_built_kernel, module, path_field)},
     {LF_FIELD(lf_built_kernel, regs)},
@@ -147,8 +153,7 @@ const lf_command lf_diff_command = {
     .usage = "OLD NEW [-d DEVICES] [FLAGS]",
     .about = "OLD and NEW are anything that `launchfit inspect` reads, or the JSON that it printed. The exit status is "
              "1 when, on some device, an SM holds fewer blocks of a kernel, a launch no longer works, or a kernel has "
-             "begun to spill or lost its machine code. Registers that grow without costing a block are not reported. "
-             "Without -d, it judges the devices that OLD was saved for, or else each of its architectures.",
+             "begun to spill, lost its machine code or broken a budget of the policy. It is 2 when something that was asked about could not be judged. Registers that grow without costing a block are not reported. Without -d, it judges the devices that OLD was saved for, or else each architecture of either build.",
     .formats = "text|json|csv|markdown|md|sarif",
     .examples = "diff old/libfoo.so new/libfoo.so -d a100,h100 --block 256\n"
                 "diff baseline.json build.log -d mi300x --policy launches.yaml --format markdown",

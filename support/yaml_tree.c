@@ -15,7 +15,6 @@ typedef struct loader {
     yaml_parser_t parser;
     yaml_event_t event;
     lf_map anchors;
-    int aliases;
     int64_t values;
 } loader;
 
@@ -60,22 +59,57 @@ static lf_status read_key(loader *l, lf_map *seen, lf_yaml *member)
     return advance(l);
 }
 
+static bool is_merge_key(const loader *l)
+{
+    const yaml_event_t *event = &l->event;
+    return event->type == YAML_SCALAR_EVENT && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           strcmp((const char *)event->data.scalar.value, "<<") == 0;
+}
+
+/* yaml.org/type/merge.html: a map's own keys beat those that it merges, and earlier maps beat later ones. */
+static lf_status merge(loader *l, const lf_yaml *value, lf_map *seen, lf_yaml *map)
+{
+    const bool several = value->kind == LF_YAML_LIST;
+    for (size_t i = 0; i < (several ? value->children.count : 1); i++) {
+        const lf_yaml *from = several ? value->children.items[i] : value;
+        if (from->kind != LF_YAML_MAP)
+            return lf_fail_at(l->error, l->path, from->line, "<< takes a map, as in `<<: *defaults`, or a list of them");
+        for (size_t k = 0; k < from->children.count; k++) {
+            const lf_yaml *member = from->children.items[k];
+            if (lf_map_get(seen, member->key, strlen(member->key)))
+                continue;
+            lf_map_put(l->arena, seen, member->key, strlen(member->key), member);
+            lf_list_push(l->arena, &map->children, member);
+        }
+    }
+    return LF_OK;
+}
+
+static bool only_holds_anchors(const lf_yaml *member)
+{
+    return member->key && (lf_after_prefix(member->key, "x-") || member->key[0] == '.');
+}
+
 static lf_status read_children(loader *l, int depth, lf_yaml *parent)
 {
     if (depth >= LF_YAML_MAX_DEPTH)
         return lf_fail_at(l->error, l->path, event_line(l), "nested more than %d deep", LF_YAML_MAX_DEPTH);
     lf_map seen = {0};
+    const lf_yaml *merged = NULL;
     for (;;) {
         LF_TRY(advance(l));
         if (l->event.type == YAML_SEQUENCE_END_EVENT || l->event.type == YAML_MAPPING_END_EVENT)
-            return LF_OK;
-        const lf_yaml blank = {.line = event_line(l), .text = ""};
-        lf_yaml *child = lf_list_add(l->arena, &parent->children, &blank, sizeof blank);
+            return merged ? merge(l, merged, &seen, parent) : LF_OK;
+        lf_yaml *child = lf_arena_copy(l->arena, &(lf_yaml){.line = event_line(l), .text = ""}, sizeof *child);
         if (!child)
             return lf_fail_memory(l->error);
-        if (parent->kind == LF_YAML_MAP)
+        if (parent->kind == LF_YAML_MAP) {
+            merged = is_merge_key(l) ? child : merged;
             LF_TRY(read_key(l, &seen, child));
+        }
         LF_TRY(read_node(l, depth + 1, child));
+        if (child != merged && !(depth == 0 && only_holds_anchors(child)))
+            lf_list_push(l->arena, &parent->children, child);
     }
 }
 
@@ -94,8 +128,6 @@ static lf_status read_alias(loader *l, lf_yaml *node)
     const lf_yaml *anchored = lf_map_get(&l->anchors, name, strlen(name));
     if (!anchored)
         return lf_fail_at(l->error, l->path, event_line(l), "no anchor &%s ends before this alias", name);
-    if (++l->aliases > LF_YAML_MAX_ALIASES)
-        return lf_fail_at(l->error, l->path, event_line(l), "more than %d YAML aliases", LF_YAML_MAX_ALIASES);
     node->kind = anchored->kind;
     node->text = anchored->text;
     node->children = anchored->children;

@@ -1,4 +1,7 @@
-/* A YAML document as a small tree with line numbers, read through libyaml within fixed limits. */
+/*
+ * A YAML document as a small tree with line numbers, read through libyaml within fixed limits. Merge keys ("<<") are
+ * applied. Top-level keys that start with "x-" or "." only hold anchors, as in Compose and GitLab, and are left out.
+ */
 #ifndef SUPPORT_YAML_TREE_H
 #define SUPPORT_YAML_TREE_H
 
@@ -8,7 +11,6 @@
 enum {
     LF_YAML_MAX_SIZE = 1 << 20,
     LF_YAML_MAX_DEPTH = 16,
-    LF_YAML_MAX_ALIASES = 100,
     LF_YAML_MAX_VALUES = 250000 /* with all that each alias stands for */
 };
 

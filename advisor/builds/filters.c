@@ -122,6 +122,14 @@ const lf_kernel_filter *lf_filter_against_device(const lf_inspection *build, con
     return against_device_arch(build, lf_device_arch(device));
 }
 
+const lf_kernel_filter *lf_filter_by_name(const lf_inspection *build)
+{
+    for (size_t i = 0; i < build->filter_count; i++)
+        if (goes_by(build->filters[i], BY_NAME))
+            return build->filters[i];
+    return NULL;
+}
+
 static bool keeps(lf_arena *arena, const lf_kernel_filter *filter, const lf_built_kernel *kernel)
 {
     if (goes_by(filter, BY_NAME)) {

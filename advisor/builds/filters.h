@@ -14,9 +14,11 @@ const lf_kernel_filter *lf_filter_beyond(const lf_list *filters, const lf_list *
 /* Whether any filter goes by device. `archs` gets the architectures that all such filters keep. */
 bool lf_filtered_devices(lf_arena *arena, const lf_inspection *build, lf_list *archs);
 
-/* Each of the next three gives the first such filter of the build, or NULL. */
+/* Each of the next four gives the first such filter of the build, or NULL. */
 /* One that goes by other devices. */
 const lf_kernel_filter *lf_filter_against_device(const lf_inspection *build, const lf_device *device);
+/* One that goes by name. */
+const lf_kernel_filter *lf_filter_by_name(const lf_inspection *build);
 /* One by name or target that would have left out this kernel of another build. */
 const lf_kernel_filter *lf_filter_against_kernel(lf_arena *arena, const lf_inspection *build,
                                                  const lf_built_kernel *kernel);

@@ -123,7 +123,6 @@ typedef struct baseline_reader {
     lf_field_reader in;
     lf_kernel_record blank;
     lf_map by_symbol, by_targets; /* modules */
-    bool versioned;
 } baseline_reader;
 
 /* Where the JSON itself has gone wrong, lf_json_finish has the better explanation. */
@@ -227,7 +226,6 @@ static lf_status read_version(baseline_reader *r)
 {
     const char *text = lf_read_scalar(&r->in);
     int64_t version;
-    r->versioned = true;
     if (lf_parse_count(text, &version) && version == LF_BASELINE_VERSION)
         return LF_OK;
     return REFUSE(r, "is a baseline of version %.20s, and this release reads %d", text, LF_BASELINE_VERSION);
@@ -273,8 +271,38 @@ bool lf_is_baseline(const char *head, size_t length)
     return length > 0 && *start == '{' && start[1 + strspn(start + 1, " \t\r\n")] == '"';
 }
 
+/* Other JSON has "schema" and "kernels" too. Returns NULL for a baseline, and otherwise what it is, or "". */
+static const char *other_document(const char *head)
+{
+    static const char *const kinds[] = {NULL,
+                                        "the report of {command:audit}",
+                                        "the report of {command:diff}",
+                                        "a report on launches",
+                                        "the report of {command:predict}",
+                                        "a record of {command:validate}",
+                                        "a description of devices",
+                                        "SARIF",
+                                        "a profile, which {command:audit} reads",
+                                        "a profile, which {command:audit} reads",
+                                        "Triton's metadata, which is read with the binary beside it",
+                                        "a notebook"};
+    static const lf_json_key keys[] = {LF_JSON_KEY("baseline"), LF_JSON_KEY("launch_count"), LF_JSON_KEY("passed"),
+        LF_JSON_KEY("results"), LF_JSON_KEY("rows"), LF_JSON_KEY("record"), LF_JSON_KEY("devices"), LF_JSON_KEY("runs"),
+        LF_JSON_KEY("traceEvents"), LF_JSON_KEY("rocprofiler-sdk-tool"), LF_JSON_KEY("num_warps"), LF_JSON_KEY("cells"), {0}};
+    lf_json_reader json = lf_json_start_text(head);
+    const char *kind = "";
+    lf_json_enter_object(&json);
+    for (int key; kind && (key = lf_json_member(&json, keys)) != LF_JSON_END; lf_json_skip(&json))
+        kind = !kinds[key] || !*kind ? kinds[key] : kind;
+    lf_json_finish(&json, LF_OK, &(bool){false}, NULL);
+    return kind;
+}
+
 lf_status lf_read_baseline(lf_build *build, lf_source *source, const char *path, lf_error *error)
 {
+    const char *kind = other_document(lf_source_head(source, &(size_t){0}));
+    if (kind)
+        return lf_fail_at(error, path, LF_UNKNOWN, "is %s%snot the JSON of {command:inspect}", kind, *kind ? ", and " : "");
     const lf_kernel_record *blank = lf_blank_record(build->arena);
     if (!blank)
         return lf_fail_memory(error);
@@ -284,7 +312,5 @@ lf_status lf_read_baseline(lf_build *build, lf_source *source, const char *path,
     lf_text_free(&r.in.scalar);
     LF_TRY(status);
     LF_TRY(lf_source_status(source, error));
-    if (cut_off)
-        return lf_fail_at(error, path, r.in.json.line, "the JSON is cut off");
-    return r.versioned ? LF_OK : lf_fail_at(error, path, LF_UNKNOWN, "is not the JSON of {command:inspect}");
+    return cut_off ? lf_fail_at(error, path, r.in.json.line, "the JSON is cut off") : LF_OK;
 }

@@ -45,6 +45,15 @@ static void watch_commands(lf_log *log, const char *line, sole_target *sole)
     }
 }
 
+static void watch_errors(lf_log *log, const char *line)
+{
+    if (log->failed || !lf_is_build_error(line))
+        return;
+    log->failed = true;
+    lf_build_problem(log->build, log->path, "the build failed on line %" PRId64 ", so kernels may be missing: %.300s",
+                     log->line, line);
+}
+
 /* The oldest of the NVIDIA devices that were named: code that runs on all of them is no newer. */
 static int64_t oldest_device(const lf_inspect_options *options)
 {
@@ -128,6 +137,7 @@ lf_status lf_read_log(lf_build *build, lf_source *source, const char *path, lf_e
         log.line = lf_source_line_number(source);
         log.unfinished = lf_source_line_unfinished(source);
         lf_trim(line);
+        watch_errors(&log, line);
         bool taken = false;
         for (size_t i = 0; i < LF_COUNT(parsers) && !taken; i++)
             taken = parsers[i](&log, line);

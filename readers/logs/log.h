@@ -22,6 +22,7 @@ typedef struct lf_log {
     const char *path;
     int64_t line;
     bool unfinished; /* the line has no ending, so it may be cut short */
+    bool failed;     /* a line has said that the build did */
     lf_list kernels; /* of lf_logged */
 
     struct {
@@ -48,6 +49,9 @@ lf_logged *lf_log_kernel(lf_log *log, const char *symbol, lf_vendor vendor, cons
 const char *lf_log_word(lf_log *log, const char *start, const char *ends);
 /* What follows `marker` anywhere in the line, or NULL. CI systems and build tools put their own prefixes before it. */
 const char *lf_log_after(const char *line, const char *marker);
+
+/* A compiler, linker or build tool says that it failed, so kernels may be missing. */
+bool lf_is_build_error(const char *line);
 
 /* Each returns true if the line was its own. */
 bool lf_log_ptxas_line(lf_log *log, const char *line);

@@ -5,6 +5,11 @@
 
 #include "model/fit.h"
 #include "support/format.h"
+#include "support/short_name.h"
+
+enum {
+    NAME_WIDTH = 100
+};
 
 static const lf_diff_check checks[LF_CHECK_COUNT] = {
     [LF_CHECK_LAUNCH] = {"launch", LF_SEVERITY_ERROR, "A launch no longer works"},
@@ -12,11 +17,14 @@ static const lf_diff_check checks[LF_CHECK_COUNT] = {
     [LF_CHECK_PTX_ONLY] = {"ptx_only", LF_SEVERITY_ERROR, "Only PTX is left for the device"},
     [LF_CHECK_BLOCKS] = {"blocks", LF_SEVERITY_ERROR, "An SM holds fewer blocks of a kernel"},
     [LF_CHECK_SPILLS] = {"spills", LF_SEVERITY_ERROR, "A kernel has begun to spill registers"},
+    [LF_CHECK_BUDGET] = {"budget", LF_SEVERITY_ERROR, "A kernel does not keep a budget of the policy"},
     [LF_CHECK_MORE_SPILLS] = {"more_spills", LF_SEVERITY_WARNING, "A kernel spills more, or a new one spills"},
     [LF_CHECK_STACK] = {"stack", LF_SEVERITY_WARNING,
                         "A kernel has begun to use a stack, or more of one that may be spills"},
     [LF_CHECK_MAX_BLOCK] = {"max_block", LF_SEVERITY_WARNING,
                             "The largest block fell, and the block in use is not known"},
+    [LF_CHECK_CLUSTER] = {"cluster", LF_SEVERITY_WARNING, "A kernel's limits on clusters changed, and the launch in use is not known"},
+    [LF_CHECK_REPLACED] = {"replaced", LF_SEVERITY_WARNING, "A new kernel has less occupancy than each that is gone, of which it may be one"},
     [LF_CHECK_UNJUDGED] = {"unjudged", LF_SEVERITY_WARNING,
                            "A figure is missing, or the launch worked in neither build"},
     [LF_CHECK_IMPROVED] = {"improved", LF_SEVERITY_INFO, "A kernel gained blocks, or no longer spills"},
@@ -29,6 +37,14 @@ const lf_diff_check *lf_diff_check_at(size_t index)
     return index < LF_CHECK_COUNT ? &checks[index] : NULL;
 }
 
+static const char *former_name(lf_arena *arena, const lf_kernel_change *subject)
+{
+    const char *was = subject->before->kernel->name;
+    if (strcmp(lf_bare_name(arena, was), lf_bare_name(arena, subject->kernel->name)) == 0)
+        return "its parameters have changed";
+    return lf_arena_printf(arena, "it was %s", lf_short_name(arena, was, NAME_WIDTH));
+}
+
 void lf_add_change(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes, lf_check_id check,
                    const char *format, ...)
 {
@@ -37,6 +53,8 @@ void lf_add_change(lf_arena *arena, const lf_kernel_change *subject, lf_list *ch
     va_start(values, format);
     change.message = lf_arena_vprintf(arena, format, values);
     va_end(values);
+    if (subject->renamed)
+        change.message = lf_arena_printf(arena, "%s; %s", change.message, former_name(arena, subject));
     change.check = &checks[check];
     lf_list_add(arena, changes, &change, sizeof change);
 }
@@ -57,6 +75,13 @@ static void add_difference(const judge *j, lf_list *parts, const char *what, int
         lf_list_printf(j->arena, parts, "%s %" PRId64 " -> %" PRId64, what, before, after);
 }
 
+static void add_shapes(const judge *j, lf_list *parts, const char *what, lf_dim3 before, lf_dim3 after)
+{
+    if (lf_known(before.x) && lf_known(after.x) && !lf_shape_equal(before, after))
+        lf_list_printf(j->arena, parts, "%s %s -> %s", what, lf_format_shape(j->arena, before),
+                       lf_format_shape(j->arena, after));
+}
+
 /* "; registers 56 -> 104", or nothing. */
 static const char *causes(const judge *j)
 {
@@ -73,6 +98,7 @@ static const char *causes(const judge *j)
                    j->after->dynamic_smem);
     add_difference(j, &parts, "barriers", a->kernel->barriers, b->kernel->barriers);
     add_difference(j, &parts, "launch bounds", a->kernel->launch_bounds, b->kernel->launch_bounds);
+    add_shapes(j, &parts, "required block", a->kernel->required_block, b->kernel->required_block);
     add_difference(j, &parts, "wave size", a->kernel->wave_size, b->kernel->wave_size);
     if (lf_known(a->kernel->wave_size) && lf_known(b->kernel->wave_size) && a->kernel->cu_mode != b->kernel->cu_mode)
         lf_list_push(j->arena, &parts, b->kernel->cu_mode ? "mode WGP -> CU" : "mode CU -> WGP");
@@ -104,11 +130,6 @@ static const char *allowance(const judge *j)
     return words;
 }
 
-static bool block_is_guessed(const judge *j)
-{
-    return strcmp(j->subject->block_source, "fullest") == 0;
-}
-
 static const char *residency_words(const judge *j)
 {
     const lf_kernel_fit *a = j->before, *b = j->after;
@@ -117,27 +138,57 @@ static const char *residency_words(const judge *j)
     const char *old_block = lf_format_shape(j->arena, a->block), *new_block = lf_format_shape(j->arena, b->block);
     if (!lf_shape_equal(a->block, b->block))
         return lf_arena_printf(j->arena, "%s%s (%" PRId64 " x %s -> %" PRId64 " x %s %ss per %s)%s",
-                               block_is_guessed(j) ? "best " : "", occupancy, a->blocks_per_sm, old_block,
+                               strcmp(j->subject->block_source, "fullest") == 0 ? "best " : "", occupancy, a->blocks_per_sm, old_block,
                                b->blocks_per_sm, new_block, j->terms->thread, j->terms->sm, causes(j));
     return lf_arena_printf(j->arena, "%" PRId64 " -> %" PRId64 " %ss per %s at %s %ss (%s)%s", a->blocks_per_sm,
                            b->blocks_per_sm, j->terms->block, j->terms->sm, new_block, j->terms->thread, occupancy,
                            causes(j));
 }
 
+bool lf_launches_in_neither(const lf_kernel_change *subject)
+{
+    return subject->before && subject->after && subject->before->violation && subject->after->violation;
+}
+
+bool lf_needs_opt_in(const lf_violation *violation)
+{
+    return strcmp(violation->rule, "shared_memory_opt_in") == 0;
+}
+
+static const char *opt_in_hint(const lf_violation *violation)
+{
+    return lf_needs_opt_in(violation) ? "; if the program opts in, say so with --opt-in or the policy's opt_in" : "";
+}
+
+/* Returns whether the new build has an occupancy to compare. */
+static bool check_launch(const judge *j)
+{
+    const lf_violation *violation = j->after->violation ? j->after->violation : j->subject->new_demand;
+    if (j->subject->misfit)
+        REPORT(j, LF_CHECK_UNJUDGED, "launches in neither build at the block for all kernels, so it is compared at its own: %s",
+               j->subject->misfit->message);
+    if (lf_launches_in_neither(j->subject))
+        REPORT(j, LF_CHECK_UNJUDGED, "launches in neither build: %s", violation->message);
+    else if (violation)
+        REPORT(j, LF_CHECK_LAUNCH, "no longer launches: %s%s%s", violation->message, causes(j), opt_in_hint(violation));
+    return !j->after->violation;
+}
+
 /* By occupancy rather than blocks, which says the same at one block size and still makes sense when that changes. */
 static void check_residency(const judge *j)
 {
     const lf_kernel_fit *a = j->before, *b = j->after;
-    if (b->violation && a->violation)
-        REPORT(j, LF_CHECK_UNJUDGED, "launches in neither build: %s", b->violation->message);
-    else if (b->violation)
-        REPORT(j, LF_CHECK_LAUNCH, "no longer launches: %s%s", b->violation->message, causes(j));
-    else if (b->occupancy < a->occupancy)
+    const lf_dim3 required = b->kernel->kernel->required_block;
+    const bool guessed = j->subject->block_is_guessed && !j->subject->new_demand;
+    if (b->occupancy < a->occupancy)
         REPORT(j, LF_CHECK_BLOCKS, "%s%s", residency_words(j), lf_shape_equal(a->block, b->block) ? allowance(j) : "");
-    else if (block_is_guessed(j) && b->max_block < a->max_block)
+    else if (guessed && lf_known(required.x))
+        REPORT(j, LF_CHECK_MAX_BLOCK, "now requires a %s of %s %ss, and took any up to %" PRId64, j->terms->block,
+               lf_format_shape(j->arena, required), j->terms->thread, a->max_block);
+    else if (guessed && b->max_block < a->max_block)
         REPORT(j, LF_CHECK_MAX_BLOCK, "largest %s %" PRId64 " -> %" PRId64 " %ss%s", j->terms->block, a->max_block,
                b->max_block, j->terms->thread, causes(j));
-    else if (b->occupancy > a->occupancy)
+    else if (b->occupancy > a->occupancy && !j->subject->new_demand)
         REPORT(j, LF_CHECK_IMPROVED, "%s", residency_words(j));
 }
 
@@ -153,11 +204,11 @@ static int64_t spill_measure(const lf_built_kernel *kernel, size_t measure)
     return values[measure];
 }
 
-static const char *spill_words(const judge *j, const lf_built_kernel *kernel)
+const char *lf_spill_words(lf_arena *arena, const lf_built_kernel *kernel)
 {
     for (size_t i = 0; i < SPILL_MEASURES; i++)
         if (spill_measure(kernel, i) > 0)
-            return lf_arena_printf(j->arena, "%" PRId64 " %s", spill_measure(kernel, i), spill_units[i]);
+            return lf_arena_printf(arena, "%" PRId64 " %s", spill_measure(kernel, i), spill_units[i]);
     return "spill loads";
 }
 
@@ -173,7 +224,7 @@ static bool check_spill_growth(const judge *j, const lf_built_kernel *a, const l
         if (!lf_known(spill_measure(a, i)) || !lf_known(spill_measure(b, i)))
             continue;
         if (spill_measure(b, i) > spill_measure(a, i))
-            REPORT(j, LF_CHECK_MORE_SPILLS, "%" PRId64 " -> %s%s", spill_measure(a, i), spill_words(j, b), causes(j));
+            REPORT(j, LF_CHECK_MORE_SPILLS, "%" PRId64 " -> %s%s", spill_measure(a, i), lf_spill_words(j->arena, b), causes(j));
         return true;
     }
     return false;
@@ -186,7 +237,7 @@ static void check_spills(const judge *j)
     const int64_t spilled = lf_built_kernel_spills(a), spills = lf_built_kernel_spills(b);
     const bool stack_grew = lf_known(a->stack) && !a->dynamic_stack && (b->stack > a->stack || b->dynamic_stack);
     if (spilled == 0 && spills == 1)
-        REPORT(j, LF_CHECK_SPILLS, "now spills: %s%s", spill_words(j, b), causes(j));
+        REPORT(j, LF_CHECK_SPILLS, "now spills: %s%s", lf_spill_words(j->arena, b), causes(j));
     else if (a->stack == 0 && b->stack > 0 && !lf_known(spills))
         REPORT(j, LF_CHECK_SPILLS, "now has %s, for spills or local arrays%s", stack_words(j, b), causes(j));
     else if (spilled == 1 && spills == 0)
@@ -198,7 +249,7 @@ static void check_spills(const judge *j)
 }
 
 /* For a kernel without old figures. */
-static void check_added(const judge *j)
+static void check_added(const judge *j, const lf_kernel_fit *gone)
 {
     const lf_kernel_fit *fit = j->after;
     const char *news = j->before ? "has machine code now" : "is new";
@@ -206,8 +257,15 @@ static void check_added(const judge *j)
     if (fit->violation)
         REPORT(j, strcmp(j->subject->block_source, "option") == 0 ? LF_CHECK_UNJUDGED : LF_CHECK_LAUNCH,
                "%s, and does not launch: %s", news, fit->violation->message);
+    else if (j->subject->new_demand)
+        REPORT(j, LF_CHECK_LAUNCH, "%s, and does not launch: %s", news, j->subject->new_demand->message);
+    else if (!j->before && gone && fit->occupancy > 0 && fit->occupancy < gone->occupancy)
+        REPORT(j, LF_CHECK_REPLACED, "is new with occupancy %s, and may replace %s, which had %s and is gone",
+               lf_format_percent(j->arena, fit->occupancy),
+               gone->kernel->name ? lf_short_name(j->arena, gone->kernel->name, NAME_WIDTH) : "a kernel",
+               lf_format_percent(j->arena, gone->occupancy));
     else if (lf_built_kernel_spills(fit->kernel) == 1)
-        REPORT(j, LF_CHECK_MORE_SPILLS, "%s, and has %s", news, spill_words(j, fit->kernel));
+        REPORT(j, LF_CHECK_MORE_SPILLS, "%s, and has %s", news, lf_spill_words(j->arena, fit->kernel));
     else if (fit->occupancy > 0)
         REPORT(j, LF_CHECK_ADDED, "%s, with occupancy %s at %s %ss", news, lf_format_percent(j->arena, fit->occupancy),
                lf_format_shape(j->arena, fit->block), j->terms->thread);
@@ -220,23 +278,34 @@ bool lf_is_comparable(const lf_built_kernel *kernel)
     return lf_known(kernel->regs) && lf_known(kernel->kernel->static_smem);
 }
 
-void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes)
+/* Though only a warning, this fails the gate: the kernel may have become anything. */
+static void report_missing_figure(const judge *j)
+{
+    lf_kernel_change failure = *j->subject;
+    failure.fails = true;
+    lf_add_change(j->arena, &failure, j->changes, LF_CHECK_UNJUDGED, "its registers or %s are missing from the %s build",
+                  j->terms->shared_memory, lf_is_comparable(j->after->kernel) ? "old" : "new");
+}
+
+void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, const lf_kernel_fit *gone, lf_list *changes)
 {
     const judge j = {arena,           subject,        changes,
                      subject->before, subject->after, lf_device_terms(subject->device, subject->kernel->kernel)};
     const bool was_ptx = j.before && j.before->kernel->target->code == LF_CODE_PTX;
     const bool is_ptx = j.after->kernel->target->code == LF_CODE_PTX;
-    if (!j.before || (was_ptx && !is_ptx)) {
-        check_added(&j);
-    } else if (is_ptx) {
+    if (is_ptx && j.before) {
         if (!was_ptx)
             REPORT(&j, LF_CHECK_PTX_ONLY, "has only PTX now (%s), so the driver decides its resources",
                    j.after->kernel->target->arch ? j.after->kernel->target->arch : "of no known target");
-    } else if (!lf_is_comparable(j.before->kernel) || !lf_is_comparable(j.after->kernel)) {
-        REPORT(&j, LF_CHECK_UNJUDGED, "its registers or %s are missing from the %s build", j.terms->shared_memory,
-               lf_is_comparable(j.after->kernel) ? "old" : "new");
+        check_launch(&j);
+    } else if (!is_ptx && (!lf_is_comparable(j.after->kernel) ||
+                           (j.before && !was_ptx && !lf_is_comparable(j.before->kernel)))) {
+        report_missing_figure(&j);
+    } else if (!j.before || was_ptx) {
+        check_added(&j, gone);
     } else {
-        check_residency(&j);
+        if (check_launch(&j))
+            check_residency(&j);
         check_spills(&j);
     }
 }

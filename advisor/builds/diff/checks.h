@@ -20,6 +20,10 @@ typedef struct lf_kernel_change {
     const lf_built_kernel *kernel;       /* the new one, or else the old */
     const lf_kernel_fit *before, *after; /* NULL on the side that lacks the kernel */
     const char *block_source;            /* "required", "policy", "option", "launch_bounds" or "fullest" */
+    bool block_is_guessed; /* neither the user nor the old build gave it */
+    bool renamed;
+    const lf_violation *new_demand; /* what stops the new build's launch unless its caller changes too, or NULL */
+    const lf_violation *misfit; /* why the block for all kernels was passed over, or NULL */
     const char *message;
     const char *waiver; /* its reason, or NULL */
     bool fails;
@@ -31,9 +35,12 @@ typedef enum lf_check_id {
     LF_CHECK_PTX_ONLY,
     LF_CHECK_BLOCKS,
     LF_CHECK_SPILLS,
+    LF_CHECK_BUDGET,
     LF_CHECK_MORE_SPILLS,
     LF_CHECK_STACK,
     LF_CHECK_MAX_BLOCK,
+    LF_CHECK_CLUSTER,
+    LF_CHECK_REPLACED,
     LF_CHECK_UNJUDGED,
     LF_CHECK_IMPROVED,
     LF_CHECK_ADDED,
@@ -44,8 +51,16 @@ typedef enum lf_check_id {
 /* It has the figures that its occupancy depends on. */
 bool lf_is_comparable(const lf_built_kernel *kernel);
 
-/* These append copies of `subject`, an lf_kernel_change that lacks only its check and message. */
-void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes);
+bool lf_launches_in_neither(const lf_kernel_change *subject);
+bool lf_needs_opt_in(const lf_violation *violation);
+/* "16 bytes of spill stores", for a kernel that spills. */
+const char *lf_spill_words(lf_arena *arena, const lf_built_kernel *kernel);
+
+/*
+ * These append copies of `subject`, an lf_kernel_change that lacks only its check and message. `gone` is the kernel of
+ * least occupancy that the new build has lost, or NULL.
+ */
+void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, const lf_kernel_fit *gone, lf_list *changes);
 LF_PRINTF(5)
 void lf_add_change(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes, lf_check_id check,
                    const char *format, ...);

@@ -8,6 +8,7 @@ typedef struct lf_device_diff {
     const lf_device *device;
     int64_t compared, added, removed; /* kernels */
     int64_t failures;                 /* changes */
+    bool regressed; /* some change is an error, which is a verdict even if nothing could be compared */
 } lf_device_diff;
 
 typedef struct lf_build_diff {
@@ -19,20 +20,22 @@ typedef struct lf_build_diff {
 } lf_build_diff;
 
 typedef struct lf_diff_options {
-    const lf_device *const *devices; /* with none, those that the old build was read for, or else its architectures */
+    const lf_device *const *devices; /* with none, those that the old build was read for, or else all architectures */
     size_t device_count;
     lf_dim3 block; /* for kernels that neither require a block nor have one in the policy */
     int64_t dynamic_smem;
     const lf_diff_policy *policy; /* or NULL */
     bool strict;                  /* warnings fail too */
     lf_list names;                /* as in lf_usage_options */
+    const char *arch; /* the only target that the old build was read for, or NULL */
+    bool opt_in; /* the program opts in to more shared memory, unless the policy says otherwise */
 } lf_diff_options;
 
 /*
  * Read the new build with `every_target`, so that a kernel that lost its code for a device is not taken for one that
- * was removed. Both builds and the devices must outlive the result. It is an LF_ERROR_INPUT if a build has problems, if
- * its filters could hide a regression, or if there is nothing at all to compare. The options and the old build's
- * filters by device, target and name say what is compared; the new build's filters must keep all of that.
+ * was removed. Both builds and the devices must outlive the result. It is an LF_ERROR_INPUT if some of what the options
+ * ask about cannot be judged: a build has problems or a filter that hides it, or a device, a name or an entry of the
+ * policy finds nothing.
  */
 lf_status lf_diff_builds(lf_arena *arena, const lf_catalog *catalog, const lf_inspection *before,
                          const lf_inspection *after, const lf_diff_options *options, lf_build_diff *diff,

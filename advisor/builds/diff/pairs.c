@@ -2,12 +2,11 @@
 
 #include <string.h>
 
+#include "advisor/builds/diff/kinship.h"
 #include "advisor/builds/inspection.h"
-#include "advisor/builds/name_matching.h"
 #include "support/demangle.h"
 #include "support/map.h"
 #include "support/number.h"
-#include "support/short_name.h"
 #include "support/text.h"
 
 typedef struct candidate {
@@ -15,6 +14,7 @@ typedef struct candidate {
     const char *name;
     int64_t preference;
     const struct candidate *partner;
+    bool renamed;   /* it has partners of other names */
     bool inferred;  /* from its machine code for other devices */
     bool duplicate; /* of a kernel of the other build, in name and resources */
 } candidate;
@@ -41,10 +41,10 @@ static const char *stable_name(lf_arena *arena, const lf_built_kernel *kernel)
 typedef struct pairing {
     lf_arena *arena, *scratch;
     const lf_device *device;
-    const lf_list *names;
+    lf_map known[2]; /* every name of each build, with the candidate that the device prefers */
+    lf_list sides[2], pairs;
 } pairing;
 
-/* `known` gets every name of the build, each with the candidate that the device prefers. */
 static lf_list candidates_of(const pairing *p, const lf_inspection *build, lf_map *known)
 {
     lf_list kernels = {0}, all = {0}, preferred = {0};
@@ -53,8 +53,6 @@ static lf_list candidates_of(const pairing *p, const lf_inspection *build, lf_ma
     lf_infer_ptx(p->arena, &kernels, p->device);
     for (size_t i = 0; i < kernels.count; i++) {
         const lf_built_kernel *kernel = kernels.items[i];
-        if (!lf_passes_names(p->names, kernel))
-            continue;
         const candidate fresh = {.kernel = kernel,
                                  .name = stable_name(p->scratch, kernel),
                                  .preference = lf_build_preference(kernel, p->device),
@@ -73,22 +71,18 @@ static lf_list candidates_of(const pairing *p, const lf_inspection *build, lf_ma
     return preferred;
 }
 
-/*
- * One name can have many builds: a Triton kernel has one for each configuration. Those that agree most are paired
- * first. Last comes a kernel whose parameters changed, if no overload makes that a guess.
- */
+/* One name can have many builds, as a Triton kernel has one for each configuration. Those that agree most go first. */
 typedef enum agreement {
     SAME_RESOURCES,
     SAME_LAUNCH,
     SAME_BLOCK,
-    SAME_NAME,
-    SAME_BARE_NAME
+    SAME_NAME
 } agreement;
 
-static void make_key(lf_arena *arena, lf_text *key, const candidate *each, agreement level)
+static void make_key(lf_text *key, const candidate *each, agreement level)
 {
     lf_text_clear(key);
-    lf_text_add(key, level == SAME_BARE_NAME ? lf_bare_name(arena, each->name) : each->name);
+    lf_text_add(key, each->name);
     const lf_fingerprint resources = lf_fingerprint_of(each->kernel);
     if (level == SAME_RESOURCES)
         lf_text_append(key, &resources, sizeof resources);
@@ -104,8 +98,6 @@ typedef struct group {
 
 static void pair_within(const lf_list alike[2], agreement level)
 {
-    if (level == SAME_BARE_NAME && (alike[0].count != 1 || alike[1].count != 1))
-        return;
     for (size_t side = 0; side < 2; side++) {
         const lf_list *others = &alike[1 - side];
         for (size_t i = 0; i < alike[side].count; i++) {
@@ -126,7 +118,7 @@ static void pair_at(lf_arena *arena, const lf_list sides[2], agreement level)
             const candidate *each = sides[side].items[i];
             if (each->partner)
                 continue;
-            make_key(arena, &key, each, level);
+            make_key(&key, each, level);
             group *alike = lf_map_get(&by_key, lf_text_string(&key), key.length);
             if (!alike && (alike = lf_list_add(arena, &groups, &(group){0}, sizeof(group))))
                 lf_map_put(arena, &by_key, lf_text_string(&key), key.length, alike);
@@ -141,38 +133,101 @@ static void pair_at(lf_arena *arena, const lf_list sides[2], agreement level)
     lf_text_free(&key);
 }
 
-lf_list lf_pair_kernels(lf_arena *arena, const lf_inspection *before, const lf_inspection *after,
-                        const lf_device *device, const lf_list *names)
+/* Those whose names the other build lacks. Of identical copies, one stands for all. */
+static lf_list strangers_of(pairing *p, size_t side)
 {
-    lf_list pairs = {0};
-    lf_arena *scratch = lf_arena_new();
-    if (!scratch) {
-        lf_arena_set_failed(arena);
-        return pairs;
+    lf_list strangers = {0};
+    lf_map seen = {0};
+    lf_text key = {0};
+    for (size_t i = 0; i < p->sides[side].count; i++) {
+        candidate *each = p->sides[side].items[i];
+        if (lf_map_get(&p->known[!side], each->name, strlen(each->name)))
+            continue;
+        make_key(&key, each, SAME_RESOURCES);
+        each->duplicate = lf_map_get(&seen, lf_text_string(&key), key.length) != NULL;
+        lf_map_put(p->scratch, &seen, lf_text_string(&key), key.length, each);
+        if (!each->duplicate)
+            lf_list_push(p->scratch, &strangers, each);
     }
-    lf_map old_names = {0}, new_names = {0};
-    const pairing p = {arena, scratch, device, names};
-    const lf_list sides[2] = {candidates_of(&p, before, &old_names), candidates_of(&p, after, &new_names)};
-    for (agreement level = SAME_RESOURCES; level <= SAME_BARE_NAME; level++)
-        pair_at(scratch, sides, level);
+    if (key.failed)
+        lf_arena_set_failed(p->scratch);
+    lf_text_free(&key);
+    return strangers;
+}
 
-    /* That a template is now instantiated in one file more or less is no change. */
-    for (size_t i = 0; i < sides[1].count; i++) {
-        const candidate *each = sides[1].items[i];
+static void pair_renamed(pairing *p)
+{
+    const lf_list strangers[2] = {strangers_of(p, 0), strangers_of(p, 1)};
+    lf_list names[2] = {0};
+    for (size_t side = 0; side < 2 && strangers[0].count > 0 && strangers[1].count > 0; side++)
+        for (size_t i = 0; i < strangers[side].count; i++)
+            lf_list_push(p->scratch, &names[side], LF_ITEMS(candidate, strangers[side])[i]->name);
+    const lf_list kinships = lf_find_kinships(p->scratch, names);
+    for (size_t i = 0; i < kinships.count; i++) {
+        const lf_kinship *kinship = kinships.items[i];
+        candidate *old = strangers[0].items[kinship->index[0]], *heir = strangers[1].items[kinship->index[1]];
+        old->renamed = heir->renamed = true;
+        const lf_kernel_pair pair = {old->kernel, heir->kernel, old->kernel, heir->kernel, .renamed = true};
+        lf_list_add(p->arena, &p->pairs, &pair, sizeof pair);
+    }
+}
+
+/* By family, the candidate that the device prefers among the new build's kernels whose names are new. */
+static lf_map new_families(const pairing *p, const lf_inspection *after)
+{
+    lf_map families = {0};
+    for (size_t i = 0; i < after->kernel_count; i++) {
+        const char *name = stable_name(p->scratch, after->kernels[i]);
+        const candidate *each = lf_map_get(&p->known[1], name, strlen(name));
+        if (!each || lf_map_get(&p->known[0], name, strlen(name)))
+            continue;
+        const char *family = lf_family_name(p->scratch, name);
+        const candidate *best = lf_map_get(&families, family, strlen(family));
+        if (!best || each->preference > best->preference)
+            lf_map_put(p->scratch, &families, family, strlen(family), each);
+    }
+    return families;
+}
+
+/* That a template is now instantiated in one file more or less is no change. */
+static void add_the_rest(pairing *p, const lf_inspection *after)
+{
+    for (size_t i = 0; i < p->sides[1].count; i++) {
+        const candidate *each = p->sides[1].items[i];
         const lf_built_kernel *old = each->partner ? each->partner->kernel : NULL;
-        const lf_kernel_pair pair = {old, each->kernel, old ? old : each->kernel, each->kernel, false};
-        if (old || !(each->duplicate || each->inferred))
-            lf_list_add(arena, &pairs, &pair, sizeof pair);
+        const lf_kernel_pair pair = {old, each->kernel, old ? old : each->kernel, each->kernel, false, false};
+        if (old || !(each->duplicate || each->inferred || each->renamed))
+            lf_list_add(p->arena, &p->pairs, &pair, sizeof pair);
     }
-    for (size_t i = 0; i < sides[0].count; i++) {
-        const candidate *each = sides[0].items[i], *successor = lf_map_get(&new_names, each->name, strlen(each->name));
-        const lf_kernel_pair pair = {each->kernel, NULL, each->kernel, each->kernel,
-                                     successor && successor->preference == 0};
-        if (!each->partner && !each->duplicate)
-            lf_list_add(arena, &pairs, &pair, sizeof pair);
+    const lf_map families = new_families(p, after);
+    for (size_t i = 0; i < p->sides[0].count; i++) {
+        const candidate *each = p->sides[0].items[i];
+        if (each->partner || each->duplicate || each->renamed)
+            continue;
+        const char *family = lf_family_name(p->scratch, each->name);
+        const candidate *heir = lf_map_get(&p->known[1], each->name, strlen(each->name));
+        heir = heir ? heir : lf_map_get(&families, family, strlen(family));
+        const lf_kernel_pair pair = {each->kernel, NULL, each->kernel, each->kernel, heir && heir->preference == 0, false};
+        lf_list_add(p->arena, &p->pairs, &pair, sizeof pair);
     }
-    if (lf_arena_failed(scratch))
+}
+
+lf_list lf_pair_kernels(lf_arena *arena, const lf_inspection *before, const lf_inspection *after,
+                        const lf_device *device)
+{
+    pairing p = {.arena = arena, .scratch = lf_arena_new(), .device = device};
+    if (!p.scratch) {
         lf_arena_set_failed(arena);
-    lf_arena_free(scratch);
-    return pairs;
+        return p.pairs;
+    }
+    p.sides[0] = candidates_of(&p, before, &p.known[0]);
+    p.sides[1] = candidates_of(&p, after, &p.known[1]);
+    for (agreement level = SAME_RESOURCES; level <= SAME_NAME; level++)
+        pair_at(p.scratch, p.sides, level);
+    pair_renamed(&p);
+    add_the_rest(&p, after);
+    if (lf_arena_failed(p.scratch))
+        lf_arena_set_failed(arena);
+    lf_arena_free(p.scratch);
+    return p.pairs;
 }

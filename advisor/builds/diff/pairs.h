@@ -9,10 +9,11 @@ typedef struct lf_kernel_pair {
     const lf_built_kernel *before, *after; /* one may be NULL */
     const lf_built_kernel *first, *last;   /* the same, but each stands in for the other where that is NULL */
     bool built_for_others;                 /* `after` is NULL, but the new build has the kernel for other devices */
+    bool renamed;                          /* its template arguments, parameters or namespace have changed */
 } lf_kernel_pair;
 
-/* The pairs of the kernels that the device loads and that pass `names`: see lf_passes_names. */
+/* The pairs of the kernels that the device loads. A kernel that was renamed can be in several. */
 lf_list lf_pair_kernels(lf_arena *arena, const lf_inspection *before, const lf_inspection *after,
-                        const lf_device *device, const lf_list *names);
+                        const lf_device *device);
 
 #endif

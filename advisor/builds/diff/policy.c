@@ -57,7 +57,7 @@ static lf_status read_number(const policy_loader *l, const lf_yaml *map, const c
     *value = LF_UNKNOWN;
     if (node && (!parse(node->text, value) || *value > INT32_MAX))
         return FAIL(l, node, "%s is '%s', and must be %s", key, node->text,
-                    parse == lf_parse_size ? "a size such as 48K" : "a whole number");
+                    parse == lf_parse_size ? "a size such as 48K" : parse == lf_parse_switch ? "true or false" : "a whole number");
     return LF_OK;
 }
 
@@ -119,31 +119,87 @@ static lf_status read_checks(const policy_loader *l, const lf_yaml *node, lf_lis
     return LF_OK;
 }
 
-static lf_status read_rule(const policy_loader *l, const lf_yaml *map, bool waiver, lf_policy_rule *rule)
+/* A bare 0.5 could mean half or 0.5%. */
+static lf_status read_percent(const policy_loader *l, const lf_yaml *map, const char *key, double *fraction)
 {
-    static const char *const launch_keys[] = {"kernel", "devices", "block", "dynamic_smem", NULL};
-    static const char *const waiver_keys[] = {"kernel", "devices", "checks", "min_blocks", "reason", NULL};
-    const char *name = NULL;
-    LF_TRY(check_keys(l, map, waiver ? waiver_keys : launch_keys));
-    LF_TRY(read_text(l, map, "kernel", &name));
-    *rule = (lf_policy_rule){.line = map->line, .kernel = lf_want_name(l->arena, name)};
-    LF_TRY(read_devices(l, lf_yaml_member(map, "devices"), &rule->devices));
-    LF_TRY(read_checks(l, lf_yaml_member(map, "checks"), &rule->checks));
-    LF_TRY(read_block(l, map, &rule->block));
-    LF_TRY(read_number(l, map, "dynamic_smem", lf_parse_size, &rule->dynamic_smem));
-    LF_TRY(read_number(l, map, "min_blocks", lf_parse_count, &rule->min_blocks));
-    if (!waiver && !lf_known(rule->block.x) && !lf_known(rule->dynamic_smem))
-        return FAIL(l, map, "this entry needs a 'block' or a 'dynamic_smem'");
-    return waiver ? read_text(l, map, "reason", &rule->reason) : LF_OK;
+    const lf_yaml *node = lf_yaml_member(map, key);
+    double percent = 0;
+    const char *rest = node ? lf_scan_real(node->text, &percent) : NULL;
+    *fraction = node ? percent / 100 : LF_UNKNOWN;
+    if (node && (!rest || percent > 100 || (*rest ? strcmp(lf_skip_spaces(rest), "%") != 0 : percent <= 1)))
+        return FAIL(l, node, "%s is '%s', and must be a percentage such as 50%%", key, node->text);
+    return LF_OK;
 }
 
-static lf_status read_rules(const policy_loader *l, const lf_yaml *list, bool waivers, lf_list *rules)
+static lf_status read_launch(const policy_loader *l, const lf_yaml *map, lf_policy_rule *rule)
 {
+    LF_TRY(read_block(l, map, &rule->block));
+    LF_TRY(read_number(l, map, "dynamic_smem", lf_parse_size, &rule->dynamic_smem));
+    LF_TRY(read_number(l, map, "opt_in", lf_parse_switch, &rule->opt_in));
+    if (!lf_known(rule->block.x) && !lf_known(rule->dynamic_smem) && !lf_known(rule->opt_in))
+        return FAIL(l, map, "this entry needs a 'block', a 'dynamic_smem' or an 'opt_in'");
+    return LF_OK;
+}
+
+static lf_status read_budget(const policy_loader *l, const lf_yaml *map, lf_policy_rule *rule)
+{
+    lf_budget *budget = &rule->budget;
+    LF_TRY(read_number(l, map, "spills", lf_parse_switch, &budget->spills));
+    LF_TRY(read_number(l, map, "min_blocks", lf_parse_count, &budget->min_blocks));
+    LF_TRY(read_percent(l, map, "min_occupancy", &budget->min_occupancy));
+    LF_TRY(read_number(l, map, "max_regs", lf_parse_count, &budget->max_regs));
+    LF_TRY(read_number(l, map, "max_smem", lf_parse_size, &budget->max_smem));
+    LF_TRY(read_number(l, map, "max_stack", lf_parse_size, &budget->max_stack));
+    if (budget->spills == 1)
+        return FAIL(l, lf_yaml_member(map, "spills"),
+                    "spills can only be false; to exempt a kernel from another budget, waive its check 'budget'");
+    if (!lf_known(budget->spills) && !lf_known(budget->min_blocks) && budget->min_occupancy < 0 &&
+        !lf_known(budget->max_regs) && !lf_known(budget->max_smem) && !lf_known(budget->max_stack))
+        return FAIL(l, map, "this entry needs a limit, such as `spills: false` or `min_blocks: 2`");
+    return LF_OK;
+}
+
+static lf_status read_waiver(const policy_loader *l, const lf_yaml *map, lf_policy_rule *rule)
+{
+    LF_TRY(read_checks(l, lf_yaml_member(map, "checks"), &rule->checks));
+    LF_TRY(read_number(l, map, "min_blocks", lf_parse_count, &rule->min_blocks));
+    return read_text(l, map, "reason", &rule->reason);
+}
+
+static const struct {
+    const char *list, *name, *keys[9];
+    lf_status (*read)(const policy_loader *l, const lf_yaml *map, lf_policy_rule *rule);
+} entry_kinds[] = {
+    [LF_ENTRY_LAUNCH] = {"kernels", "launch", {"kernel", "devices", "block", "dynamic_smem", "opt_in"}, read_launch},
+    [LF_ENTRY_BUDGET] = {"budgets", "budget", {"kernel", "devices", "spills", "min_blocks", "min_occupancy", "max_regs", "max_smem", "max_stack"}, read_budget},
+    [LF_ENTRY_WAIVER] = {"waivers", "waiver", {"kernel", "devices", "checks", "min_blocks", "reason"}, read_waiver},
+};
+
+const char *lf_entry_name(lf_entry_kind kind)
+{
+    return entry_kinds[kind].name;
+}
+
+static lf_status read_rule(const policy_loader *l, const lf_yaml *map, lf_policy_rule *rule)
+{
+    const char *name = "*";
+    LF_TRY(check_keys(l, map, entry_kinds[rule->kind].keys));
+    if (rule->kind != LF_ENTRY_BUDGET || lf_yaml_member(map, "kernel"))
+        LF_TRY(read_text(l, map, "kernel", &name));
+    rule->line = map->line;
+    rule->kernel = lf_want_name(l->arena, name);
+    LF_TRY(read_devices(l, lf_yaml_member(map, "devices"), &rule->devices));
+    return entry_kinds[rule->kind].read(l, map, rule);
+}
+
+static lf_status read_rules(const policy_loader *l, const lf_yaml *root, lf_entry_kind kind, lf_list *rules)
+{
+    const lf_yaml *list = lf_yaml_member(root, entry_kinds[kind].list);
     if (list && list->kind != LF_YAML_LIST && list->kind != LF_YAML_NULL)
         return FAIL(l, list, "%s must be a list, whose entries start like `- kernel: NAME`", list->key);
     for (size_t i = 0; list && i < list->children.count; i++) {
-        lf_policy_rule rule;
-        LF_TRY(read_rule(l, list->children.items[i], waivers, &rule));
+        lf_policy_rule rule = {.kind = kind, .index = rules->count};
+        LF_TRY(read_rule(l, list->children.items[i], &rule));
         lf_list_add(l->arena, rules, &rule, sizeof rule);
     }
     return LF_OK;
@@ -151,7 +207,7 @@ static lf_status read_rules(const policy_loader *l, const lf_yaml *list, bool wa
 
 static lf_status read_policy(const policy_loader *l, lf_source *source, lf_diff_policy *policy)
 {
-    static const char *const keys[] = {"format", "block", "kernels", "waivers", NULL};
+    static const char *const keys[] = {"format", "block", "kernels", "budgets", "waivers", NULL};
     const lf_yaml *root = NULL;
     int64_t format;
     LF_TRY(lf_yaml_read(l->arena, source, &root, l->error));
@@ -162,8 +218,9 @@ static lf_status read_policy(const policy_loader *l, lf_source *source, lf_diff_
         return FAIL(l, version, "this is format '%s', and this release reads %d", version->text, LF_POLICY_FORMAT);
     LF_TRY(check_keys(l, root, keys));
     LF_TRY(read_block(l, root, &policy->block));
-    LF_TRY(read_rules(l, lf_yaml_member(root, "kernels"), false, &policy->rules));
-    return read_rules(l, lf_yaml_member(root, "waivers"), true, &policy->rules);
+    for (lf_entry_kind kind = LF_ENTRY_LAUNCH; kind <= LF_ENTRY_WAIVER; kind++)
+        LF_TRY(read_rules(l, root, kind, &policy->rules));
+    return LF_OK;
 }
 
 lf_status lf_read_diff_policy(lf_arena *arena, const lf_catalog *catalog, lf_buffers buffers, const char *path,
@@ -178,20 +235,20 @@ lf_status lf_read_diff_policy(lf_arena *arena, const lf_catalog *catalog, lf_buf
 }
 
 /* By architecture, since all of its products load the same code and hold the same blocks per SM. */
-bool lf_rule_covers(const lf_policy_rule *rule, const lf_built_kernel *kernel, const lf_device *device)
+bool lf_rule_is_for(const lf_policy_rule *rule, const lf_device *device)
 {
     bool named = rule->devices.count == 0;
     for (size_t i = 0; i < rule->devices.count; i++)
         named |= strcmp(lf_device_arch(rule->devices.items[i]), lf_device_arch(device)) == 0;
-    return named && lf_name_likeness(&rule->kernel, kernel) != LF_LIKE_NOTHING;
+    return named;
 }
 
 bool lf_rule_waives(const lf_policy_rule *rule, const lf_kernel_change *change)
 {
-    bool named = rule->checks.count == 0;
+    bool named = rule->checks.count == 0 && change->check != lf_diff_check_at(LF_CHECK_BUDGET);
     for (size_t i = 0; i < rule->checks.count; i++)
         named |= rule->checks.items[i] == change->check;
     const bool within =
         !lf_known(rule->min_blocks) || (change->after && change->after->blocks_per_sm >= rule->min_blocks);
-    return rule->reason && named && within && lf_rule_covers(rule, change->kernel, change->device);
+    return rule->kind == LF_ENTRY_WAIVER && named && within;
 }
