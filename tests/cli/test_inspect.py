@@ -152,13 +152,13 @@ def saved(*flags, log=LOG):
     return run("inspect", "-", "--format", "json", *flags, stdin=log).stdout
 
 
-def test_a_baseline_of_some_names_gates_those_alone(diff):
+def test_a_baseline_of_some_names_gates_those_alone_only_if_asked(diff):
     baseline = saved("-k", "lean")
     for builds in ((baseline, LOG), (saved(log=baseline), LOG)):
-        report = json.loads(diff(*builds, "--format", "json", status=0).stdout)
-        assert report["changes"] == [] and any("filtered by kernel lean" in note for note in report["notes"])
+        assert "filtered by kernel lean, which hides heavy" in diff(*builds, status=2).stderr
+        assert json.loads(diff(*builds, "-k", "lean", "--format", "json", status=0).stdout)["changes"] == []
     grown = LOG.replace("Used 24", "Used 104") + entry("_Z6leanerPf", 24)
-    changes = json.loads(diff(baseline, grown, "--format", "json").stdout)["changes"]
+    changes = json.loads(diff(baseline, grown, "-k", "lean", "--format", "json").stdout)["changes"]
     assert [(c["check"], c["severity"]) for c in changes] == [("blocks", "error"), ("added", "info")]
 
 
@@ -260,8 +260,8 @@ def test_a_report_does_not_replace_its_input(diff, tmp_path):
 
 
 def test_filters_that_match_nothing_say_so(diff):
-    report = diff(LOG, LOG, "-k", "lean", "-k", "haevy", status=0).stdout
-    assert "matches 'haevy'" in report and "matches 'lean'" not in report
+    refusal = diff(LOG, LOG, "-k", "lean", "-k", "haevy", status=2).stderr
+    assert "--kernel 'haevy', which matches no kernel" in refusal and "did you mean 'heavy'" in refusal
     for flags in (("-k", "absent"), ("--min-regs", "200")):
         assert "none passes the filters" in run("inspect", "-", *flags, stdin=LOG).stdout
     assert "is not one target" in run("inspect", "-", "--arch", "sm_80,sm_90", stdin=LOG, status=2).stderr

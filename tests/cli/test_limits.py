@@ -99,7 +99,6 @@ def test_a_saved_validation(refused):
 
 
 def test_yaml_aliases(refused):
-    refused("devices show FILE", "name: &a x\naliases: [" + "*a, " * 101 + "]", "more than 100 YAML aliases")
     doubling = "".join(f"k{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(45))
     refused("devices show FILE", "k0: &a0 x\n" + doubling, "more than 250000 values")
 

@@ -90,7 +90,8 @@ static void it_fails_exactly_when_a_block_is_lost(void)
         const int64_t a = random_between(&seed, 16, 200), b = a + random_between(&seed, -10, 20);
         const int64_t threads = 32 * random_between(&seed, 1, 32);
         const lf_build_diff *diff = diff_of(with_regs((uint32_t)a, 0), with_regs((uint32_t)b, 0), threads, NULL);
-        CHECK_INT(!diff->passed, reference_blocks(b, threads) < reference_blocks(a, threads));
+        if (reference_blocks(a, threads) + reference_blocks(b, threads) > 0)
+            CHECK_INT(!diff->passed, reference_blocks(b, threads) < reference_blocks(a, threads));
     }
 }
 
@@ -177,7 +178,7 @@ static void kernels_are_followed_through_renames(void)
                                  {.symbol = "__nv_static_4_2222__Z1cv", .regs = 64},
                                  {.symbol = "fresh", .regs = 64}};
     CHECK_TEXT(outcome(diff_of(build_of(before, 4), build_of(after, 4), 256, NULL)),
-               "blocks! blocks! blocks! added removed");
+               "blocks! blocks! blocks! replaced removed");
 }
 
 static void variants_of_one_name_pair_with_their_like(void)

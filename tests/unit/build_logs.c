@@ -135,10 +135,10 @@ static void remarks(void)
 static void useless_text_is_explained(void)
 {
     CHECK_CONTAINS(refusal_of(text_blob("make: nothing to be done\n")), "-Xptxas -v");
-    CHECK_CONTAINS(refusal_of(text_blob("{\"schema\": 2, \"kernels\": []}")), "version 2");
-    CHECK_CONTAINS(refusal_of(text_blob("{\"schema\": 1, \"kernels\": [{\"name\": \"k\"}]}")), "not the JSON of");
-    CHECK_CONTAINS(refusal_of(text_blob("{\"schema\": 1,\n\"kernels\": [{\"regs\": \"9\"}]}")), ":2: \"regs\" must be");
-    CHECK_CONTAINS(refusal_of(text_blob("{\"schema\": 1, \"kernels\": [{\"symbol\": \"k\"}")), "cut off");
+    CHECK_CONTAINS(refusal_of(text_blob("{\"baseline\": 2, \"kernels\": []}")), "version 2");
+    CHECK_CONTAINS(refusal_of(text_blob("{\"baseline\": 1, \"kernels\": [{\"name\": \"k\"}]}")), "not the JSON of");
+    CHECK_CONTAINS(refusal_of(text_blob("{\"baseline\": 1,\n\"kernels\": [{\"regs\": \"9\"}]}")), ":2: \"regs\" must be");
+    CHECK_CONTAINS(refusal_of(text_blob("{\"baseline\": 1, \"kernels\": [{\"symbol\": \"k\"}")), "cut off");
 }
 
 TEST_SUITE(build_logs, TEST(device_functions_are_charged_to_no_kernel), TEST(the_linker_has_the_last_word),

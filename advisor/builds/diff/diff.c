@@ -99,7 +99,8 @@ static void keep_changes(build_comparison *c, const lf_list *rules, const lf_lis
         lf_map_put(c->arena, &c->reported, key, strlen(key), change);
         apply_waivers(c, rules, change);
         tally->failures += change->fails;
-        tally->regressed |= change->check->severity == LF_SEVERITY_ERROR && (change->fails || change->before);
+        const bool by_old_build = change->before && change->check != lf_diff_check_at(LF_CHECK_BUDGET);
+        tally->regressed |= change->check->severity == LF_SEVERITY_ERROR && (change->fails || by_old_build);
         lf_list_push(c->arena, &c->changes, change);
     }
 }
@@ -169,7 +170,7 @@ static lf_status compare_on(build_comparison *c, const lf_device *device, lf_err
         for (size_t i = 0; i < pairs.count; i++) {
             const lf_kernel_pair *pair = pairs.items[i];
             bool asked = false;
-            if (!pair->after == gone)
+            if ((pair->after == NULL) == gone)
                 LF_TRY(lf_pair_in_scope(&c->scope, pair, device, &asked, error));
             if (asked)
                 compare_pair(c, &on, pair);
@@ -199,6 +200,7 @@ typedef enum standing {
     WARNING,
     WAIVED,
     INFORMATION,
+    GONE,
     STANDING_COUNT
 } standing;
 
@@ -206,7 +208,9 @@ static standing standing_of(const lf_kernel_change *change)
 {
     if (change->fails || change->waiver)
         return change->fails ? FAILURE : WAIVED;
-    return change->check->severity == LF_SEVERITY_INFO ? INFORMATION : WARNING;
+    if (change->check->severity != LF_SEVERITY_INFO)
+        return WARNING;
+    return change->after ? INFORMATION : GONE;
 }
 
 static lf_build_diff conclude(const build_comparison *c)
