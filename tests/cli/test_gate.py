@@ -204,6 +204,11 @@ def test_a_new_template_parameter_is_found_wherever_it_is(changes, form):
     [
         [("k<64>", "k<64, false>"), ("k<64>", "k<64, true>")],
         [("k<32, float>", "k<48, float>"), ("k<32, half>", "k<48, half>"), ("k<64, float>", "k<128, float>")],
+        [
+            ("k<32, false>", "k<256, false, false>"),
+            ("k<32, true>", "k<256, true, false>"),
+            ("k<32, true>", "k<256, true, true>"),
+        ],
         [("k<Tile<1, 2> >", "k<Tile<1, 2, 0> >"), ("k<Tile<3, 4> >", "k<Tile<3, 4, 0> >")],
         [("k(double*)", "k(double*, int)"), ("k(float*)", "k(float*, int)")],
         [("a::k<1>", "a::k<1, 0>"), ("b::k<1>", "b::k<1, 0>"), ("v1::f(int)", "v2::f(int)")],

@@ -37,14 +37,6 @@ const lf_diff_check *lf_diff_check_at(size_t index)
     return index < LF_CHECK_COUNT ? &checks[index] : NULL;
 }
 
-static const char *former_name(lf_arena *arena, const lf_kernel_change *subject)
-{
-    const char *was = subject->before->kernel->name;
-    if (strcmp(lf_bare_name(arena, was), lf_bare_name(arena, subject->kernel->name)) == 0)
-        return "its parameters have changed";
-    return lf_arena_printf(arena, "it was %s", lf_short_name(arena, was, NAME_WIDTH));
-}
-
 void lf_add_change(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes, lf_check_id check,
                    const char *format, ...)
 {
@@ -53,8 +45,8 @@ void lf_add_change(lf_arena *arena, const lf_kernel_change *subject, lf_list *ch
     va_start(values, format);
     change.message = lf_arena_vprintf(arena, format, values);
     va_end(values);
-    if (subject->renamed)
-        change.message = lf_arena_printf(arena, "%s; %s", change.message, former_name(arena, subject));
+    if (subject->renaming)
+        change.message = lf_arena_printf(arena, "%s; %s", change.message, subject->renaming);
     change.check = &checks[check];
     lf_list_add(arena, changes, &change, sizeof change);
 }

@@ -23,7 +23,8 @@ typedef struct relative {
     lf_list arguments;
     uint32_t *words; /* sorted hashes of its words, and of each two in a row */
     size_t word_count;
-    double likeness; /* to its first partner */
+    double likeness;  /* to its first partner */
+    size_t agreement; /* likewise */
     bool paired;
 } relative;
 
@@ -113,8 +114,18 @@ static double likeness_of(const relative *a, const relative *b)
     return common > 0 ? 2.0 * (double)common / (double)(a->word_count + b->word_count) : 0;
 }
 
+/* The template arguments that are the same and in the same place; 0 if all are, and so tell nothing. */
+static size_t agreement_of(const relative *a, const relative *b)
+{
+    size_t same = 0;
+    for (size_t i = 0; i < a->arguments.count && i < b->arguments.count; i++)
+        same += strcmp(a->arguments.items[i], b->arguments.items[i]) == 0;
+    return same == a->arguments.count && same == b->arguments.count ? 0 : same;
+}
+
 typedef struct proposal {
     relative *pair[2];
+    size_t agreement;
     double likeness;
     int64_t distance; /* between their places in the order of the names */
     size_t position;
@@ -123,6 +134,8 @@ typedef struct proposal {
 static int by_merit(const void *a, const void *b)
 {
     const proposal *first = a, *second = b;
+    if (first->agreement != second->agreement)
+        return first->agreement > second->agreement ? -1 : 1;
     if (first->likeness != second->likeness)
         return first->likeness > second->likeness ? -1 : 1;
     if (first->distance != second->distance)
@@ -155,6 +168,7 @@ static lf_list propose(lf_arena *arena, relatives *group)
             proposal each = {.distance = llabs(k - middle), .position = proposals.count};
             each.pair[larger] = group->sides[larger].items[i];
             each.pair[!larger] = group->sides[!larger].items[k];
+            each.agreement = agreement_of(each.pair[0], each.pair[1]);
             each.likeness = likeness_of(each.pair[0], each.pair[1]);
             lf_list_add(arena, &proposals, &each, sizeof each);
         }
@@ -169,7 +183,8 @@ static void accept(kin_search *s, const proposal *chosen)
     lf_list_add(s->arena, &s->found, &kinship, sizeof kinship);
     for (size_t side = 0; side < 2; side++) {
         relative *each = chosen->pair[side];
-        each->likeness = each->paired ? each->likeness : chosen->likeness;
+        if (!each->paired)
+            each->likeness = chosen->likeness, each->agreement = chosen->agreement;
         each->paired = true;
     }
 }
@@ -204,7 +219,8 @@ static void pair_by_likeness(kin_search *s, relatives *group, bool all_heirs)
         for (size_t i = 0; i < proposals.count; i++) {
             const proposal *each = proposals.items[i];
             const relative *taken = each->pair[each->pair[1]->paired];
-            if (each->pair[0]->paired != each->pair[1]->paired && (all_heirs || each->likeness >= taken->likeness))
+            const bool as_like = taken->agreement > 0 ? each->agreement >= taken->agreement : each->likeness >= taken->likeness;
+            if (each->pair[0]->paired != each->pair[1]->paired && (all_heirs || as_like))
                 accept(s, each);
         }
     }

@@ -104,7 +104,7 @@ static lf_kernel_change fit_as_stated(lf_arena *arena, const lf_kernel_pair *pai
                                 .after = fit_of(arena, pair->after, device, assumed.block, stated->dynamic_smem),
                                 .block_source = assumed.source,
                                 .block_is_guessed = assumed.guessed,
-                                .renamed = pair->renamed};
+                                .renaming = pair->renaming};
     subject.new_demand = find_new_demand(arena, &subject, assumed.block, stated->opt_in);
     return subject;
 }

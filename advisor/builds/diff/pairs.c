@@ -7,7 +7,12 @@
 #include "support/demangle.h"
 #include "support/map.h"
 #include "support/number.h"
+#include "support/short_name.h"
 #include "support/text.h"
+
+enum {
+    NAME_WIDTH = 100
+};
 
 typedef struct candidate {
     const lf_built_kernel *kernel;
@@ -155,6 +160,13 @@ static lf_list strangers_of(pairing *p, size_t side)
     return strangers;
 }
 
+static const char *renaming_of(const pairing *p, const char *was, const char *is)
+{
+    if (strcmp(lf_bare_name(p->scratch, was), lf_bare_name(p->scratch, is)) == 0)
+        return "its parameters have changed";
+    return lf_arena_printf(p->arena, "it was %s", lf_short_name(p->scratch, was, NAME_WIDTH));
+}
+
 static void pair_renamed(pairing *p)
 {
     const lf_list strangers[2] = {strangers_of(p, 0), strangers_of(p, 1)};
@@ -167,7 +179,7 @@ static void pair_renamed(pairing *p)
         const lf_kinship *kinship = kinships.items[i];
         candidate *old = strangers[0].items[kinship->index[0]], *heir = strangers[1].items[kinship->index[1]];
         old->renamed = heir->renamed = true;
-        const lf_kernel_pair pair = {old->kernel, heir->kernel, old->kernel, heir->kernel, .renamed = true};
+        const lf_kernel_pair pair = {old->kernel, heir->kernel, old->kernel, heir->kernel, .renaming = renaming_of(p, old->name, heir->name)};
         lf_list_add(p->arena, &p->pairs, &pair, sizeof pair);
     }
 }
@@ -195,7 +207,7 @@ static void add_the_rest(pairing *p, const lf_inspection *after)
     for (size_t i = 0; i < p->sides[1].count; i++) {
         const candidate *each = p->sides[1].items[i];
         const lf_built_kernel *old = each->partner ? each->partner->kernel : NULL;
-        const lf_kernel_pair pair = {old, each->kernel, old ? old : each->kernel, each->kernel, false, false};
+        const lf_kernel_pair pair = {old, each->kernel, old ? old : each->kernel, each->kernel, false, NULL};
         if (old || !(each->duplicate || each->inferred || each->renamed))
             lf_list_add(p->arena, &p->pairs, &pair, sizeof pair);
     }
@@ -207,7 +219,7 @@ static void add_the_rest(pairing *p, const lf_inspection *after)
         const char *family = lf_family_name(p->scratch, each->name);
         const candidate *heir = lf_map_get(&p->known[1], each->name, strlen(each->name));
         heir = heir ? heir : lf_map_get(&families, family, strlen(family));
-        const lf_kernel_pair pair = {each->kernel, NULL, each->kernel, each->kernel, heir && heir->preference == 0, false};
+        const lf_kernel_pair pair = {each->kernel, NULL, each->kernel, each->kernel, heir && heir->preference == 0, NULL};
         lf_list_add(p->arena, &p->pairs, &pair, sizeof pair);
     }
 }
