@@ -11,7 +11,8 @@ static const lf_field gate_settings[] = {
     {"opt-in", LF_MEMBER(lf_diff_report, options.opt_in),
      .meaning = "the program opts in to more than 48 KiB of shared memory, unless the policy says"},
     {"policy", LF_MEMBER(lf_diff_report, policy_path), .value = "FILE",
-     .meaning = "YAML with the launch of each kernel, budgets, and waivers with their reasons", .flags = LF_NAMES_FILES},
+     .meaning = "YAML with the launch of each kernel, budgets, and waivers with their reasons",
+     .flags = LF_NAMES_FILES},
     {"kernel", LF_TEXT_LIST(lf_diff_report, options.names), .value = "NAME",
      .meaning = "only these: a name, a part of one, or a pattern with * and ?", .letter = 'k'},
     {"strict", LF_MEMBER(lf_diff_report, options.strict), .meaning = "warnings fail too"},
@@ -153,7 +154,9 @@ const lf_command lf_diff_command = {
     .usage = "OLD NEW [-d DEVICES] [FLAGS]",
     .about = "OLD and NEW are anything that `launchfit inspect` reads, or the JSON that it printed. The exit status is "
              "1 when, on some device, an SM holds fewer blocks of a kernel, a launch no longer works, or a kernel has "
-             "begun to spill, lost its machine code or broken a budget of the policy. It is 2 when something that was asked about could not be judged. Registers that grow without costing a block are not reported. Without -d, it judges the devices that OLD was saved for, or else each architecture of either build.",
+             "begun to spill, lost its machine code or broken a budget of the policy. It is 2 when something that was "
+             "asked about could not be judged. Registers that grow without costing a block are not reported. Without "
+             "-d, it judges the devices that OLD was saved for, or else each architecture of either build.",
     .formats = "text|json|csv|markdown|md|sarif",
     .examples = "diff old/libfoo.so new/libfoo.so -d a100,h100 --block 256\n"
                 "diff baseline.json build.log -d mi300x --policy launches.yaml --format markdown",

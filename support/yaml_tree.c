@@ -73,7 +73,8 @@ static lf_status merge(loader *l, const lf_yaml *value, lf_map *seen, lf_yaml *m
     for (size_t i = 0; i < (several ? value->children.count : 1); i++) {
         const lf_yaml *from = several ? value->children.items[i] : value;
         if (from->kind != LF_YAML_MAP)
-            return lf_fail_at(l->error, l->path, from->line, "<< takes a map, as in `<<: *defaults`, or a list of them");
+            return lf_fail_at(l->error, l->path, from->line,
+                              "<< takes a map, as in `<<: *defaults`, or a list of them");
         for (size_t k = 0; k < from->children.count; k++) {
             const lf_yaml *member = from->children.items[k];
             if (lf_map_get(seen, member->key, strlen(member->key)))

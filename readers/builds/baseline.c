@@ -286,9 +286,19 @@ static const char *other_document(const char *head)
                                         "a profile, which {command:audit} reads",
                                         "Triton's metadata, which is read with the binary beside it",
                                         "a notebook"};
-    static const lf_json_key keys[] = {LF_JSON_KEY("baseline"), LF_JSON_KEY("launch_count"), LF_JSON_KEY("passed"),
-        LF_JSON_KEY("results"), LF_JSON_KEY("rows"), LF_JSON_KEY("record"), LF_JSON_KEY("devices"), LF_JSON_KEY("runs"),
-        LF_JSON_KEY("traceEvents"), LF_JSON_KEY("rocprofiler-sdk-tool"), LF_JSON_KEY("num_warps"), LF_JSON_KEY("cells"), {0}};
+    static const lf_json_key keys[] = {LF_JSON_KEY("baseline"),
+                                       LF_JSON_KEY("launch_count"),
+                                       LF_JSON_KEY("passed"),
+                                       LF_JSON_KEY("results"),
+                                       LF_JSON_KEY("rows"),
+                                       LF_JSON_KEY("record"),
+                                       LF_JSON_KEY("devices"),
+                                       LF_JSON_KEY("runs"),
+                                       LF_JSON_KEY("traceEvents"),
+                                       LF_JSON_KEY("rocprofiler-sdk-tool"),
+                                       LF_JSON_KEY("num_warps"),
+                                       LF_JSON_KEY("cells"),
+                                       {0}};
     lf_json_reader json = lf_json_start_text(head);
     const char *kind = "";
     lf_json_enter_object(&json);
@@ -302,7 +312,8 @@ lf_status lf_read_baseline(lf_build *build, lf_source *source, const char *path,
 {
     const char *kind = other_document(lf_source_head(source, &(size_t){0}));
     if (kind)
-        return lf_fail_at(error, path, LF_UNKNOWN, "is %s%snot the JSON of {command:inspect}", kind, *kind ? ", and " : "");
+        return lf_fail_at(error, path, LF_UNKNOWN, "is %s%snot the JSON of {command:inspect}", kind,
+                          *kind ? ", and " : "");
     const lf_kernel_record *blank = lf_blank_record(build->arena);
     if (!blank)
         return lf_fail_memory(error);

@@ -18,10 +18,10 @@ static bool ends_in(const char *line, size_t length, const char *word)
 /* As in "ptxas", "/usr/bin/ld", "clang++-19" and "x86_64-linux-gnu-g++". */
 static bool ends_in_tool(const char *line, size_t length)
 {
-    static const char *const tools[] = {"nvcc",  "ptxas",   "nvlink", "cicc",   "cudafe++", "fatbinary", "cuobjdump",
+    static const char *const tools[] = {"nvcc",  "ptxas",   "nvlink", "cicc",    "cudafe++", "fatbinary",  "cuobjdump",
                                         "nvrtc", "hipcc",   "clang",  "clang++", "amdclang", "amdclang++", "llc",
-                                        "lld",   "ld",      "gcc",    "g++",    "c++",      "cc",        "cc1plus",
-                                        "LINK", "collect", "nvc++", "ninja"};
+                                        "lld",   "ld",      "gcc",    "g++",     "c++",      "cc",         "cc1plus",
+                                        "LINK",  "collect", "nvc++",  "ninja"};
     length -= ends_in(line, length, ".exe") ? strlen(".exe") : 0;
     while (length > 0 && (lf_is_digit(line[length - 1]) || line[length - 1] == '-' || line[length - 1] == '.'))
         length--;
@@ -88,8 +88,12 @@ static bool quotes_source(const char *line)
 
 bool lf_is_build_error(const char *line)
 {
-    static const char *const summaries[] = {" detected in the compilation of ", " error generated", " errors generated",
-                                            "LLVM ERROR: ", "ninja: build stopped", "Build FAILED."};
+    static const char *const summaries[] = {" detected in the compilation of ",
+                                            " error generated",
+                                            " errors generated",
+                                            "LLVM ERROR: ",
+                                            "ninja: build stopped",
+                                            "Build FAILED."};
     for (size_t i = 0; i < LF_COUNT(summaries); i++)
         if (strstr(line, summaries[i]))
             return true;

@@ -137,7 +137,8 @@ static void useless_text_is_explained(void)
     CHECK_CONTAINS(refusal_of(text_blob("make: nothing to be done\n")), "-Xptxas -v");
     CHECK_CONTAINS(refusal_of(text_blob("{\"baseline\": 2, \"kernels\": []}")), "version 2");
     CHECK_CONTAINS(refusal_of(text_blob("{\"baseline\": 1, \"kernels\": [{\"name\": \"k\"}]}")), "not the JSON of");
-    CHECK_CONTAINS(refusal_of(text_blob("{\"baseline\": 1,\n\"kernels\": [{\"regs\": \"9\"}]}")), ":2: \"regs\" must be");
+    CHECK_CONTAINS(refusal_of(text_blob("{\"baseline\": 1,\n\"kernels\": [{\"regs\": \"9\"}]}")),
+                   ":2: \"regs\" must be");
     CHECK_CONTAINS(refusal_of(text_blob("{\"baseline\": 1, \"kernels\": [{\"symbol\": \"k\"}")), "cut off");
 }
 

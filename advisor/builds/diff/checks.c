@@ -23,8 +23,10 @@ static const lf_diff_check checks[LF_CHECK_COUNT] = {
                         "A kernel has begun to use a stack, or more of one that may be spills"},
     [LF_CHECK_MAX_BLOCK] = {"max_block", LF_SEVERITY_WARNING,
                             "The largest block fell, and the block in use is not known"},
-    [LF_CHECK_CLUSTER] = {"cluster", LF_SEVERITY_WARNING, "A kernel's limits on clusters changed, and the launch in use is not known"},
-    [LF_CHECK_REPLACED] = {"replaced", LF_SEVERITY_WARNING, "A new kernel has less occupancy than each that is gone, of which it may be one"},
+    [LF_CHECK_CLUSTER] = {"cluster", LF_SEVERITY_WARNING,
+                          "A kernel's limits on clusters changed, and the launch in use is not known"},
+    [LF_CHECK_REPLACED] = {"replaced", LF_SEVERITY_WARNING,
+                           "A new kernel has less occupancy than each that is gone, of which it may be one"},
     [LF_CHECK_UNJUDGED] = {"unjudged", LF_SEVERITY_WARNING,
                            "A figure is missing, or the launch worked in neither build"},
     [LF_CHECK_IMPROVED] = {"improved", LF_SEVERITY_INFO, "A kernel gained blocks, or no longer spills"},
@@ -91,6 +93,9 @@ static const char *causes(const judge *j)
     add_difference(j, &parts, "barriers", a->kernel->barriers, b->kernel->barriers);
     add_difference(j, &parts, "launch bounds", a->kernel->launch_bounds, b->kernel->launch_bounds);
     add_shapes(j, &parts, "required block", a->kernel->required_block, b->kernel->required_block);
+    add_difference(j, &parts, "tensor memory columns", a->kernel->tensor_memory, b->kernel->tensor_memory);
+    if (lf_tensor_columns(a->kernel) == 0 && lf_tensor_columns(b->kernel) > 0)
+        lf_list_push(j->arena, &parts, "it now uses tensor memory");
     add_difference(j, &parts, "wave size", a->kernel->wave_size, b->kernel->wave_size);
     if (lf_known(a->kernel->wave_size) && lf_known(b->kernel->wave_size) && a->kernel->cu_mode != b->kernel->cu_mode)
         lf_list_push(j->arena, &parts, b->kernel->cu_mode ? "mode WGP -> CU" : "mode CU -> WGP");
@@ -130,8 +135,9 @@ static const char *residency_words(const judge *j)
     const char *old_block = lf_format_shape(j->arena, a->block), *new_block = lf_format_shape(j->arena, b->block);
     if (!lf_shape_equal(a->block, b->block))
         return lf_arena_printf(j->arena, "%s%s (%" PRId64 " x %s -> %" PRId64 " x %s %ss per %s)%s",
-                               strcmp(j->subject->block_source, "fullest") == 0 ? "best " : "", occupancy, a->blocks_per_sm, old_block,
-                               b->blocks_per_sm, new_block, j->terms->thread, j->terms->sm, causes(j));
+                               strcmp(j->subject->block_source, "fullest") == 0 ? "best " : "", occupancy,
+                               a->blocks_per_sm, old_block, b->blocks_per_sm, new_block, j->terms->thread, j->terms->sm,
+                               causes(j));
     return lf_arena_printf(j->arena, "%" PRId64 " -> %" PRId64 " %ss per %s at %s %ss (%s)%s", a->blocks_per_sm,
                            b->blocks_per_sm, j->terms->block, j->terms->sm, new_block, j->terms->thread, occupancy,
                            causes(j));
@@ -152,17 +158,39 @@ static const char *opt_in_hint(const lf_violation *violation)
     return lf_needs_opt_in(violation) ? "; if the program opts in, say so with --opt-in or the policy's opt_in" : "";
 }
 
+/* Neither the grid nor a cluster that the program sets is known, so these changes may or may not stop a launch. */
+static void check_clusters(const judge *j)
+{
+    const lf_kernel *a = j->before->kernel->kernel, *b = j->after->kernel->kernel;
+    const bool follows_build = lf_known(j->after->kernel->dynamic_smem);
+    const int64_t most = a->max_cluster_size > 0 ? a->max_cluster_size : j->after->device->max_nonportable_cluster_size;
+    if (!follows_build && lf_volume(b->required_cluster) > 1 &&
+        !lf_shape_equal(a->required_cluster, b->required_cluster))
+        REPORT(j, LF_CHECK_CLUSTER, "now requires clusters of %s, which its grid must be made of",
+               lf_format_shape(j->arena, b->required_cluster));
+    else if (a->grid_counts_clusters != b->grid_counts_clusters)
+        REPORT(j, LF_CHECK_CLUSTER, "its grid now counts %s", b->grid_counts_clusters ? "clusters" : "blocks");
+    else if (b->max_cluster_size > 0 && b->max_cluster_size < most)
+        REPORT(j, LF_CHECK_CLUSTER, "largest cluster %" PRId64 " -> %" PRId64 " blocks", most, b->max_cluster_size);
+}
+
 /* Returns whether the new build has an occupancy to compare. */
 static bool check_launch(const judge *j)
 {
     const lf_violation *violation = j->after->violation ? j->after->violation : j->subject->new_demand;
     if (j->subject->misfit)
-        REPORT(j, LF_CHECK_UNJUDGED, "launches in neither build at the block for all kernels, so it is compared at its own: %s",
+        REPORT(j, LF_CHECK_UNJUDGED,
+               "launches in neither build at the block for all kernels, so it is compared at its own: %s",
                j->subject->misfit->message);
+    /* Libraries keep stubs for the targets that a kernel does not support, and one that stays is no change. */
+    if (j->before->kernel->kernel->stub != LF_STUB_NONE && j->after->kernel->kernel->stub != LF_STUB_NONE)
+        return false;
     if (lf_launches_in_neither(j->subject))
         REPORT(j, LF_CHECK_UNJUDGED, "launches in neither build: %s", violation->message);
     else if (violation)
         REPORT(j, LF_CHECK_LAUNCH, "no longer launches: %s%s%s", violation->message, causes(j), opt_in_hint(violation));
+    else
+        check_clusters(j);
     return !j->after->violation;
 }
 
@@ -216,7 +244,8 @@ static bool check_spill_growth(const judge *j, const lf_built_kernel *a, const l
         if (!lf_known(spill_measure(a, i)) || !lf_known(spill_measure(b, i)))
             continue;
         if (spill_measure(b, i) > spill_measure(a, i))
-            REPORT(j, LF_CHECK_MORE_SPILLS, "%" PRId64 " -> %s%s", spill_measure(a, i), lf_spill_words(j->arena, b), causes(j));
+            REPORT(j, LF_CHECK_MORE_SPILLS, "%" PRId64 " -> %s%s", spill_measure(a, i), lf_spill_words(j->arena, b),
+                   causes(j));
         return true;
     }
     return false;
@@ -275,8 +304,9 @@ static void report_missing_figure(const judge *j)
 {
     lf_kernel_change failure = *j->subject;
     failure.fails = true;
-    lf_add_change(j->arena, &failure, j->changes, LF_CHECK_UNJUDGED, "its registers or %s are missing from the %s build",
-                  j->terms->shared_memory, lf_is_comparable(j->after->kernel) ? "old" : "new");
+    lf_add_change(j->arena, &failure, j->changes, LF_CHECK_UNJUDGED,
+                  "its registers or %s are missing from the %s build", j->terms->shared_memory,
+                  lf_is_comparable(j->after->kernel) ? "old" : "new");
 }
 
 void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, const lf_kernel_fit *gone, lf_list *changes)
@@ -290,8 +320,8 @@ void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, const lf_ke
             REPORT(&j, LF_CHECK_PTX_ONLY, "has only PTX now (%s), so the driver decides its resources",
                    j.after->kernel->target->arch ? j.after->kernel->target->arch : "of no known target");
         check_launch(&j);
-    } else if (!is_ptx && (!lf_is_comparable(j.after->kernel) ||
-                           (j.before && !was_ptx && !lf_is_comparable(j.before->kernel)))) {
+    } else if (!is_ptx &&
+               (!lf_is_comparable(j.after->kernel) || (j.before && !was_ptx && !lf_is_comparable(j.before->kernel)))) {
         report_missing_figure(&j);
     } else if (!j.before || was_ptx) {
         check_added(&j, gone);

@@ -20,10 +20,10 @@ typedef struct lf_kernel_change {
     const lf_built_kernel *kernel;       /* the new one, or else the old */
     const lf_kernel_fit *before, *after; /* NULL on the side that lacks the kernel */
     const char *block_source;            /* "required", "policy", "option", "launch_bounds" or "fullest" */
-    bool block_is_guessed; /* neither the user nor the old build gave it */
-    const char *renaming; /* as in lf_kernel_pair */
-    const lf_violation *new_demand; /* what stops the new build's launch unless its caller changes too, or NULL */
-    const lf_violation *misfit; /* why the block for all kernels was passed over, or NULL */
+    bool block_is_guessed;               /* neither the user nor the old build gave it */
+    const char *renaming;                /* as in lf_kernel_pair */
+    const lf_violation *new_demand;      /* what stops the new build's launch unless its caller changes too, or NULL */
+    const lf_violation *misfit;          /* why the block for all kernels was passed over, or NULL */
     const char *message;
     const char *waiver; /* its reason, or NULL */
     bool fails;

@@ -27,8 +27,8 @@ typedef struct lf_diff_options {
     const lf_diff_policy *policy; /* or NULL */
     bool strict;                  /* warnings fail too */
     lf_list names;                /* as in lf_usage_options */
-    const char *arch; /* the only target that the old build was read for, or NULL */
-    bool opt_in; /* the program opts in to more shared memory, unless the policy says otherwise */
+    const char *arch;             /* the only target that the old build was read for, or NULL */
+    bool opt_in;                  /* the program opts in to more shared memory, unless the policy says otherwise */
 } lf_diff_options;
 
 /*

@@ -219,7 +219,8 @@ static void pair_by_likeness(kin_search *s, relatives *group, bool all_heirs)
         for (size_t i = 0; i < proposals.count; i++) {
             const proposal *each = proposals.items[i];
             const relative *taken = each->pair[each->pair[1]->paired];
-            const bool as_like = taken->agreement > 0 ? each->agreement >= taken->agreement : each->likeness >= taken->likeness;
+            const bool as_like =
+                taken->agreement > 0 ? each->agreement >= taken->agreement : each->likeness >= taken->likeness;
             if (each->pair[0]->paired != each->pair[1]->paired && (all_heirs || as_like))
                 accept(s, each);
         }
@@ -294,7 +295,9 @@ static uint64_t find_columns(kin_search *s, const relatives *instances, size_t l
     size_t most = 0;
     for (size_t try = 0; extra > 0 && try < MOST_TRIES && most < instances->sides[!longer].count; try++) {
         const bool adjacent = try + extra <= arity;
-        const uint64_t columns = adjacent ? last << try : (scattered = next_combination(scattered));
+        const uint64_t columns = adjacent ? last <<
+        try:
+            (scattered = next_combination(scattered));
         if (columns >> arity)
             break;
         const size_t explained = count_explained(s, instances, longer, columns);

@@ -179,7 +179,8 @@ static void pair_renamed(pairing *p)
         const lf_kinship *kinship = kinships.items[i];
         candidate *old = strangers[0].items[kinship->index[0]], *heir = strangers[1].items[kinship->index[1]];
         old->renamed = heir->renamed = true;
-        const lf_kernel_pair pair = {old->kernel, heir->kernel, old->kernel, heir->kernel, .renaming = renaming_of(p, old->name, heir->name)};
+        const lf_kernel_pair pair = {old->kernel, heir->kernel, old->kernel, heir->kernel,
+                                     .renaming = renaming_of(p, old->name, heir->name)};
         lf_list_add(p->arena, &p->pairs, &pair, sizeof pair);
     }
 }
@@ -219,7 +220,8 @@ static void add_the_rest(pairing *p, const lf_inspection *after)
         const char *family = lf_family_name(p->scratch, each->name);
         const candidate *heir = lf_map_get(&p->known[1], each->name, strlen(each->name));
         heir = heir ? heir : lf_map_get(&families, family, strlen(family));
-        const lf_kernel_pair pair = {each->kernel, NULL, each->kernel, each->kernel, heir && heir->preference == 0, NULL};
+        const lf_kernel_pair pair = {each->kernel, NULL, each->kernel, each->kernel, heir && heir->preference == 0,
+                                     NULL};
         lf_list_add(p->arena, &p->pairs, &pair, sizeof pair);
     }
 }

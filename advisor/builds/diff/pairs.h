@@ -9,7 +9,7 @@ typedef struct lf_kernel_pair {
     const lf_built_kernel *before, *after; /* one may be NULL */
     const lf_built_kernel *first, *last;   /* the same, but each stands in for the other where that is NULL */
     bool built_for_others;                 /* `after` is NULL, but the new build has the kernel for other devices */
-    const char *renaming; /* "it was gemm<64>" where its name has changed, or NULL */
+    const char *renaming;                  /* "it was gemm<64>" where its name has changed, or NULL */
 } lf_kernel_pair;
 
 /* The pairs of the kernels that the device loads. A kernel that was renamed can be in several. */

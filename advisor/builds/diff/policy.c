@@ -57,7 +57,9 @@ static lf_status read_number(const policy_loader *l, const lf_yaml *map, const c
     *value = LF_UNKNOWN;
     if (node && (!parse(node->text, value) || *value > INT32_MAX))
         return FAIL(l, node, "%s is '%s', and must be %s", key, node->text,
-                    parse == lf_parse_size ? "a size such as 48K" : parse == lf_parse_switch ? "true or false" : "a whole number");
+                    parse == lf_parse_size     ? "a size such as 48K"
+                    : parse == lf_parse_switch ? "true or false"
+                                               : "a whole number");
     return LF_OK;
 }
 
@@ -171,7 +173,11 @@ static const struct {
     lf_status (*read)(const policy_loader *l, const lf_yaml *map, lf_policy_rule *rule);
 } entry_kinds[] = {
     [LF_ENTRY_LAUNCH] = {"kernels", "launch", {"kernel", "devices", "block", "dynamic_smem", "opt_in"}, read_launch},
-    [LF_ENTRY_BUDGET] = {"budgets", "budget", {"kernel", "devices", "spills", "min_blocks", "min_occupancy", "max_regs", "max_smem", "max_stack"}, read_budget},
+    [LF_ENTRY_BUDGET] = {"budgets",
+                         "budget",
+                         {"kernel", "devices", "spills", "min_blocks", "min_occupancy", "max_regs", "max_smem",
+                          "max_stack"},
+                         read_budget},
     [LF_ENTRY_WAIVER] = {"waivers", "waiver", {"kernel", "devices", "checks", "min_blocks", "reason"}, read_waiver},
 };
 

@@ -200,9 +200,10 @@ lf_status lf_check_all_judged(const lf_diff_scope *scope, const lf_build_diff *d
     for (size_t i = 0; i < scope->names.count; i++) {
         const char *name = LF_ITEMS(lf_wanted_name, scope->names)[i]->text;
         if (!scope->names_met[i])
-            return lf_fail(error, LF_ERROR_INPUT,
-                           "nothing to compare for --kernel '%.300s', which matches no kernel that these devices load%s",
-                           name, suggestion(scope, name));
+            return lf_fail(
+                error, LF_ERROR_INPUT,
+                "nothing to compare for --kernel '%.300s', which matches no kernel that these devices load%s", name,
+                suggestion(scope, name));
     }
     lf_list empty = {0};
     for (size_t i = 0; i < diff->devices.count; i++) {
@@ -259,8 +260,9 @@ lf_status lf_check_policy_used(const lf_diff_scope *scope, const lf_policy_index
             mark_named(scope, index, scope->after, named);
         }
         if (!named[i])
-            return lf_fail_at(error, policy->path, rule->line, "the %s for '%.300s' matches no kernel of either build%s",
-                              kind, name, suggestion(scope, name));
+            return lf_fail_at(error, policy->path, rule->line,
+                              "the %s for '%.300s' matches no kernel of either build%s", kind, name,
+                              suggestion(scope, name));
     }
     return LF_OK;
 }
