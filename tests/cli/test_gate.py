@@ -62,6 +62,8 @@ def test_each_named_device_must_have_something_compared(diff):
     assert "on sm_90" in diff(saved(GEMM, "-d", "a100,h100"), GEMM, status=2).stderr
     assert "on H100" in diff(GEMM, TWO_NEW, "-d a100,h100", status=2).stderr
     assert "launches in either" in diff(GEMM, GEMM, "--dyn-smem 300K", status=2).stderr
+    mixed = GEMM + "remark: Function Name: k\nremark:  VGPRs: 9\n"
+    assert "name a device" in diff(mixed, mixed, status=2).stderr
     unknown = GEMM + entry("gemm", arch="sm_990")
     assert "sm_990 cannot be judged" in diff(unknown, unknown, status=2).stderr
 
@@ -134,7 +136,7 @@ def test_every_form_of_a_name_finds_its_entry(changes, name):
         "a.cu:1:22: error: use of undeclared identifier 'x'",
         "2 errors generated when compiling for gfx90a.",
         "clang: error: no input files",
-        "2026-01-05T10:11:12.1Z \x1b[01m\x1b[Ksrc/error.cu:4:1:\x1b[m\x1b[K \x1b[01;31m\x1b[Kerror: \x1b[m\x1b[Kexpected ';'",
+        "2026-01-05T10:11:12.1Z \x1b[01msrc/error.cu:4:1:\x1b[m\x1b[K \x1b[01;31m\x1b[Kerror: \x1b[m\x1b[Kexpected ';'",
         "3>C:\\src\\a.cu(12,3): error C2065: 'x': undeclared identifier",
         "nvlink error   : Undefined reference to '_Z1fv' in 'a.o'",
         "nvcc error   : 'cicc' died due to signal 9 (Kill signal)",

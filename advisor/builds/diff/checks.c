@@ -153,6 +153,11 @@ bool lf_needs_opt_in(const lf_violation *violation)
     return strcmp(violation->rule, "shared_memory_opt_in") == 0;
 }
 
+static bool is_stub(const lf_kernel_fit *fit)
+{
+    return fit->kernel->kernel->stub != LF_STUB_NONE;
+}
+
 static const char *opt_in_hint(const lf_violation *violation)
 {
     return lf_needs_opt_in(violation) ? "; if the program opts in, say so with --opt-in or the policy's opt_in" : "";
@@ -183,7 +188,7 @@ static bool check_launch(const judge *j)
                "launches in neither build at the block for all kernels, so it is compared at its own: %s",
                j->subject->misfit->message);
     /* Libraries keep stubs for the targets that a kernel does not support, and one that stays is no change. */
-    if (j->before->kernel->kernel->stub != LF_STUB_NONE && j->after->kernel->kernel->stub != LF_STUB_NONE)
+    if (is_stub(j->before) && is_stub(j->after))
         return false;
     if (lf_launches_in_neither(j->subject))
         REPORT(j, LF_CHECK_UNJUDGED, "launches in neither build: %s", violation->message);
@@ -273,7 +278,7 @@ static void check_spills(const judge *j)
 static void check_added(const judge *j, const lf_kernel_fit *gone)
 {
     const lf_kernel_fit *fit = j->after;
-    const char *news = j->before ? "has machine code now" : "is new";
+    const char *news = !j->before ? "is new" : is_stub(j->before) ? "is no longer a stub" : "has machine code now";
     /* A block for all kernels at once says nothing of one that nobody has looked at yet. */
     if (fit->violation)
         REPORT(j, strcmp(j->subject->block_source, "option") == 0 ? LF_CHECK_UNJUDGED : LF_CHECK_LAUNCH,
@@ -323,7 +328,7 @@ void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, const lf_ke
     } else if (!is_ptx &&
                (!lf_is_comparable(j.after->kernel) || (j.before && !was_ptx && !lf_is_comparable(j.before->kernel)))) {
         report_missing_figure(&j);
-    } else if (!j.before || was_ptx) {
+    } else if (!j.before || was_ptx || (is_stub(j.before) && !is_stub(j.after))) {
         check_added(&j, gone);
     } else {
         if (check_launch(&j))

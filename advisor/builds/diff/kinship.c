@@ -160,7 +160,7 @@ static lf_list propose(lf_arena *arena, relatives *group)
     }
     const size_t larger = group->sides[1].count >= group->sides[0].count;
     const int64_t many = (int64_t)group->sides[larger].count, few = (int64_t)group->sides[!larger].count;
-    const int64_t reach = lf_max(LEAST_REACH, SCORED_PAIRS / many);
+    const int64_t reach = lf_max(LEAST_REACH, SCORED_PAIRS / lf_max(many, 1));
     lf_list proposals = {0};
     for (int64_t i = 0; i < many; i++) {
         const int64_t middle = i * few / many;

@@ -113,7 +113,7 @@ lf_kernel_change lf_fit_pair(lf_arena *arena, const lf_kernel_pair *pair, const 
                              const lf_stated_launch *stated)
 {
     const lf_kernel_change subject = fit_as_stated(arena, pair, device, stated);
-    if (!lf_launches_in_neither(&subject) || strcmp(subject.block_source, "option") != 0)
+    if (!subject.after || !lf_launches_in_neither(&subject) || strcmp(subject.block_source, "option") != 0)
         return subject;
     /* The general block cannot be this kernel's, and must not keep it from being compared. */
     lf_stated_launch rest = *stated;

@@ -170,8 +170,10 @@ static const char *renaming_of(const pairing *p, const char *was, const char *is
 static void pair_renamed(pairing *p)
 {
     const lf_list strangers[2] = {strangers_of(p, 0), strangers_of(p, 1)};
+    if (strangers[0].count == 0 || strangers[1].count == 0)
+        return;
     lf_list names[2] = {0};
-    for (size_t side = 0; side < 2 && strangers[0].count > 0 && strangers[1].count > 0; side++)
+    for (size_t side = 0; side < 2; side++)
         for (size_t i = 0; i < strangers[side].count; i++)
             lf_list_push(p->scratch, &names[side], LF_ITEMS(candidate, strangers[side])[i]->name);
     const lf_list kinships = lf_find_kinships(p->scratch, names);

@@ -74,20 +74,26 @@ static lf_status add_architectures(lf_diff_scope *s, const lf_catalog *catalog, 
     return LF_OK;
 }
 
+/* The first kernel with machine code that none of the devices loads, or NULL. */
+static const lf_built_kernel *first_left_out(const lf_diff_scope *s, const lf_inspection *build, bool only_unlabelled)
+{
+    for (size_t i = 0; i < build->kernel_count; i++) {
+        const lf_built_kernel *kernel = build->kernels[i];
+        bool met = kernel->target->code != LF_CODE_MACHINE || (only_unlabelled && kernel->target->arch);
+        for (size_t d = 0; !met && d < s->devices.count; d++)
+            met = lf_target_rank(kernel->target, kernel->module->vendor, s->devices.items[d]) > 0;
+        if (!met && lf_passes_names(&s->names, kernel))
+            return kernel;
+    }
+    return NULL;
+}
+
 static void note_other_targets(const lf_diff_scope *s, const lf_list *saved_for)
 {
-    for (size_t i = 0; i < s->after->kernel_count; i++) {
-        const lf_built_kernel *kernel = s->after->kernels[i];
-        bool loaded = kernel->target->code != LF_CODE_MACHINE;
-        for (size_t d = 0; !loaded && d < s->devices.count; d++)
-            loaded = lf_device_loads(s->devices.items[d], kernel);
-        if (loaded)
-            continue;
+    if (first_left_out(s, s->after, false))
         lf_list_printf(s->arena, s->notes, "only %s, for which the old build was saved, %s judged; the new is for %s",
                        lf_list_join(s->arena, saved_for, ", ", " and "), saved_for->count == 1 ? "was" : "were",
                        lf_inspection_targets(s->arena, s->after));
-        return;
-    }
 }
 
 static lf_status choose_devices(lf_diff_scope *s, const lf_catalog *catalog, lf_error *error)
@@ -99,7 +105,11 @@ static lf_status choose_devices(lf_diff_scope *s, const lf_catalog *catalog, lf_
     s->devices_named = s->options->device_count > 0 || lf_filtered_devices(s->arena, s->before, &saved_for);
     if (!s->devices_named) {
         LF_TRY(add_architectures(s, catalog, s->before, &seen, error));
-        return add_architectures(s, catalog, s->after, &seen, error);
+        LF_TRY(add_architectures(s, catalog, s->after, &seen, error));
+        if (!s->options->arch && first_left_out(s, s->before, true))
+            return lf_fail(error, LF_ERROR_INPUT,
+                           "the old build does not say what some kernels are built for; name a device with -d");
+        return LF_OK;
     }
     if (s->options->device_count > 0)
         return LF_OK;
@@ -173,14 +183,6 @@ static lf_status fail_empty(const lf_diff_scope *s, const char *where, const cha
                    where, why, lf_inspection_targets(s->arena, s->before), lf_inspection_targets(s->arena, s->after));
 }
 
-static const char *why_no_device(const lf_diff_scope *s)
-{
-    for (size_t i = 0; i < s->before->kernel_count; i++)
-        if (s->before->kernels[i]->target->code == LF_CODE_MACHINE)
-            return "name a device with -d";
-    return s->options->arch ? "no machine code is for that target" : "only machine code has known resources";
-}
-
 /* "; did you mean 'gemm'?", or nothing. */
 static const char *suggestion(const lf_diff_scope *s, const char *typed)
 {
@@ -196,7 +198,10 @@ lf_status lf_check_all_judged(const lf_diff_scope *scope, const lf_build_diff *d
 {
     static const char why[] = "no chosen kernel has known resources in both builds, and launches in either";
     if (diff->devices.count == 0)
-        return fail_empty(scope, "", why_no_device(scope), error);
+        return fail_empty(scope, "",
+                          scope->options->arch ? "no machine code is for that target"
+                                               : "only machine code has known resources",
+                          error);
     for (size_t i = 0; i < scope->names.count; i++) {
         const char *name = LF_ITEMS(lf_wanted_name, scope->names)[i]->text;
         if (!scope->names_met[i])
