@@ -33,7 +33,7 @@ heuristic nd4j-flat -d gtx1070 --compare
 audit examples/gpu-trace.csv examples/nd4j.log
 audit examples/gpu-trace.csv --on t4
 inspect tests/stored/baseline-1.json -d h100,mi300x --block 1024
-diff tests/stored/baseline-1.json tests/stored/baseline-1.json --dyn-smem 300K
+diff tests/stored/baseline-1.json tests/stored/baseline-1.json --dyn-smem 50K
 devices list h100
 devices show tests/stored/devices/derived-1.yaml
 devices diff h100 h200

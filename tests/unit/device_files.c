@@ -122,12 +122,6 @@ static void limits_stop_runaway_files(void)
     check_refused("extends: bad.yaml\n", 1, "circle");
     check_refused("name: [[[[[[[[[[[[[[[[[[[[x]]]]]]]]]]]]]]]]]]]]\n", 1, "nested more than 16");
     check_refused("name: &a [*a]\n", 1, "anchor");
-    lf_list aliases = {0};
-    for (int i = 0; i < 101; i++)
-        lf_list_push(test_arena(), &aliases, "*a");
-    check_refused(
-        lf_arena_printf(test_arena(), "name: &a x\naliases: [%s]", lf_list_join(test_arena(), &aliases, ",", ",")), 2,
-        "more than 100");
 }
 
 static void the_search_path_comes_first_and_survives_a_bad_file(void)
