@@ -19,14 +19,23 @@ need_python() {
     PATH=$TOOLS/python/bin:$PATH
 }
 
-# Exports CUDA_INCLUDE, a folder with cuda.h and cuda_occupancy.h: the toolkit's, or else that of NVIDIA's wheel.
-need_cuda_headers() {
-    CUDA_INCLUDE=${CUDA_HOME:-/usr/local/cuda}/include
-    if [[ ! -f $CUDA_INCLUDE/cuda_occupancy.h ]]; then
-        need_python nvidia-cuda-runtime==13.0.96
-        CUDA_INCLUDE=$(echo "$TOOLS"/python/lib/python3*/site-packages/nvidia/cu13/include)
+# Exports CUDA_INCLUDE, a folder with the cuda.h and cuda_occupancy.h of the release that the model follows.
+need_pinned_cuda_headers() {
+    local release=13.5.37
+    local folder=$TOOLS/cuda-headers-$release
+    if [[ ! -f $folder/installed ]]; then
+        need_python
+        pip install --quiet --disable-pip-version-check --no-deps --upgrade --target "$folder" \
+            "nvidia-cuda-runtime==$release"
+        touch "$folder/installed"
     fi
-    export CUDA_INCLUDE
+    export CUDA_INCLUDE=$folder/nvidia/cu13/include
+}
+
+# The same, but the toolkit's folder will do.
+need_cuda_headers() {
+    export CUDA_INCLUDE=${CUDA_HOME:-/usr/local/cuda}/include
+    [[ -f $CUDA_INCLUDE/cuda_occupancy.h ]] || need_pinned_cuda_headers
 }
 
 # Ends the check for want of something: a skip on a developer's machine, a failure in CI.

@@ -258,7 +258,7 @@ static lf_status run_on_device(lf_job *job, lf_heuristic_report *report, const l
     rule_question q = {job, report, device, .request = LF_HEURISTIC_REQUEST_INIT};
     q.request.kernel = &kernel;
     LF_TRY(take_lengths(&q));
-    LF_TRY(lf_describe_launch(job, file, device, &kernel, &unused));
+    LF_TRY(lf_describe_launch(job, file, device, &kernel, &unused, NULL));
     if (report->task == LF_RANK_RULES)
         return rank_rules(&q);
     LF_TRY(take_inputs(&q, NULL));

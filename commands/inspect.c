@@ -124,6 +124,7 @@ static const lf_field limiter_fields[] = {
     {"shared_memory", LF_MEMBER(lf_device_usage, by_limiter[LF_LIMIT_SHARED_MEMORY])},
     {"blocks", LF_MEMBER(lf_device_usage, by_limiter[LF_LIMIT_BLOCKS])},
     {"barriers", LF_MEMBER(lf_device_usage, by_limiter[LF_LIMIT_BARRIERS])},
+    {"tensor_memory", LF_MEMBER(lf_device_usage, by_limiter[LF_LIMIT_TENSOR_MEMORY])},
     {0},
 };
 

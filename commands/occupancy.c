@@ -3,6 +3,7 @@
 #include "commands/shared/builds.h"
 #include "commands/shared/devices.h"
 #include "launchfit/duration.h"
+#include "model/inputs.h"
 
 #define AXES "block|regs|smem"
 
@@ -30,18 +31,33 @@ static lf_status cover_work(const lf_job *job, lf_dim3 work, const lf_kernel *ke
     const lf_dim3 block = lf_is_given(job, "block") ? launch->block : kernel->required_block;
     if (lf_is_given(job, "grid") || lf_volume(block) <= 0)
         return lf_refuse(job, "--work takes the place of --grid, and needs --block; `launchfit advise` chooses one");
-    launch->grid = lf_covering_grid(work, block);
+    launch->grid = lf_grid_to_launch(kernel, lf_covering_grid(work, block));
     return LF_OK;
+}
+
+static const lf_occupancy *with_note(lf_arena *arena, const lf_occupancy *occupancy, const char *note)
+{
+    lf_list notes = {0};
+    lf_list_push(arena, &notes, note);
+    for (size_t i = 0; i < occupancy->note_count; i++)
+        lf_list_push(arena, &notes, occupancy->notes[i]);
+    lf_occupancy copy = *occupancy;
+    copy.notes = LF_ITEMS(char, notes);
+    copy.note_count = notes.count;
+    return lf_arena_copy(arena, &copy, sizeof copy);
 }
 
 static lf_status judge(lf_job *job, const lf_occupancy_report *report, const lf_inspection *file,
                        lf_occupancy_result *result)
 {
     lf_launch launch;
-    LF_TRY(lf_describe_launch(job, file, result->device, &result->kernel, &launch));
+    const char *unchecked = NULL;
+    LF_TRY(lf_describe_launch(job, file, result->device, &result->kernel, &launch, &unchecked));
     LF_TRY(cover_work(job, report->work, &result->kernel, &launch));
     LF_TRY(lf_occupancy_check(result->device, &result->kernel, &launch, &result->occupancy, job->error));
     LF_TRY(lf_keep(job, result->occupancy));
+    if (unchecked && !(result->occupancy = with_note(job->arena, result->occupancy, unchecked)))
+        return lf_fail_memory(job->error);
     job->report.answer_is_no |= !result->occupancy->launchable;
     const bool draw_all = lf_format_is(job, "html") && lf_volume(result->occupancy->launch->block) > 0;
     for (int axis = 0; axis < LF_AXIS_COUNT; axis++) {
@@ -82,6 +98,7 @@ static const lf_field violation_fields[] = {
     {LF_FIELD(lf_violation, message)},
     {"fix", .get = spelt_fix, .flags = LF_SENTENCES},
     {"error", LF_MEMBER(lf_violation, vendor_error)},
+    {LF_FIELD(lf_violation, error_text)},
     {LF_FIELD(lf_violation, value)},
     {LF_FIELD(lf_violation, limit)},
     {0},
@@ -93,6 +110,7 @@ static const lf_field limit_fields[] = {
     {"shared_memory", LF_MEMBER(lf_residency, limits[LF_LIMIT_SHARED_MEMORY])},
     {"blocks", LF_MEMBER(lf_residency, limits[LF_LIMIT_BLOCKS])},
     {"barriers", LF_MEMBER(lf_residency, limits[LF_LIMIT_BARRIERS])},
+    {"tensor_memory", LF_MEMBER(lf_residency, limits[LF_LIMIT_TENSOR_MEMORY])},
     {0},
 };
 
@@ -200,7 +218,8 @@ static lf_status write_report(const lf_job *job, const char *format, lf_output *
         "results", "device arch block launchable blocks_per_sm warps_per_sm occupancy limit_warps=limits.warps "
                    "limit_registers=limits.registers limit_shared_memory=limits.shared_memory "
                    "limit_blocks=limits.blocks limit_barriers=limits.barriers limiters waves max_block "
-                   "max_dynamic_smem max_cooperative_blocks violations=violations.rule fixes=violations.fix"};
+                   "max_dynamic_smem max_cooperative_blocks violations=violations.rule fixes=violations.fix "
+                   "limit_tensor_memory=limits.tensor_memory"};
     static const lf_csv_layout steps = {"results.sweep",
                                         "device axis=sweep_axis from to blocks_per_sm warps_per_sm occupancy limiters"};
     const lf_occupancy_report *report = job->state;

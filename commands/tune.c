@@ -102,6 +102,9 @@ lf_status lf_start_tuning(lf_job *job, bool tells_grid, lf_error *error)
     if (tells_grid && advice->choice->found && !lf_known(lf_volume(advice->choice->grid)))
         return lf_fail(error, LF_ERROR_ARGUMENT,
                        "the command has a placeholder for the grid, which needs --work and a product for -d");
+    if (tells_grid && report->planning.trials.plans->kernel.grid_counts_clusters)
+        return lf_fail(error, LF_ERROR_ARGUMENT,
+                       "the placeholders give the grid in blocks, and this kernel's grid counts clusters");
     LF_TRY(tells_grid ? lf_search_plan(report->planning.trials.plans, &report->search, error)
                       : lf_search_among(advice->candidates, blocks, &report->search, error));
     if (!lf_arena_own(job->arena, report->search))

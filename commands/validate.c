@@ -13,6 +13,8 @@ static const lf_field own_settings[] = {
      .meaning = "fewer cases, in 20 seconds instead of 3 minutes at most"},
     {"gpu", LF_MEMBER(lf_validate_report, options.gpu), .value = "N",
      .meaning = "the GPU to run on, when -d names a description to check (default 0)"},
+    {"timeout", LF_MEMBER(lf_validate_report, options.timeout_s), .value = "SECONDS", .least = 0.1, .most = 1e6,
+     .meaning = "give up on a driver that is silent for so long (default 30, or 20 with --quick)"},
     {LF_FIELD(lf_validate_report, save), .value = "FILE", .meaning = "write a device file with the measured figures",
      .flags = LF_NAMES_FILES},
     {LF_FIELD(lf_validate_report, replay), .value = "FILE", .meaning = "judge a record again; no GPU is needed",
@@ -61,8 +63,8 @@ static void pass_progress(void *job, const char *probe, int64_t done, int64_t to
 static lf_status get_record(lf_job *job, const lf_catalog *catalog, lf_validate_report *report)
 {
     lf_measure_options options = report->options;
-    if (report->replay && (options.quick || lf_is_given(job, "gpu")))
-        return lf_refuse(job, "--replay measures nothing, so --quick and --gpu do not go with it");
+    if (report->replay && (options.quick || lf_is_given(job, "gpu") || lf_is_given(job, "timeout")))
+        return lf_refuse(job, "--replay measures nothing, so --quick, --timeout and --gpu do not go with it");
     options.size = sizeof options;
     options.progress = pass_progress;
     options.progress_context = job;

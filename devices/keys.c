@@ -76,7 +76,7 @@ const lf_field lf_device_keys[] = {
     KEY(COUNT, registers_per_block, NVIDIA, 1024, 1 << 22, "the most for one block"),
     KEY(COUNT, register_granule, NEEDED | NVIDIA | AMD, 32, 8192, "a warp's registers are a multiple of this"),
     KEY(COUNT, register_check_warps, 0, 1, 16, "the per-block check rounds warps to this, if not to partitions"),
-    KEY(COUNT, max_registers_per_thread, NEEDED, 1, 512, "the most that code can name"),
+    KEY(COUNT, max_registers_per_thread, NEEDED, 1, 1024, "the most that code can name"),
     KEY(COUNT, allocatable_registers_per_thread, 0, 1, 512, "the most that the occupancy API accepts, if more"),
     KEY(COUNT, max_agprs, AMD, 1, 256, "accumulation registers per thread; none means no AGPRs"),
     KEY(COUNT, agpr_alignment, 0, 1, 64, "in a unified file, AGPRs start at a multiple of this"),

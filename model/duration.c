@@ -201,6 +201,8 @@ lf_status lf_predict_with(const lf_device *device, const lf_kernel *given_kernel
     LF_TRY(lf_adopt_kernel(given_kernel, &kernel, error));
     LF_TRY(lf_adopt_launch(given_launch, &launch, error));
     LF_TRY(lf_adopt_traits(kernel.traits, &traits, error));
+    launch = lf_as_dispatched(&kernel, &launch);
+    kernel.grid_counts_clusters = false;
     const int64_t threads = lf_shape_volume(launch.block);
     if (!lf_known(threads))
         return lf_fail(error, LF_ERROR_ARGUMENT, "a prediction needs a block");

@@ -24,6 +24,27 @@ lf_status lf_adopt_launch(const lf_launch *given, lf_launch *launch, lf_error *e
     return lf_adopt_struct(launch, given, "lf_launch", error);
 }
 
+void lf_take_limits(lf_kernel *kernel, const lf_kernel *other)
+{
+    kernel->required_cluster = lf_cluster_of(other, kernel->required_cluster);
+    kernel->max_cluster_size = lf_or(kernel->max_cluster_size, other->max_cluster_size);
+    kernel->needs_cluster |= other->needs_cluster;
+    kernel->grid_counts_clusters |= other->grid_counts_clusters;
+    kernel->uses_tensor_memory |= other->uses_tensor_memory;
+    kernel->stub = kernel->stub != LF_STUB_NONE ? kernel->stub : other->stub;
+    kernel->tensor_memory = lf_or(kernel->tensor_memory, other->tensor_memory);
+    kernel->local_memory = lf_or(kernel->local_memory, other->local_memory);
+}
+
+void lf_take_declarations(lf_kernel *kernel, const lf_kernel *other)
+{
+    kernel->static_smem = lf_or(kernel->static_smem, other->static_smem);
+    kernel->launch_bounds = lf_or(kernel->launch_bounds, other->launch_bounds);
+    if (!lf_known(kernel->required_block.x))
+        kernel->required_block = other->required_block;
+    lf_take_limits(kernel, other);
+}
+
 static bool counts_clusters(const lf_kernel *kernel, lf_dim3 grid)
 {
     return kernel->grid_counts_clusters && lf_shape_volume(kernel->required_cluster) > 0 &&

@@ -16,6 +16,11 @@ static inline bool lf_kernel_is_current(const lf_kernel *kernel)
            (kernel->wave_size < 0 || kernel->wave_size == 32 || kernel->wave_size == 64);
 }
 
+/* Gives `kernel` each limit of `other` that it lacks, of those that a compiler fixes beside the block and registers. */
+void lf_take_limits(lf_kernel *kernel, const lf_kernel *other);
+/* The same, and its bounds, required block and static shared memory too: all that PTX declares. */
+void lf_take_declarations(lf_kernel *kernel, const lf_kernel *other);
+
 /* The launch's own cluster, or else the one that the kernel requires. */
 static inline lf_dim3 lf_cluster_of(const lf_kernel *kernel, lf_dim3 given)
 {

@@ -35,6 +35,12 @@ bool lf_is_arch_specific(const char *arch)
     return suffix && *suffix == 'a';
 }
 
+/* Their machine code is theirs alone, as in PyTorch's DEVICE_REQUIREMENT. Drivers relax that from CUDA 13.2. */
+static bool is_tegra(int64_t number)
+{
+    return number == 32 || number == 53 || number == 62 || number == 72 || number == 87 || number == 101;
+}
+
 /* CUDA C++ Programming Guide, "Binary Compatibility", "PTX Compatibility" and "Feature Set Compiler Targets". */
 static int64_t nvidia_rank(const lf_target *target, int64_t device)
 {
@@ -43,7 +49,8 @@ static int64_t nvidia_rank(const lf_target *target, int64_t device)
     if (!suffix || target->code == LF_CODE_IR || built > device || (*suffix == 'a' && built != device))
         return 0;
     const bool machine = target->code == LF_CODE_MACHINE;
-    if ((machine || *suffix == 'f') && built / 10 != device / 10)
+    if ((machine || *suffix == 'f') && built != device &&
+        (built / 10 != device / 10 || is_tegra(built) || is_tegra(device)))
         return 0;
     return (machine ? RANK_MACHINE : 1) + 3 * built + (*suffix == 'a' ? 2 : *suffix == 'f');
 }

@@ -120,8 +120,9 @@ void lf_bench_close(lf_bench *bench)
     bench->session = (lf_session){0};
 }
 
-static void report_progress(const lf_bench *bench)
+static void report_progress(lf_bench *bench)
 {
+    bench->reported = lf_seconds_now();
     const lf_measure_options *options = bench->options;
     if (options->progress)
         options->progress(options->progress_context, lf_probe_name(bench->probe), (int64_t)bench->done,
@@ -147,6 +148,9 @@ bool lf_bench_goes_on(lf_bench *bench, size_t done, size_t total)
 void lf_bench_keep(lf_bench *bench, const lf_trial *trial)
 {
     lf_list_add(lf_arena_of(bench->record), &bench->record->probes[bench->probe].trials, trial, sizeof *trial);
+    /* A slow GPU must not pass for one that hangs. */
+    if (lf_seconds_now() > bench->reported + fmin(1, bench->options->timeout_s / 4))
+        report_progress(bench);
 }
 
 int64_t lf_bench_sms(const lf_bench *bench)

@@ -30,9 +30,9 @@ typedef struct lf_bench {
     const lf_measure_options *options;
     const lf_workload_planner *planner;
     lf_record *record;
-    lf_probe probe;     /* the one that is running */
-    size_t done, total; /* of its steps */
-    double deadline;
+    lf_probe probe;            /* the one that is running */
+    size_t done, total;        /* of its steps */
+    double deadline, reported; /* the second is when progress was last reported */
     lf_session session;
     lf_error *error;
 } lf_bench;

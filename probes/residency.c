@@ -133,6 +133,9 @@ lf_status lf_probe_clusters(lf_bench *bench)
         s.trial.kernel.nonportable_clusters = size > device->max_cluster_size;
         for (int64_t blocks = 1; blocks <= 2; blocks++)
             LF_TRY(count(&s, 128, lf_or(smem_edge(&s, 128, blocks), 0)));
+        /* With no shared memory in the way, a cap on the blocks of clusters in one SM would show. */
+        if (size == 2)
+            LF_TRY(count(&s, 64, 0));
     }
     return LF_OK;
 }

@@ -117,12 +117,15 @@ static lf_status open_and_run(lf_run *run, lf_bench *bench)
     LF_TRY(check_settings(bench->entry->driver->vendor, bench->error));
     LF_TRY(choose_model(run->catalog, bench));
     LF_TRY(choose_compiler(bench));
+    if (!lf_record_has_begun(bench->record))
+        write_heading(bench);
+    if (run->disposable) /* so that a driver that hangs at its first kernel leaves a record */
+        run->options.progress(run->options.progress_context, NULL, 0, 0);
     if (lf_bench_open(bench) != LF_OK) {
         const char *cause = lf_arena_string(bench->arena, bench->error->message);
         return lf_fail(bench->error, LF_ERROR_NO_GPU, "no kernel runs on the %s: %s", bench->entry->facts.name, cause);
     }
-    if (!lf_record_has_begun(bench->record))
-        write_heading(bench);
+    run->started = true;
     return run_each(run, bench);
 }
 

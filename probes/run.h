@@ -10,6 +10,7 @@ typedef struct lf_run {
     const lf_workload_planner *planner;
     lf_record *record;
     lf_probe probe;  /* the first to run, and then the one in hand */
+    bool started;    /* a kernel has run */
     bool disposable; /* another process can take over from this one */
 } lf_run;
 

@@ -113,17 +113,48 @@ static lf_status describe_crash(const lf_child *child, int ending, lf_error *err
     return LF_ERROR_VENDOR;
 }
 
-lf_status lf_child_finish(const lf_child *child, lf_error *error)
+static lf_status conclude(const lf_child *child, int ending, lf_error *error)
 {
-    /* A caller that ignores SIGCHLD gets no ending, but is still kept waiting until there is an outcome. */
-    int ending = 0;
-    lf_await_process(child->id, &ending);
     const struct lf_child_outcome *outcome = child->outcome;
     const lf_status status = outcome->returned ? outcome->status : describe_crash(child, ending, error);
     if (outcome->returned && status != LF_OK && error)
         *error = outcome->error;
     release(child);
     return status;
+}
+
+lf_status lf_child_finish(const lf_child *child, lf_error *error)
+{
+    /* A caller that ignores SIGCHLD gets no ending, but is still kept waiting until there is an outcome. */
+    int ending = 0;
+    lf_await_process(child->id, &ending);
+    return conclude(child, ending, error);
+}
+
+static bool ends_within(pid_t id, double seconds, int *ending)
+{
+    const int step_us = 2000;
+    for (int64_t waited_us = 0; waitpid(id, ending, WNOHANG) == 0; waited_us += step_us) {
+        if ((double)waited_us >= 1e6 * seconds)
+            return false;
+        usleep(step_us);
+    }
+    return true;
+}
+
+lf_status lf_child_finish_within(const lf_child *child, double seconds, lf_error *error)
+{
+    int ending = 0;
+    if (ends_within(child->id, seconds, &ending))
+        return conclude(child, ending, error);
+    kill(child->id, SIGKILL);
+    ends_within(child->id, 2, &ending); /* one that is stuck inside a driver may never end */
+    if (child->outcome->returned)
+        return conclude(child, ending, error);
+    lf_error_set(error, LF_ERROR_VENDOR, NULL, LF_UNKNOWN, "%s hung, and was killed", child->what);
+    quote_tail(child->output, ": ", error);
+    release(child);
+    return LF_ERROR_VENDOR;
 }
 
 lf_status lf_run_isolated(lf_child_work *work, void *context, const char *what, lf_error *error)

@@ -20,6 +20,8 @@ typedef struct lf_child {
 lf_status lf_child_start(lf_child *child, lf_child_work *work, void *context, const char *what, lf_error *error);
 /* Waits for the work's status. A crash is an LF_ERROR_VENDOR. Any failure quotes the last that the child printed. */
 lf_status lf_child_finish(const lf_child *child, lf_error *error);
+/* The same, but a child that has not ended within `seconds` is killed, and has hung unless its work had returned. */
+lf_status lf_child_finish_within(const lf_child *child, double seconds, lf_error *error);
 /* Both steps. */
 lf_status lf_run_isolated(lf_child_work *work, void *context, const char *what, lf_error *error);
 

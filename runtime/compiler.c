@@ -1,5 +1,6 @@
 #include "runtime/compiler.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/library.h"
@@ -85,10 +86,11 @@ static const char *object_to_hiprtc(lf_arena *arena, const lf_library *library, 
     const char *lack = lf_library_bind(arena, library, hiprtc_symbols, LF_COUNT(hiprtc_symbols), &compiler->call);
     if (lack)
         return lack;
-    int major = 0, minor = 0;
-    if (compiler->call.version(&major, &minor) != 0)
-        return "does not tell its version";
-    compiler->title = lf_arena_printf(arena, "hipRTC %d.%d", major, minor);
+    /* hiprtcVersion says 9.0 in every release, but the file is named for it, as in libhiprtc.so.6.2.60200. */
+    char *file = realpath(library->path, NULL);
+    const char *release = file ? strstr(strrchr(file, '/'), ".so.") : NULL;
+    compiler->title = release ? lf_arena_printf(arena, "hipRTC %s", release + 4) : "hipRTC";
+    free(file);
     return NULL;
 }
 

@@ -3,7 +3,7 @@
 . .ci/common.sh
 need_packages llvm-22
 need_python
-need_cuda_headers
+need_pinned_cuda_headers
 
 build check-cuda-occupancy
 build check TESTS=tests/reference/test_llc.py

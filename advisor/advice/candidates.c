@@ -35,6 +35,7 @@ lf_status lf_make_plan(const lf_device *device, const lf_kernel *kernel, const l
     LF_TRY(check_problem(&plan->problem, error));
     LF_TRY(lf_adopt_kernel(kernel, &plan->kernel, error));
     LF_TRY(lf_adopt_traits(plan->kernel.traits, &plan->traits, error));
+    plan->problem.cluster = lf_cluster_of(&plan->kernel, plan->problem.cluster);
     plan->kernel.traits = NULL;
     plan->checked = NULL;
     plan->sized = lf_known(lf_shape_volume(plan->problem.work));
@@ -149,7 +150,7 @@ static lf_choice try_grid(const lf_plan *plan, priced_block *block, lf_dim3 grid
     lf_choice choice = LF_CHOICE_INIT;
     const int64_t blocks = lf_shape_volume(grid);
     const bool real_grid = plan->sized || plan->model.workload.grid_stride;
-    block->launch.grid = real_grid ? grid : (lf_dim3)LF_DIM3_UNKNOWN;
+    block->launch.grid = real_grid ? lf_grid_to_launch(&plan->kernel, grid) : (lf_dim3)LF_DIM3_UNKNOWN;
     if ((real_grid && blocks > block->most_blocks) || !lf_launch_runs(&plan->model.fit, &plan->kernel, &block->launch))
         return choice;
     const lf_duration duration = lf_time_grid(&plan->model, &block->cost, blocks);

@@ -8,6 +8,7 @@
 #include "advisor/builds/inspection.h"
 #include "advisor/builds/kernel_fit.h"
 #include "model/duration_math.h"
+#include "model/inputs.h"
 #include "model/occupancy.h"
 #include "model/rules.h"
 #include "support/demangle.h"
@@ -66,12 +67,10 @@ static void complete_from_build(lf_recording *r, const lf_device *device, lf_pro
     const lf_built_kernel *built;
     if (!r->builds || !device)
         return;
-    if (lf_inspection_find(r->builds, device, row->name, &built, NULL) != LF_OK ||
-        built->target->code != LF_CODE_MACHINE) {
-        r->not_built++;
+    const bool found = lf_inspection_find(r->builds, device, row->name, &built, NULL) == LF_OK;
+    ++*(found && built->target->code == LF_CODE_MACHINE ? &r->completed : &r->not_built);
+    if (!found)
         return;
-    }
-    r->completed++;
     lf_kernel *k = &row->kernel, b;
     lf_launch fixed;
     lf_launch_of_build(built, &b, &fixed);
@@ -89,8 +88,15 @@ static void complete_from_build(lf_recording *r, const lf_device *device, lf_pro
     if (!row->smem_combined)
         k->static_smem = lf_or(k->static_smem, b.static_smem);
     row->launch.dynamic_smem = lf_or(row->launch.dynamic_smem, fixed.dynamic_smem);
+    if (!lf_known(k->required_block.x))
+        k->required_block = b.required_block;
     if (!lf_known(lf_volume(row->launch.block)))
         row->launch.block = b.required_block;
+    /* A profile counts blocks, and most have no column for the cluster that a launch was given. */
+    b.grid_counts_clusters = b.needs_cluster = false;
+    lf_take_limits(k, &b);
+    if (lf_volume(row->launch.cluster) <= 1 && lf_known(fixed.cluster.x))
+        row->launch.cluster = fixed.cluster;
 }
 
 /* A profiler records what ran. A log or a table may hold launches that were only planned. */

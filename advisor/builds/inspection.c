@@ -6,6 +6,7 @@
 #include "advisor/builds/filters.h"
 #include "advisor/builds/name_matching.h"
 #include "advisor/builds/source/source.h"
+#include "model/inputs.h"
 #include "model/targets.h"
 #include "readers/builds/inputs.h"
 #include "support/error.h"
@@ -29,6 +30,13 @@ static lf_status check_options(const lf_inspect_options *options, lf_error *erro
     return options->threads == 0 ? lf_fail(error, LF_ERROR_ARGUMENT, "at least one thread is needed") : LF_OK;
 }
 
+/* Source may give each target limits of its own, so only this build of a kernel stands for its PTX. */
+static bool is_compiled_from(const lf_built_kernel *kernel, const lf_target *ptx)
+{
+    return lf_sm_number(kernel->target->arch) == lf_sm_number(ptx->arch) &&
+           lf_is_arch_specific(kernel->target->arch) == lf_is_arch_specific(ptx->arch);
+}
+
 static void add_as_ptx(lf_arena *arena, lf_list *kernels, const lf_built_kernel *kernel, const lf_target *ptx)
 {
     lf_kernel_record *record = lf_blank_record(arena);
@@ -38,6 +46,12 @@ static void add_as_ptx(lf_arena *arena, lf_list *kernels, const lf_built_kernel 
     record->built.name = kernel->name;
     record->built.module = kernel->module;
     record->built.target = ptx;
+    record->limits_from = LF_LIMITS_UNKNOWN;
+    if (is_compiled_from(kernel, ptx)) {
+        lf_take_declarations(&record->kernel, kernel->kernel);
+        record->built.required_cluster = kernel->required_cluster;
+        record->limits_from = lf_record_of(kernel)->limits_from;
+    }
     record->kernel.arch_specific = lf_is_arch_specific(ptx->arch);
     lf_list_push(arena, kernels, record);
 }
@@ -53,11 +67,13 @@ void lf_infer_ptx(lf_arena *arena, lf_list *kernels, const lf_device *device)
         if (target->code == LF_CODE_PTX)
             lf_map_put(arena, &listed, &(uintptr_t){(uintptr_t)target}, sizeof(uintptr_t), target);
     }
-    for (size_t i = 0; i < count; i++) {
-        const lf_built_kernel *kernel = kernels->items[i];
+    /* Twice round: first the builds that were compiled from the PTX, and then the rest. */
+    for (size_t i = 0; i < 2 * count; i++) {
+        const lf_built_kernel *kernel = kernels->items[i % count];
         const lf_target *loaded = lf_module_target(kernel->module, device);
         const uintptr_t address = (uintptr_t)loaded;
-        if (!loaded || loaded->code != LF_CODE_PTX || lf_map_get(&listed, &address, sizeof address))
+        if (!loaded || loaded->code != LF_CODE_PTX || lf_map_get(&listed, &address, sizeof address) ||
+            is_compiled_from(kernel, loaded) != (i < count))
             continue;
         lf_text_clear(&key);
         lf_text_append(&key, &address, sizeof address);
@@ -138,11 +154,30 @@ int64_t lf_build_preference(const lf_built_kernel *kernel, const lf_device *devi
 lf_fingerprint lf_fingerprint_of(const lf_built_kernel *kernel)
 {
     const lf_kernel *k = kernel->kernel;
-    return (lf_fingerprint){{k->regs, k->agprs, k->sgprs, k->static_smem, k->barriers, k->launch_bounds,
-                             k->required_block.x, k->required_block.y, k->required_block.z, k->wave_size, k->cu_mode,
-                             kernel->dynamic_smem, lf_shape_volume(kernel->required_cluster), kernel->stack,
-                             kernel->spill_stores, kernel->spill_instructions, kernel->spilled_vgprs,
-                             kernel->target->code}};
+    return (lf_fingerprint){{k->regs,
+                             k->agprs,
+                             k->sgprs,
+                             k->static_smem,
+                             k->barriers,
+                             k->launch_bounds,
+                             k->required_block.x,
+                             k->required_block.y,
+                             k->required_block.z,
+                             k->wave_size,
+                             k->cu_mode,
+                             kernel->dynamic_smem,
+                             lf_shape_volume(kernel->required_cluster),
+                             kernel->stack,
+                             kernel->spill_stores,
+                             kernel->spill_instructions,
+                             kernel->spilled_vgprs,
+                             kernel->target->code,
+                             k->max_cluster_size,
+                             k->needs_cluster,
+                             k->grid_counts_clusters,
+                             k->uses_tensor_memory,
+                             k->tensor_memory,
+                             k->stub}};
 }
 
 static int by_arch(const void *a, const void *b)

@@ -33,7 +33,7 @@ int64_t lf_build_preference(const lf_built_kernel *kernel, const lf_device *devi
 
 /* All that decides how a kernel fits and spills. Equal bytes mean equal resources. */
 typedef struct lf_fingerprint {
-    int64_t figures[18];
+    int64_t figures[24];
 } lf_fingerprint;
 
 lf_fingerprint lf_fingerprint_of(const lf_built_kernel *kernel);

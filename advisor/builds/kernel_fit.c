@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/inputs.h"
 #include "model/occupancy.h"
 #include "model/targets.h"
 #include "model/violations.h"
@@ -40,22 +41,26 @@ lf_kernel_fit lf_fit_built_kernel(lf_arena *arena, const lf_built_kernel *kernel
                             .blocks_per_sm = LF_UNKNOWN,
                             .occupancy = LF_UNKNOWN,
                             .limiter = LF_LIMIT_WARPS};
-    if (!device || !lf_known(kernel->regs))
+    if (!device)
         return result;
     lf_kernel resources;
     lf_launch launch;
     lf_launch_of_build(kernel, &resources, &launch);
-    /* These two are set at run time, by any program that needs them. */
+    /* These are set at run time, by any program that needs them. */
     resources.opt_in = resources.nonportable_clusters = true;
+    resources.needs_cluster = false;
     const lf_fit fit = lf_fit_kernel(device, &resources);
 
     launch.dynamic_smem = lf_or(result.dynamic_smem, 0);
     const bool chosen = lf_known(lf_volume(block)) && !lf_known(lf_volume(resources.required_block));
-    launch.block = result.block = chosen ? block : lf_default_block(&fit, &resources, &launch);
-    result.max_block = lf_max_block(&fit, &resources, &launch);
+    launch.block = chosen ? block : lf_default_block(&fit, &resources, &launch);
+    const bool runs = lf_launch_runs(&fit, &resources, &launch);
+    if (runs && !lf_known(kernel->regs))
+        return result;
+    result.block = launch.block;
+    result.max_block = lf_known(kernel->regs) ? lf_max_block(&fit, &resources, &launch) : LF_UNKNOWN;
 
     const lf_residency residency = lf_fit_residency(&fit, lf_volume(launch.block), launch.dynamic_smem);
-    const bool runs = lf_launch_runs(&fit, &resources, &launch);
     result.blocks_per_sm = runs ? residency.blocks_per_sm : 0;
     result.occupancy = runs ? residency.occupancy : 0;
     result.limiters = residency.limiters;
@@ -66,6 +71,32 @@ lf_kernel_fit lf_fit_built_kernel(lf_arena *arena, const lf_built_kernel *kernel
         result.violation = violations.count > 0 ? violations.items[0] : NULL;
     }
     return result;
+}
+
+const char *lf_unchecked_limits(const lf_built_kernel *built)
+{
+    switch (lf_record_of(built)->limits_from) {
+    case LF_LIMITS_FROM_LOG:
+        return "a build log has no launch bounds, nor a kernel's other limits, so they are not checked; the binary has "
+               "them";
+    case LF_LIMITS_UNKNOWN:
+        return "the input does not record all of a kernel's own limits, so some are not checked; read the binary for "
+               "this device";
+    default:
+        return NULL;
+    }
+}
+
+const lf_built_kernel *lf_with_limits_of(lf_arena *arena, const lf_built_kernel *built, const lf_built_kernel *other)
+{
+    lf_kernel_record *copy =
+        lf_unchecked_limits(built) ? lf_arena_copy(arena, lf_record_of(built), sizeof *copy) : NULL;
+    if (!copy)
+        return built;
+    copy->built.kernel = &copy->kernel;
+    (built->target->code == LF_CODE_PTX ? lf_take_declarations : lf_take_limits)(&copy->kernel, other->kernel);
+    copy->built.required_cluster = copy->kernel.required_cluster;
+    return &copy->built;
 }
 
 lf_status lf_check_assumed_launch(lf_dim3 block, int64_t dynamic_smem, lf_error *error)

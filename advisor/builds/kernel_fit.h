@@ -4,7 +4,7 @@
 
 #include "readers/builds/build.h"
 
-/* One kernel on one device. The figures are unknown for PTX, or without a device or a register count. */
+/* One kernel on one device. The figures are unknown without a device, and for PTX unless it cannot launch. */
 typedef struct lf_kernel_fit {
     const lf_built_kernel *kernel;
     const lf_device *device; /* NULL for an architecture that the catalogue lacks */
@@ -24,6 +24,11 @@ void lf_launch_of_build(const lf_built_kernel *built, lf_kernel *kernel, lf_laun
 /* `device` may be NULL, and `block` and `dynamic_smem` unknown. The kernel's own values beat both. */
 lf_kernel_fit lf_fit_built_kernel(lf_arena *arena, const lf_built_kernel *kernel, const lf_device *device,
                                   lf_dim3 block, int64_t dynamic_smem);
+
+/* A note that its input does not have all its limits, or NULL. */
+const char *lf_unchecked_limits(const lf_built_kernel *built);
+/* For comparing: `built`, with the limits that its input does not record taken to be those of `other`. */
+const lf_built_kernel *lf_with_limits_of(lf_arena *arena, const lf_built_kernel *built, const lf_built_kernel *other);
 
 /* Refuses a block or shared memory that is a slip rather than a launch. Either may be unknown. */
 lf_status lf_check_assumed_launch(lf_dim3 block, int64_t dynamic_smem, lf_error *error);

@@ -185,9 +185,11 @@ static void add_device(usage_builder *s, const lf_device *device)
 static void add_notes(usage_builder *s)
 {
     bool unlinked = false, padded = false, no_dynamic_smem = false;
+    const char *unchecked = NULL;
     for (size_t i = 0; i < s->kernels.count; i++) {
         const lf_kernel_usage *listed = s->kernels.items[i];
         unlinked |= listed->kernel->unlinked;
+        unchecked = unchecked ? unchecked : lf_unchecked_limits(listed->kernel);
         padded |= listed->kernel->padded;
         no_dynamic_smem |= lf_known(listed->fits[0]->blocks_per_sm) && !lf_known(listed->fits[0]->dynamic_smem);
     }
@@ -196,6 +198,8 @@ static void add_notes(usage_builder *s)
                        lf_inspection_targets(s->arena, s->inspection));
     if (s->kernels.count == 0 && s->filtered_out)
         lf_list_push(s->arena, &s->notes, "there are kernels, but none passes the filters");
+    if (unchecked)
+        lf_list_push(s->arena, &s->notes, unchecked);
     if (unlinked)
         lf_list_push(s->arena, &s->notes,
                      "some code is not linked yet, so its registers and stack leave out the functions that it calls");

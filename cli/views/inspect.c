@@ -77,10 +77,10 @@ static const char *spill_words(cli *run, const lf_built_kernel *kernel)
 
 static void add_verdict(cli_table *table, const lf_device_usage *part, const lf_kernel_fit *fit)
 {
-    if (fit->kernel->target->code == LF_CODE_PTX)
-        cli_cell_styled(table, CLI_WARNING, "only PTX");
-    else if (fit->violation)
+    if (fit->violation)
         cli_cell_styled(table, CLI_BAD, cli_string(table->run, "cannot launch: %s", fit->violation->rule));
+    else if (fit->kernel->target->code == LF_CODE_PTX)
+        cli_cell_styled(table, CLI_WARNING, "only PTX");
     else if (fit->blocks_per_sm <= 0 || fit->occupancy >= 1)
         cli_cell(table, NULL);
     else if (fit->limiter == LF_LIMIT_WARPS)

@@ -50,7 +50,8 @@ static void print_violations(cli *run, const lf_occupancy *o)
 {
     for (size_t i = 0; i < o->violation_count; i++) {
         cli_item(run, "because", "%s", o->violations[i]->message);
-        cli_item(run, "error", "%s", o->violations[i]->vendor_error);
+        const char *text = o->violations[i]->error_text;
+        cli_item(run, "error", "%s%s%s", o->violations[i]->vendor_error, text ? ": " : "", text ? text : "");
         cli_item(run, "fix", "%s", lf_spell_fix(run->arena, o->violations[i]));
     }
 }

@@ -54,6 +54,9 @@ const lf_field lf_kernel_settings[] = {
     {"launch-bounds", .set = set_launch_bounds, .value = "N[,BLOCKS]",
      .meaning = "the largest block that it was compiled for; BLOCKS only steers the compiler"},
     {LF_FIELD(lf_kernel, barriers), .value = "N", .meaning = "named barriers used, 0 to 16"},
+    {"tmem", LF_MEMBER(lf_kernel, tensor_memory), .value = "COLUMNS",
+     .meaning = "tensor memory per block, as Triton's tmem_size"},
+    {"stack", LF_TYPED(lf_kernel, local_memory, LF_FIELD_SIZE), .value = "SIZE", .meaning = "local memory per thread"},
     {LF_FIELD(lf_kernel, opt_in), .meaning = "it opts in to more than 48 KiB of shared memory"},
     {"carveout", .set = set_carveout, .value = "PERCENT|SIZE",
      .meaning = "preferred shared memory per SM: 0 to 100, or a size such as 64K"},
@@ -125,7 +128,7 @@ static void warn_of_build(lf_job *job, const lf_device *device, const lf_built_k
 }
 
 lf_status lf_describe_launch(lf_job *job, const lf_inspection *file, const lf_device *device, lf_kernel *kernel,
-                             lf_launch *launch)
+                             lf_launch *launch, const char **unchecked)
 {
     *kernel = (lf_kernel)LF_KERNEL_INIT;
     *launch = (lf_launch)LF_LAUNCH_INIT;
@@ -134,6 +137,11 @@ lf_status lf_describe_launch(lf_job *job, const lf_inspection *file, const lf_de
         LF_TRY(lf_inspection_find(file, device, lf_setting_of(job, "kernel"), &built, job->error));
         lf_launch_of_build(built, kernel, launch);
         warn_of_build(job, device, built);
+        const char *note = lf_is_given(job, "launch-bounds") ? NULL : lf_unchecked_limits(built);
+        if (unchecked)
+            *unchecked = note;
+        else if (note)
+            lf_tell(job, "warning", "%s", note);
     }
     return lf_complete_kernel(job, file != NULL, kernel, launch);
 }

@@ -1,6 +1,7 @@
 #include "commands/shared/problem.h"
 
 #include "model/duration_workload.h"
+#include "model/inputs.h"
 #include "support/short_name.h"
 
 const lf_field lf_problem_settings[] = {
@@ -124,6 +125,11 @@ static lf_status plan_file(const lf_job *job, lf_device_list devices, lf_code_re
     LF_TRY(lf_read_code(job->arena, request, devices.devices, devices.count, builds, job->error));
     for (size_t i = 0; i < devices.count; i++)
         LF_TRY(describe_kernel(job, &builds[i], &kernels[i]));
+    if (request->present && kernels[0].grid_counts_clusters) {
+        const lf_launch in_blocks = lf_as_dispatched(&kernels[0], request->present);
+        if (!(request->present = lf_arena_copy(job->arena, &in_blocks, sizeof in_blocks)))
+            return lf_fail_memory(job->error);
+    }
     planning->trials.builds = builds;
     planning->trials.kernels = kernels;
     lf_progress(job, "running the kernel", LF_UNKNOWN);

@@ -11,6 +11,8 @@ max_threads_per_grid_axis: 4294967295
 group_barriers_per_sm: 16
 max_registers_per_thread: 256
 max_sgprs: 108
+tensor_memory_columns: 0
+max_sm_count: 512
 sources:
   - keys: [max_threads_per_block, max_grid_x, max_grid_yz, max_threads_per_grid_axis]
     from: rocminfo output, which gives a grid's limits in work-items
@@ -20,3 +22,7 @@ sources:
     from: llc 22's resource remarks, which tests/reference/test_llc.py checks
   - keys: [max_sgprs]
     from: LLVM's AMDGPU target and its user guide, https://llvm.org/docs/AMDGPUUsage.html
+  - keys: [tensor_memory_columns]
+    from: Only NVIDIA has it
+  - keys: [max_sm_count]
+    from: A round figure above every product that is known here

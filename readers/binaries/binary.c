@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "readers/builds/stubs.h"
 #include "support/error.h"
 #include "support/stream.h"
 
@@ -60,11 +61,11 @@ void lf_scan_add(const lf_binary_scan *scan, lf_image image)
     image.path = scan->path;
     if (image.packing == LF_PACKING_NONE)
         image.unpacked_size = image.size;
-    if (image.size > LF_MAX_IMAGE_SIZE || image.unpacked_size > LF_MAX_IMAGE_SIZE)
+    if (image.size <= LF_MAX_IMAGE_SIZE && image.unpacked_size <= LF_MAX_IMAGE_SIZE)
+        lf_list_add(scan->build->arena, scan->images, &image, sizeof image);
+    else if (!image.spare)
         lf_build_problem(scan->build, scan->path, "the %s at byte %" PRIu64 " is over the limit of 2 GiB", image.what,
                          image.offset);
-    else
-        lf_list_add(scan->build->arena, scan->images, &image, sizeof image);
 }
 
 /* Moves `offset` to the next container. `passed_data` is set if more than padding lies before it. */
@@ -133,6 +134,54 @@ static int open_seekable(lf_source *source)
     return descriptor;
 }
 
+lf_build lf_start_side_build(void)
+{
+    static const lf_inspect_options everything = LF_INSPECT_OPTIONS_INIT;
+    const lf_build side = {.arena = lf_arena_new(), .options = &everything};
+    if (side.arena)
+        lf_arena_start_ration(side.arena);
+    return side;
+}
+
+/* The wanted images or, given a set of modules, their spare ones. Returns their size once unpacked. */
+static uint64_t choose_images(lf_arena *arena, const lf_list *images, const lf_map *modules, lf_list *chosen)
+{
+    uint64_t unpacked = 0;
+    for (size_t i = 0; i < images->count; i++) {
+        const lf_image *image = images->items[i];
+        const uintptr_t module = (uintptr_t)image->module;
+        if (modules ? image->spare && lf_map_get(modules, &module, sizeof module) : !image->spare) {
+            lf_list_push(arena, chosen, image);
+            unpacked += image->unpacked_size;
+        }
+    }
+    return unpacked;
+}
+
+/* Other targets are unpacked only for the few modules in which a kernel from `first` on does no work. */
+static void find_stubs(const lf_binary_scan *scan, size_t first)
+{
+    lf_build *build = scan->build, side = lf_start_side_build();
+    lf_inspect_options options = *side.options;
+    options.threads = build->options->threads;
+    side.options = &options;
+    lf_map modules = {0};
+    lf_list spares = {0};
+    for (size_t i = first; side.arena && i < build->kernels.count; i++) {
+        const lf_kernel_record *record = build->kernels.items[i];
+        if (lf_may_be_stub(record))
+            lf_map_put(side.arena, &modules, &(uintptr_t){(uintptr_t)record->built.module}, sizeof(uintptr_t), record);
+    }
+    if (modules.count > 0) {
+        if (!lf_expands_too_far(scan->end, choose_images(side.arena, scan->images, &modules, &spares)))
+            lf_read_images(&side, scan->descriptor, &spares);
+        lf_mark_stubs(build, first, &side.kernels);
+    }
+    if (!side.arena || lf_arena_failed(side.arena))
+        lf_arena_set_failed(build->arena);
+    lf_arena_free(side.arena);
+}
+
 static void read_file(lf_build *build, int descriptor, uint64_t size, const char *path)
 {
     lf_list images = {0};
@@ -145,13 +194,14 @@ static void read_file(lf_build *build, int descriptor, uint64_t size, const char
         lf_scan_containers(&scan, false);
     else
         lf_scan_elf_file(&scan);
-    uint64_t unpacked = 0;
-    for (size_t i = 0; i < images.count; i++)
-        unpacked += LF_ITEMS(lf_image, images)[i]->unpacked_size;
+    lf_list wanted = {0};
+    const size_t first = build->kernels.count;
+    const uint64_t unpacked = choose_images(build->arena, &images, NULL, &wanted);
     if (lf_expands_too_far(size, unpacked))
         lf_build_problem(build, path, "its code expands more than 500 times, to %" PRIu64 " bytes", unpacked);
     else
-        lf_read_images(build, descriptor, &images);
+        lf_read_images(build, descriptor, &wanted);
+    find_stubs(&scan, first);
 }
 
 lf_status lf_read_binary(lf_build *build, lf_source *source, const char *path, lf_error *error)

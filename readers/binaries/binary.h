@@ -37,6 +37,7 @@ struct lf_image {
     lf_packing packing;
     const lf_module *module; /* NULL, like `target`, for an image that is a module by itself */
     const lf_target *target;
+    bool spare; /* not wanted, but it may show that a wanted kernel is a stub */
 };
 
 /* A range of the file: all of it, a member of an archive or a section. */
@@ -62,6 +63,8 @@ void lf_scan_containers(const lf_binary_scan *scan, bool amid_other_data);
 void lf_scan_elf_file(const lf_binary_scan *scan);
 
 void lf_read_images(lf_build *build, int descriptor, const lf_list *images);
+/* A build in an arena of its own, for a look at targets that were not asked for. Its arena may be NULL. */
+lf_build lf_start_side_build(void);
 lf_image_reader lf_read_cubin, lf_read_code_object, lf_read_ptx_image;
 
 /* Completes the kernels from `first` on with the launch in Triton's NAME.json, if one lies beside `path`. */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "readers/binaries/binary.h"
+#include "readers/builds/stubs.h"
 #include "support/text.h"
 
 enum {
@@ -56,6 +57,29 @@ static const lf_target *row_target(lf_build *build, lf_open_module *module, cons
     return lf_build_target(build, module, arch + 1, compiled ? LF_CODE_MACHINE : LF_CODE_IR);
 }
 
+/* If a kernel from `first` on does no work, the targets that were not wanted tell whether it is a stub. */
+static void find_stubs(lf_build *build, lf_open_module *module, lf_bytes bytes, size_t first)
+{
+    size_t suspect = first;
+    while (suspect < build->kernels.count && !lf_may_be_stub(build->kernels.items[suspect]))
+        suspect++;
+    if (suspect == build->kernels.count)
+        return;
+    lf_build side = lf_start_side_build();
+    row entry;
+    for (table rows = open_table(bytes); side.arena && next_row(&rows, &entry);) {
+        const lf_bytes code = lf_slice(bytes, entry.offset, entry.size);
+        const lf_image part = {.module = &module->module, .target = row_target(build, module, &entry, code)};
+        if (code.data && part.target && part.target->code == LF_CODE_MACHINE &&
+            !lf_build_wants(build, part.module, part.target))
+            lf_read_code_object(&side, &part, code);
+    }
+    lf_mark_stubs(build, first, &side.kernels);
+    if (!side.arena || lf_arena_failed(side.arena))
+        lf_arena_set_failed(build->arena);
+    lf_arena_free(side.arena);
+}
+
 static const char *read_bundle(lf_build *build, const lf_image *image, lf_bytes bytes)
 {
     if (!lf_has_magic(bytes, LF_BUNDLE_MAGIC))
@@ -65,6 +89,7 @@ static const char *read_bundle(lf_build *build, const lf_image *image, lf_bytes 
     for (table rows = open_table(bytes); module && next_row(&rows, &entry);)
         row_target(build, module, &entry, lf_slice(bytes, entry.offset, entry.size));
 
+    const size_t first = build->kernels.count;
     table rows = open_table(bytes);
     while (module && next_row(&rows, &entry)) {
         const lf_bytes code = lf_slice(bytes, entry.offset, entry.size);
@@ -76,6 +101,7 @@ static const char *read_bundle(lf_build *build, const lf_image *image, lf_bytes 
             lf_build_problem(build, image->path, "the %s code in the bundle at byte %" PRIu64 " cannot be read: %s",
                              part.target->arch, image->offset, problem);
     }
+    find_stubs(build, module, bytes, first);
     return module && rows.left > 0 ? "its table is cut off or corrupt" : NULL;
 }
 

@@ -1,5 +1,6 @@
 /* The kernels of an AMD code object, version 3 or later, as LLVM's "User Guide for AMDGPU Backend" describes it. */
 #include "readers/binaries/device_elf.h"
+#include "readers/binaries/machine_code.h"
 #include "support/msgpack.h"
 
 enum {
@@ -7,10 +8,13 @@ enum {
     NOTE_HEADER_SIZE = 12,
     DESCRIPTOR_SIZE = 64,
     DESCRIPTOR_RSRC1 = 48,
+    DESCRIPTOR_PRELOAD = 58,
+    PRELOAD_HEADER_SIZE = 256,
     RSRC1_WGP_MODE = 1 << 29,
     SGPR_GRANULE = 8,
     AGPR_ALIGNMENT = 4,
-    MAX_ARCH_VGPRS = 256
+    MAX_ARCH_VGPRS = 256,
+    MAX_WIDE_VGPRS = 1024
 };
 
 /* What decides how a descriptor is encoded. */
@@ -24,7 +28,7 @@ typedef struct code_object {
     lf_device_elf file;
     lf_image image;
     lf_arena *scratch;
-    lf_map descriptors; /* by symbol */
+    lf_map descriptors, functions; /* by symbol; the second of lf_bytes */
     bool has_metadata;
 } code_object;
 
@@ -61,17 +65,24 @@ static lf_dim3 shape(const lf_msgpack *map, const char *key)
     return (lf_dim3){as_number(x), as_number(x->next), as_number(x->next->next)};
 }
 
-static void index_descriptors(code_object *object)
+static void index_symbols(code_object *object)
 {
     for (size_t i = 1; i < object->file.symbol_count; i++) {
         GElf_Sym symbol;
         lf_elf_section section;
         const char *name = lf_device_elf_symbol(&object->file, i, &symbol);
-        if (!name || !lf_ends_with(name, ".kd") || !lf_device_elf_section(&object->file, symbol.st_shndx, &section))
+        const bool function = name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && !lf_ends_with(name, ".kd");
+        if (!name || !(function || lf_ends_with(name, ".kd")) ||
+            !lf_device_elf_section(&object->file, symbol.st_shndx, &section))
             continue;
-        const lf_bytes descriptor = lf_slice(section.bytes, symbol.st_value - section.header.sh_addr, DESCRIPTOR_SIZE);
-        if (descriptor.data)
-            lf_map_put(object->scratch, &object->descriptors, name, strnlen(name, LF_MAX_SYMBOL), descriptor.data);
+        const size_t length = strnlen(name, LF_MAX_SYMBOL);
+        const lf_bytes bytes = lf_slice(section.bytes, symbol.st_value - section.header.sh_addr,
+                                        function ? symbol.st_size : DESCRIPTOR_SIZE);
+        if (bytes.data && function)
+            lf_map_put(object->scratch, &object->functions, name, length,
+                       lf_arena_copy(object->scratch, &bytes, sizeof bytes));
+        else if (bytes.data)
+            lf_map_put(object->scratch, &object->descriptors, name, length, bytes.data);
     }
 }
 
@@ -87,7 +98,7 @@ static void apply_descriptor(lf_kernel_record *record, isa set, int64_t vector_c
     if (lf_known(vector_count) && vgprs > lf_round_up(lf_max(vector_count, 1), granule)) {
         built->padded = true;
         const int64_t agprs = set.unified_file ? lf_round_up(lf_or(built->agprs, 0), AGPR_ALIGNMENT) : 0;
-        kernel->regs = lf_max(0, lf_min(vgprs - agprs, MAX_ARCH_VGPRS));
+        kernel->regs = lf_max(0, lf_min(vgprs - agprs, set.wide_granules ? MAX_WIDE_VGPRS : MAX_ARCH_VGPRS));
         kernel->agprs = set.unified_file ? vgprs - kernel->regs : built->agprs;
     }
     /* The least count with this encoding, since the greatest is more than a wave may have. */
@@ -95,6 +106,17 @@ static void apply_descriptor(lf_kernel_record *record, isa set, int64_t vector_c
         built->padded = true;
         kernel->sgprs = sgprs - SGPR_GRANULE + 1;
     }
+}
+
+static lf_body body_of(const code_object *object, const char *symbol, lf_bytes descriptor)
+{
+    const char *arch = object->image.target->arch;
+    const lf_bytes *code = lf_map_get(&object->functions, symbol, strlen(symbol));
+    /* Firmware that preloads arguments skips a header, in which some compilers put a trap for firmware that cannot. */
+    const size_t header =
+        (lf_u16(descriptor, DESCRIPTOR_PRELOAD) & 0x7f) && !isa_of(arch).rdna ? PRELOAD_HEADER_SIZE : 0;
+    return code && code->size > header ? lf_amdgpu_body(lf_slice(*code, header, code->size - header), arch)
+                                       : LF_BODY_UNKNOWN;
 }
 
 static const char *read_kernel(lf_build *build, code_object *object, const lf_msgpack *entry)
@@ -121,6 +143,7 @@ static const char *read_kernel(lf_build *build, code_object *object, const lf_ms
     record->kernel.required_block = shape(entry, ".reqd_workgroup_size");
     record->kernel.wave_size = number(entry, ".wavefront_size");
     apply_descriptor(record, set, vector_count, lf_u32((lf_bytes){descriptor, DESCRIPTOR_SIZE}, DESCRIPTOR_RSRC1));
+    record->body = body_of(object, built->symbol, (lf_bytes){descriptor, DESCRIPTOR_SIZE});
     lf_build_add(build, record, object->image.module, object->image.target);
     return NULL;
 }
@@ -190,7 +213,7 @@ const char *lf_read_code_object(lf_build *build, const lf_image *image, lf_bytes
         object.scratch ? lf_device_elf_open(&object.file, bytes, EM_AMDGPU) : "there is not enough memory for it";
     if (!problem) {
         lf_arena_start_ration(object.scratch);
-        index_descriptors(&object);
+        index_symbols(&object);
     }
     for (size_t i = 1; !problem && i < object.file.section_count; i++) {
         lf_elf_section section;

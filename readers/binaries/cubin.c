@@ -4,6 +4,7 @@
 
 #include "model/targets.h"
 #include "readers/binaries/device_elf.h"
+#include "readers/binaries/machine_code.h"
 #include "support/text.h"
 
 enum {
@@ -17,14 +18,19 @@ enum {
     FORMAT_SIZED = 4,
 
     MAX_THREADS = 0x05,
+    EXTERNS = 0x0f,
     REQNTID = 0x10,
     FRAME_SIZE = 0x11,
     MIN_STACK_SIZE = 0x12,
     REGCOUNT = 0x2f,
     CUDA_API_VERSION = 0x37,
     CTA_PER_CLUSTER = 0x3d,
+    EXPLICIT_CLUSTER = 0x3e,
+    MAX_CLUSTER_RANK = 0x3f,
+    VRC_CTA_INIT_COUNT = 0x4a,
     NUM_BARRIERS = 0x4c,
     ANNOTATIONS = 0x55,
+    BLOCKS_ARE_CLUSTERS = 0x5b,
 
     ANNOTATION_SPILL = 1,
     FIRST_API_MARKING_SPILLS = 130
@@ -40,6 +46,8 @@ typedef struct cubin {
     lf_device_elf file;
     int64_t sm_number;
     lf_kernel_record **by_symbol, **by_code; /* the kernel of each symbol and of each section of code, or NULL */
+    lf_bytes *externs;                       /* by section of code, the symbols outside the cubin that it calls */
+    bool has_functions;                      /* in sections of their own, which a kernel may call */
 } cubin;
 
 /* Takes one from the front of `rest`. At the end of a sound section, nothing is left. */
@@ -78,9 +86,12 @@ static const char *find_kernels(lf_build *build, cubin *c)
         const char *name = lf_device_elf_symbol(&c->file, i, &symbol);
         if (!name)
             return "its symbol table is corrupt";
-        if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !(symbol.st_other & SYMBOL_IS_KERNEL) ||
-            symbol.st_shndx == SHN_UNDEF)
+        if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF)
             continue;
+        if (!(symbol.st_other & SYMBOL_IS_KERNEL)) {
+            c->has_functions |= symbol.st_value == 0;
+            continue;
+        }
         if (symbol.st_shndx >= c->file.section_count || !lf_device_elf_section(&c->file, symbol.st_shndx, &code))
             return "a kernel's code is in no section";
         /* A second symbol for the same code is an alias. */
@@ -110,8 +121,10 @@ static void apply_module_attribute(const cubin *c, const attribute *next)
     } else if (next->id == MIN_STACK_SIZE) {
         built->dynamic_stack = value == UINT32_MAX;
         built->stack = built->dynamic_stack ? LF_UNKNOWN : (int64_t)value;
-    } else if (next->id == FRAME_SIZE && !lf_known(built->stack) && !built->dynamic_stack) {
-        built->stack = value;
+    } else if (next->id == FRAME_SIZE) {
+        record->kernel.local_memory = value;
+        if (!lf_known(built->stack) && !built->dynamic_stack)
+            built->stack = value;
     }
 }
 
@@ -134,6 +147,14 @@ static void apply_kernel_attribute(lf_kernel_record *record, const attribute *ne
         record->kernel.required_block = shape;
     else if (next->id == CTA_PER_CLUSTER)
         record->built.required_cluster = shape;
+    else if (next->id == EXPLICIT_CLUSTER)
+        record->kernel.needs_cluster = true;
+    else if (next->id == MAX_CLUSTER_RANK)
+        record->kernel.max_cluster_size = shape.x;
+    else if (next->id == BLOCKS_ARE_CLUSTERS)
+        record->kernel.grid_counts_clusters = true;
+    else if (next->id == VRC_CTA_INIT_COUNT) /* tcgen05.alloc sets it */
+        record->kernel.uses_tensor_memory = (next->value & 0xff) > 0;
     else if (next->id == NUM_BARRIERS)
         record->kernel.barriers = next->value & 0xff;
     else if (next->id == CUDA_API_VERSION && shape.x >= FIRST_API_MARKING_SPILLS)
@@ -158,10 +179,26 @@ static const char *apply_section(const cubin *c, lf_elf_section *section)
     for (attribute next; next_attribute(&section->bytes, &next);) {
         if (of_module)
             apply_module_attribute(c, &next);
+        else if (record && next.id == EXTERNS)
+            c->externs[code] = next.data;
         else if (record)
             apply_kernel_attribute(record, &next);
     }
     return section->bytes.size > 0 ? "a section of attributes is corrupt" : NULL;
+}
+
+/* A call does not name its target, so it is known only where all that the kernel can call is alike. */
+static lf_effect outside_call(const cubin *c, lf_bytes externs)
+{
+    bool prints = false;
+    for (size_t at = 0; at < externs.size; at += 4) {
+        GElf_Sym symbol;
+        const char *name = lf_device_elf_symbol(&c->file, lf_u32(externs, at), &symbol);
+        if (!lf_same_text(name, "vprintf") && !lf_same_text(name, "__assertfail"))
+            return LF_EFFECT_UNKNOWN;
+        prints |= lf_same_text(name, "vprintf");
+    }
+    return externs.size == 0 || c->has_functions ? LF_EFFECT_UNKNOWN : prints ? LF_EFFECT_PRINT : LF_EFFECT_TRAP;
 }
 
 static const char *read_kernels(lf_build *build, const lf_image *image, cubin *c)
@@ -171,8 +208,12 @@ static const char *read_kernels(lf_build *build, const lf_image *image, cubin *c
         lf_elf_section section;
         problem = lf_device_elf_section(&c->file, i, &section) ? apply_section(c, &section) : "a section has no name";
     }
-    for (size_t i = 1; !problem && i < c->file.section_count; i++)
+    for (size_t i = 1; !problem && i < c->file.section_count; i++) {
+        lf_elf_section code;
+        if (c->by_code[i] && lf_device_elf_section(&c->file, i, &code))
+            c->by_code[i]->body = lf_sass_body(code.bytes, c->sm_number, outside_call(c, c->externs[i]));
         lf_build_add(build, c->by_code[i], image->module, image->target);
+    }
     return problem;
 }
 
@@ -185,10 +226,11 @@ static const char *read_opened(lf_build *build, lf_image image, cubin *c)
         return NULL;
     c->sm_number = lf_sm_number(image.target->arch);
     c->by_symbol = calloc(c->file.symbol_count + c->file.section_count, sizeof(lf_kernel_record *));
-    if (!c->by_symbol)
-        return "there is not enough memory for it";
-    c->by_code = c->by_symbol + c->file.symbol_count;
-    const char *problem = read_kernels(build, &image, c);
+    c->externs = calloc(c->file.section_count, sizeof *c->externs);
+    c->by_code = c->by_symbol ? c->by_symbol + c->file.symbol_count : NULL;
+    const char *problem =
+        c->by_symbol && c->externs ? read_kernels(build, &image, c) : "there is not enough memory for it";
+    free(c->externs);
     free(c->by_symbol);
     return problem;
 }

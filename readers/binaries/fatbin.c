@@ -62,7 +62,7 @@ static lf_image entry_image(lf_bytes entry, uint64_t payload, const lf_module *m
 }
 
 /*
- * Adds the module's targets or, with `add_images`, the images that are wanted, which depends on all the targets.
+ * Adds the module's targets or, with `add_images`, its images, of which all the targets decide which are wanted.
  * Returns the offset of the first entry that does not fit, or `end`.
  */
 static uint64_t walk_entries(const lf_binary_scan *scan, lf_open_module *module, uint64_t at, uint64_t end,
@@ -75,8 +75,11 @@ static uint64_t walk_entries(const lf_binary_scan *scan, lf_open_module *module,
         if (own < SHORTEST_ENTRY || !lf_within(at + own, payload, end))
             break;
         const lf_target *target = entry_target(scan->build, module, entry);
-        if (add_images && target && lf_build_wants(scan->build, &module->module, target))
-            lf_scan_add(scan, entry_image(entry, at + own, &module->module, target));
+        if (add_images && target && target->code != LF_CODE_IR) {
+            lf_image image = entry_image(entry, at + own, &module->module, target);
+            image.spare = !lf_build_wants(scan->build, &module->module, target);
+            lf_scan_add(scan, image);
+        }
         at += own + payload;
     }
     return at;

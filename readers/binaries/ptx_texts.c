@@ -2,6 +2,7 @@
 
 #include "readers/binaries/binary.h"
 #include "readers/builds/inputs.h"
+#include "readers/ptx/demands.h"
 #include "support/error.h"
 
 static const char *skip_blanks_and_comments(const char *at)
@@ -17,38 +18,38 @@ static const char *skip_blanks_and_comments(const char *at)
     }
 }
 
-/* Only the names: registers and shared memory are settled when the driver compiles it. */
-static void add_entries(lf_build *build, const lf_image *image, const char *text)
+/* All but the registers, which are settled when the driver compiles it. Returns what is wrong, or NULL. */
+static const char *add_kernels(lf_build *build, const lf_image *image, const char *text)
 {
-    lf_text symbol = {0};
-    for (const char *at = text; (at = strstr(at, ".entry"));) {
-        const char *line = at;
-        while (line > text && at - line < 32 && line[-1] != '\n')
-            line--;
-        const bool declared_only =
-            memmem(line, (size_t)(at - line), ".extern", 7) || memchr(line, '/', (size_t)(at - line));
-        const char *name = skip_blanks_and_comments(at + 6), *end = name;
-        while (lf_is_alnum(*end) || *end == '_' || *end == '$')
-            end++;
-        if (!declared_only && name > at + 6 && end > name) {
-            lf_text_clear(&symbol);
-            lf_text_append(&symbol, name, (size_t)(end - name));
-            lf_build_add(build, lf_build_record(build, lf_text_string(&symbol)), image->module, image->target);
-        }
-        at = end;
+    const lf_ptx *ptx = NULL;
+    lf_error error;
+    if (lf_ptx_parse("PTX", text, strlen(text), &ptx, &error) != LF_OK)
+        return lf_arena_string(build->arena, error.message);
+    lf_ptx_survey survey = {.scratch = lf_arena_of(ptx), .ptx = ptx};
+    lf_arena_start_ration(survey.scratch);
+    for (size_t i = 0; i < ptx->kernels.count; i++) {
+        const lf_ptx_kernel *kernel = ptx->kernels.items[i];
+        lf_kernel_record *record = lf_build_record(build, kernel->symbol);
+        if (record)
+            record->body = lf_ptx_demands(&survey, kernel, &record->kernel);
+        if (!record || lf_arena_failed(survey.scratch))
+            break;
+        record->built.required_cluster = record->kernel.required_cluster;
+        lf_build_add(build, record, image->module, image->target);
     }
-    lf_text_free(&symbol);
+    const bool failed = lf_arena_failed(survey.scratch);
+    lf_free(ptx);
+    return failed ? "there is not enough memory for it" : NULL;
 }
 
 const char *lf_read_ptx_image(lf_build *build, const lf_image *image, lf_bytes bytes)
 {
     const char *text = (const char *)bytes.data;
     const lf_ptx_visit *visit = build->visit;
-    if (visit)
-        *visit->over =
-            !visit->visitor(visit->context, &(lf_ptx_text){image->path, image->target->arch, text, strlen(text)});
-    else
-        add_entries(build, image, text);
+    if (!visit)
+        return add_kernels(build, image, text);
+    *visit->over =
+        !visit->visitor(visit->context, &(lf_ptx_text){image->path, image->target->arch, text, strlen(text)});
     return NULL;
 }
 
@@ -74,9 +75,12 @@ lf_status lf_read_ptx_file(lf_build *build, lf_source *source, const char *path,
         status = lf_fail_at(error, path, LF_UNKNOWN, "is PTX without a .target after its .version");
     lf_open_module *module = status == LF_OK ? lf_build_module(build, path, LF_VENDOR_NVIDIA) : NULL;
     const lf_target *target = lf_build_target(build, module, arch, LF_CODE_PTX);
+    const char *problem = NULL;
     if (module && target && lf_build_wants(build, &module->module, target))
-        lf_read_ptx_image(build, &(lf_image){.path = path, .module = &module->module, .target = target},
-                          (lf_bytes){(const unsigned char *)ptx, text.length});
+        problem = lf_read_ptx_image(build, &(lf_image){.path = path, .module = &module->module, .target = target},
+                                    (lf_bytes){(const unsigned char *)ptx, text.length});
+    if (problem)
+        lf_build_problem(build, path, "cannot be read: %s", problem);
     lf_text_free(&text);
     return status;
 }

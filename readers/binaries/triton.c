@@ -11,13 +11,14 @@ enum {
 };
 
 typedef struct triton_launch {
-    int64_t warps, blocks, dynamic_smem;
+    int64_t warps, blocks, dynamic_smem, tensor_memory;
 } triton_launch;
 
 static lf_status read_launch(lf_source *source, triton_launch *launch, lf_error *error)
 {
-    static const lf_json_key keys[] = {LF_JSON_KEY("num_warps"), LF_JSON_KEY("num_ctas"), LF_JSON_KEY("shared"), {0}};
-    int64_t *const figures[] = {&launch->warps, &launch->blocks, &launch->dynamic_smem};
+    static const lf_json_key keys[] = {
+        LF_JSON_KEY("num_warps"), LF_JSON_KEY("num_ctas"), LF_JSON_KEY("shared"), LF_JSON_KEY("tmem_size"), {0}};
+    int64_t *const figures[] = {&launch->warps, &launch->blocks, &launch->dynamic_smem, &launch->tensor_memory};
     lf_json_reader json = lf_json_start(source);
     /* Any other file of that name is not Triton's, such as the one that a shell has just opened for our output. */
     const bool is_object = lf_json_peek(&json) == '{' && lf_json_enter_object(&json);
@@ -37,12 +38,14 @@ static void apply_launch(lf_kernel_record *record, const triton_launch *launch)
 {
     lf_kernel *kernel = &record->kernel;
     record->built.dynamic_smem = launch->dynamic_smem;
-    kernel->opt_in = true;
+    kernel->opt_in = kernel->nonportable_clusters = true;
+    if (launch->tensor_memory > 0)
+        kernel->tensor_memory = launch->tensor_memory;
     /* The code's own figure comes first: warp specialisation adds warps. */
     if (!lf_known(kernel->required_block.x) && launch->warps >= 1 && launch->warps <= MAX_WARPS)
         kernel->required_block = lf_shape_1d(launch->warps * lf_or(kernel->wave_size, NVIDIA_WARP_SIZE));
     if (!lf_known(record->built.required_cluster.x) && launch->blocks > 1 && launch->blocks <= MAX_CLUSTER)
-        record->built.required_cluster = lf_shape_1d(launch->blocks);
+        kernel->required_cluster = record->built.required_cluster = lf_shape_1d(launch->blocks);
 }
 
 void lf_read_triton_launch(lf_build *build, const char *path, size_t first)
@@ -55,7 +58,7 @@ void lf_read_triton_launch(lf_build *build, const char *path, size_t first)
     if (!lf_find_buffer(build->buffers, beside) && (lf_find_buffer(build->buffers, path) || !lf_is_file(beside)))
         return;
     lf_source *source = NULL;
-    triton_launch launch = {LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN};
+    triton_launch launch = {LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN};
     lf_error error;
     if (lf_open_input(build->buffers, beside, &source, &error) != LF_OK ||
         read_launch(source, &launch, &error) != LF_OK)

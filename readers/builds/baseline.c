@@ -68,6 +68,31 @@ static lf_value if_descriptor(const lf_cursor *at)
 #define KERNEL(member) #member, LF_MEMBER(lf_kernel_record, kernel.member)
 /* clang-format on */
 
+static lf_value if_least_stack(const lf_cursor *at)
+{
+    return lf_record_value(kernel_at(at)->kernel->local_memory > lf_or(kernel_at(at)->stack, 0) ? at->record : NULL);
+}
+
+static lf_value if_stub(const lf_cursor *at)
+{
+    return lf_record_value(kernel_at(at)->kernel->stub != LF_STUB_NONE ? at->record : NULL);
+}
+
+static const lf_field least_stack_field[] = {{"least_stack", LF_MEMBER(lf_kernel_record, kernel.local_memory)}, {0}};
+static const lf_field stub_field[] = {{"stub", LF_CHOICE(lf_kernel_record, kernel.stub, "none|traps|empty")}, {0}};
+
+/* Few kernels have these, so they are written only where they say something. */
+static const lf_field rare_limit_fields[] = {
+    {KERNEL(max_cluster_size), .flags = LF_OPTIONAL},
+    {KERNEL(needs_cluster), .flags = LF_OPTIONAL},
+    {KERNEL(grid_counts_clusters), .flags = LF_OPTIONAL},
+    {KERNEL(uses_tensor_memory), .flags = LF_OPTIONAL},
+    {KERNEL(tensor_memory), .flags = LF_OPTIONAL},
+    {LF_GROUP(least_stack_field), .get = if_least_stack, .flags = LF_OPTIONAL},
+    {LF_GROUP(stub_field), .get = if_stub, .flags = LF_OPTIONAL},
+    {0},
+};
+
 static const lf_field nvidia_fields[] = {
     {BUILT(required_cluster)},   {BUILT(spill_stores)}, {BUILT(spill_loads)},
     {BUILT(spill_instructions)}, {BUILT(unlinked)},     {0},
@@ -111,6 +136,8 @@ const lf_field lf_baseline_kernel_fields[] = {
     {KERNEL(launch_bounds)},
     {KERNEL(barriers)},
     {KERNEL(required_block)},
+    {"limits_from", LF_CHOICE(lf_kernel_record, limits_from, "code|log")},
+    {LF_GROUP(rare_limit_fields)},
     {LF_GROUP(nvidia_fields), .get = if_nvidia, .flags = LF_OPTIONAL},
     {LF_GROUP(amd_fields), .get = if_amd, .flags = LF_OPTIONAL},
     {LF_GROUP(allocation_fields), .get = if_padded, .flags = LF_OPTIONAL},
@@ -161,7 +188,8 @@ static void add_kernel(baseline_reader *r, const saved_kernel *kernel, lf_code_k
     record->built.symbol = fresh.symbol;
     record->built.name = fresh.name;
     record->built.kernel = &record->kernel;
-    record->kernel.opt_in = lf_known(record->built.dynamic_smem);
+    record->kernel.stub = (int)record->kernel.stub < 0 ? LF_STUB_NONE : record->kernel.stub;
+    record->kernel.opt_in = record->kernel.nonportable_clusters = lf_known(record->built.dynamic_smem);
 
     const bool amd = kernel->vendor ? strcmp(kernel->vendor, "amd") == 0 : kernel->arch && kernel->arch[0] == 'g';
     const lf_vendor vendor = amd ? LF_VENDOR_AMD : LF_VENDOR_NVIDIA;
@@ -175,6 +203,7 @@ static void add_kernel(baseline_reader *r, const saved_kernel *kernel, lf_code_k
 static lf_status read_kernel(baseline_reader *r, lf_code_kind code)
 {
     saved_kernel kernel = {.record = r->blank};
+    kernel.record.limits_from = LF_LIMITS_UNKNOWN;
     const bool is_object = lf_json_enter_object(&r->in.json);
     const lf_status status = is_object ? lf_read_fields(&r->in, lf_baseline_kernel_fields, &kernel) : LF_OK;
     if (status != LF_OK)

@@ -84,7 +84,8 @@ static bool plausible_shape(lf_dim3 shape)
 static bool plausible(const lf_kernel_record *record)
 {
     const lf_kernel *k = &record->kernel;
-    const int64_t figures[] = {k->regs, k->agprs, k->sgprs, k->static_smem, record->built.dynamic_smem};
+    const int64_t figures[] = {k->regs,        k->agprs,         k->sgprs,
+                               k->static_smem, k->tensor_memory, record->built.dynamic_smem};
     for (size_t i = 0; i < LF_COUNT(figures); i++)
         if (figures[i] > UINT32_MAX)
             return false;
@@ -104,7 +105,7 @@ void lf_build_add(lf_build *build, lf_kernel_record *record, const lf_module *mo
     kernel->agprs = lf_or(kernel->agprs, built->agprs);
     kernel->sgprs = lf_or(kernel->sgprs, built->sgprs);
     kernel->required_cluster = built->required_cluster;
-    kernel->local_memory = built->stack;
+    kernel->local_memory = lf_or(built->stack, kernel->local_memory);
     if (record->body == LF_BODY_TRAPS)
         kernel->stub = LF_STUB_TRAPS;
     kernel->arch_specific = lf_is_arch_specific(target->arch);

@@ -32,21 +32,35 @@ typedef struct lf_open_module {
     lf_list targets;
 } lf_open_module;
 
-/* What a kernel's code does, as far as a glance tells. */
+/* What a kernel's code does, as far as a glance tells. From "empty" on, each is more than the last. */
 typedef enum lf_body {
     LF_BODY_UNKNOWN,
     LF_BODY_TRAPS, /* in every thread, whatever the arguments */
     LF_BODY_EMPTY,
-    LF_BODY_PRINTS, /* and does nothing else */
+    LF_BODY_PRINTS, /* or traps on some path, and does nothing else */
     LF_BODY_WORKS
 } lf_body;
+
+/* Where a kernel's own limits were read. Only code has them all. */
+typedef enum lf_limits_from {
+    LF_LIMITS_UNKNOWN =
+        -1, /* a baseline of release 0.1.0, which has only the bounds and required shapes of machine code */
+    LF_LIMITS_FROM_CODE,
+    LF_LIMITS_FROM_LOG
+} lf_limits_from;
 
 /* Each kernel of an inspection is the first member of one. */
 typedef struct lf_kernel_record {
     lf_built_kernel built;
     lf_kernel kernel;
     lf_body body;
+    lf_limits_from limits_from;
 } lf_kernel_record;
+
+static inline const lf_kernel_record *lf_record_of(const lf_built_kernel *built)
+{
+    return (const lf_kernel_record *)built;
+}
 
 /* These return NULL when memory has run out, and accept that NULL in turn. `path` must last as long as the build. */
 lf_open_module *lf_build_module(lf_build *build, const char *path, lf_vendor vendor);

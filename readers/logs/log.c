@@ -114,6 +114,8 @@ static void add_kernels(lf_log *log, const sole_target *sole)
         if (kernel->dropped)
             continue;
         settle(log, kernel, sole, &found);
+        if (kernel->record)
+            kernel->record->limits_from = LF_LIMITS_FROM_LOG;
         lf_build_add_by_symbol(log->build, &by_symbol, kernel->record, log->path, kernel->vendor,
                                &(lf_target){kernel->arch, LF_CODE_MACHINE});
     }

@@ -44,7 +44,6 @@ typedef struct lf_ptx_variable {
     lf_ptx_space space;
     lf_ptx_type type;
     int64_t bytes;     /* 0 for an array whose size the launch gives */
-    int64_t alignment; /* as declared, or 0 */
     int64_t parameter; /* its index among the kernel's parameters, or LF_UNKNOWN */
     bool array;
     const lf_lexer *initializer; /* after the equals sign, or NULL */

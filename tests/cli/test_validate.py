@@ -262,6 +262,27 @@ def test_a_kernel_that_always_faults_leaves_the_probes_that_do_without_it():
     assert verdicts(document)["workloads"] == "agrees"
 
 
+def test_a_kernel_that_hangs_costs_only_the_rest_of_its_probe():
+    document = quickly("small", "--timeout", 2, status=1, hang="chase")
+    assert list(problems(document)) == ["calibration"] and "hung, and was killed" in problems(document)["calibration"]
+    assert verdicts(document)["residency"] == verdicts(document)["limits"] == "agrees"
+
+
+def test_a_driver_that_hangs_at_its_first_kernel_still_leaves_a_record():
+    document = quickly("h100", "--timeout", 1, status=1, fail="cuLaunchKernel:1:hang")
+    assert "H100" in json.dumps(document["record"]) and not document["passed"]
+    assert "hung" in problems(document)["residency"] and "not run" in problems(document)["limits"]
+
+
+def test_a_driver_that_hangs_as_it_starts_means_no_gpu():
+    assert "hung" in run("validate", "--timeout", 0.2, env=machine("h100", fail="cuInit:1:hang"), status=3).stderr
+
+
+def test_clusters_are_counted_without_shared_memory_too(h100):
+    trials = json.loads(h100.read_text())["record"]["clusters"]["trials"]
+    assert any(not trial.get("dynamic_smem") for trial in trials)
+
+
 def test_a_program_that_has_loaded_the_driver_keeps_what_came_before_a_fault():
     document = quickly("small", status=1, fault="chase", preloaded=True)
     assert list(problems(document)) == ["calibration", "workloads", "limits"]

@@ -8,7 +8,7 @@
 
 /*
  * What a driver would report. These are not read from our device files, so that a wrong figure there shows.
- * From ncu_occupancy 2026.1 and deviceQuery output, and from the programming guide before 5.0.
+ * From ncu_occupancy 2026.1 and deviceQuery output, and from the programming guide before 5.0; 10.7 is XLA's.
  */
 static const struct {
     const char *name;
@@ -21,8 +21,8 @@ static const struct {
     {"sm_75", 7, 5, 32, 64, 64, 64},    {"sm_80", 8, 0, 64, 64, 64, 164},   {"sm_86", 8, 6, 48, 64, 64, 100},
     {"sm_87", 8, 7, 48, 64, 64, 164},   {"sm_88", 8, 8, 48, 64, 64, 100},   {"sm_89", 8, 9, 48, 64, 64, 100},
     {"sm_90", 9, 0, 64, 64, 64, 228},   {"sm_100", 10, 0, 64, 64, 64, 228}, {"sm_101", 10, 1, 48, 64, 64, 228},
-    {"sm_103", 10, 3, 64, 64, 64, 228}, {"sm_110", 11, 0, 48, 64, 64, 228}, {"sm_120", 12, 0, 48, 64, 64, 100},
-    {"sm_121", 12, 1, 48, 64, 64, 100},
+    {"sm_103", 10, 3, 64, 64, 64, 228}, {"sm_107", 10, 7, 32, 64, 64, 228}, {"sm_110", 11, 0, 48, 64, 64, 228},
+    {"sm_120", 12, 0, 48, 64, 64, 100}, {"sm_121", 12, 1, 48, 64, 64, 100},
 };
 
 enum {
@@ -125,6 +125,7 @@ cuda_case random_cuda_case(uint64_t *seed, const cuda_architecture *architecture
         k->barriers = between(seed, 0, 16);
         k->launch_bounds = between(seed, 0, 1) ? LF_UNKNOWN : around_steps(seed, 1, 1024, 32);
         k->opt_in = between(seed, 0, 1);
+        k->uses_tensor_memory = (p->computeMajor == 10 || p->computeMajor == 11) && between(seed, 0, 7) == 0;
         k->cache_preference = (lf_cache_preference)between(seed, 0, 3);
         k->carveout_percent = between(seed, 0, 1) ? LF_UNKNOWN : between(seed, 0, 100);
     } else {
@@ -141,6 +142,7 @@ cuda_case random_cuda_case(uint64_t *seed, const cuda_architecture *architecture
         .shmemLimitConfig = k->opt_in ? FUNC_SHMEM_LIMIT_OPTIN : FUNC_SHMEM_LIMIT_DEFAULT,
         .maxDynamicSharedSizeBytes = (k->opt_in ? p->sharedMemPerBlockOptin : PLAIN_SMEM) - (size_t)k->static_smem,
         .numBlockBarriers = (int)k->barriers,
+        .virtualResourceCount = k->uses_tensor_memory ? 128 : 0, /* what ptxas writes for tcgen05.alloc */
     };
     c.state =
         (cudaOccDeviceState){caches[k->cache_preference], (int)lf_or(k->carveout_percent, SHAREDMEM_CARVEOUT_DEFAULT)};

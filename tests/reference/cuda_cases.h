@@ -7,7 +7,7 @@
 #include "launchfit.h"
 
 enum {
-    CUDA_ARCHITECTURES = 25
+    CUDA_ARCHITECTURES = 26
 };
 
 typedef struct cuda_architecture {

@@ -10,14 +10,15 @@ from harness import run_json, tool
 
 GCN = ["803", "900", "906", "90c"]
 CDNA = ["908", "90a", "942", "950"]
-RDNA = ["1010", "1011", "1012", "1030", "1031", "1032", "1033", "1034", "1035", "1036"]
+RDNA = ["1010", "1011", "1012", "1013", "1030", "1031", "1032", "1033", "1034", "1035", "1036"]
 RDNA += ["1100", "1101", "1102", "1103", "1150", "1151", "1152", "1153", "1200", "1201"]
 BUILDS = [(target, 64, False, 300) for target in GCN + CDNA]
 BUILDS += [(target, wave, cu_mode, 50) for target in RDNA for wave in (32, 64) for cu_mode in (False, True)]
+BUILDS += [("1250", 32, False, 100)]
 
 
 def random_case(rng, target):
-    most_lds = 163840 if target == "950" else 65536
+    most_lds = {"950": 163840, "1250": 327680}.get(target, 65536)
     return {
         "regs": rng.randint(1, rng.choice([48, 128, 256])),
         "agprs": rng.choice([0, rng.randint(1, 64), rng.randint(1, 256)]) if target in CDNA else 0,

@@ -98,6 +98,8 @@ int gpu_injected(const char *name)
     char *rest;
     if (strtol(plan + length + 1, &rest, 10) != ++state.calls)
         return 0;
+    while (strcmp(rest, ":hang") == 0)
+        pause();
     if (strcmp(rest, ":exit") == 0) {
         fputs("LLVM ERROR: giving up\n", stderr);
         exit(1);
@@ -354,6 +356,8 @@ static double run(const function *f, const shape *s, int blocks, lf_probe_args a
 int gpu_launch(const function *f, const shape *s, void **arguments)
 {
     UNLESS_FAILED(refusal(f, s));
+    while (names("STAND_IN_HANG", f))
+        pause();
     if (names("STAND_IN_FAULT", f)) {
         if (is_amd(state.gpu)) {
             fputs("Memory access fault by GPU node-1\n", stderr);

@@ -4,6 +4,8 @@
  *
  * STAND_IN_GPUS   the GPUs, by their ids in gpu.c, separated by commas
  * STAND_IN_FAIL   FUNCTION:N:CODE makes the Nth call of a function in each process fail; the code `exit` ends that
+ *                 process, and `hang` never returns
+ * STAND_IN_HANG   a kernel whose launch never returns
  * STAND_IN_FAULT  a kernel that faults, which spoils the process as cuda.h says, or aborts it as ROCm does
  * STAND_IN_WRONG  a kernel that skips its last block
  * STAND_IN_SLOTS  the block slots that an SM really has, whatever the driver says

@@ -71,9 +71,9 @@ static const char *loaded(blob file, const char *device)
 
 static void each_device_gets_what_its_driver_loads(void)
 {
-    const char *const cases[][2] = {{"sm_75", "nothing"}, {"sm_80", "sm_80"},       {"sm_89", "sm_86"},
-                                    {"sm_90", "sm_90a"},  {"sm_103", "compute_80"}, {"sm_121", "sm_120f"},
-                                    {"gfx90a", "nothing"}};
+    const char *const cases[][2] = {{"sm_75", "nothing"},  {"sm_80", "sm_80"},       {"sm_89", "sm_86"},
+                                    {"sm_90", "sm_90a"},   {"sm_103", "compute_80"}, {"sm_121", "sm_120f"},
+                                    {"gfx90a", "nothing"}, {"sm_87", "compute_80"},  {"sm_101", "compute_80"}};
     for (size_t i = 0; i < LF_COUNT(cases); i++)
         CHECK_TEXT(loaded(fat_binary(), cases[i][0]), cases[i][1]);
     CHECK_TEXT(loaded(amd_bundle(), "gfx90a"), "gfx90a:xnack-");

@@ -10,6 +10,9 @@ static void every_built_in_device_loads_with_a_source_for_each_figure(void)
         const lf_device *device = test_device(name);
         CHECK_TEXT(lf_device_name(device), name);
         products += lf_known(device->sm_count);
+        CHECK(device->sm_count <= device->max_sm_count);
+        /* Where there are carve-outs, shared memory is a part of L1. */
+        CHECK(device->carveouts.count <= 0 || device->performance.l1_cache >= device->smem_per_sm);
         FOR_EACH_FIELD(field, lf_device_keys)
             if (field->type != LF_FIELD_TEXT && lf_device_text(test_arena(), device, field) &&
                 !lf_device_origin(device, field)->source)
@@ -40,6 +43,11 @@ static void names_resolve_as_people_and_drivers_write_them(void)
         {"Tesla V100-PCIE-16GB", "sm_70"},
         {"AMD Instinct MI300X", "gfx942"},
         {"Radeon RX 7900 XTX", "gfx1100"},
+        {"NVIDIA VR NVL72", "sm_107"},
+        {"NVIDIA H20-3e", "sm_90"},
+        {"NVIDIA GeForce RTX 5070 Ti Laptop GPU", "sm_120"},
+        {"Tesla M60", "sm_52"},
+        {"AMD Instinct MI308X", "gfx942"},
         {"SM90", "sm_90"},
         {"9.0", "sm_90"},
         {"12.1", "sm_121"},
@@ -66,7 +74,7 @@ static void unknown_names_get_help(void)
     CHECK_CONTAINS(test_error.message, "RTX 4090");
     CHECK_INT(lf_catalog_find(test_catalog(), "sm_130", &device, &test_error), LF_ERROR_NOT_FOUND);
     CHECK_CONTAINS(test_error.message, "blocks_per_sm");
-    CHECK_INT(lf_catalog_find(test_catalog(), "gfx1250", &device, &test_error), LF_ERROR_NOT_FOUND);
+    CHECK_INT(lf_catalog_find(test_catalog(), "gfx1999", &device, &test_error), LF_ERROR_NOT_FOUND);
     CHECK_CONTAINS(test_error.message, "cus_per_wgp");
     CHECK_INT(lf_catalog_find(test_catalog(), "cuda", &device, NULL), LF_ERROR_NOT_FOUND);
     CHECK_INT(lf_catalog_find(test_catalog(), "", &device, NULL), LF_ERROR_NOT_FOUND);

@@ -4,10 +4,11 @@
 #include "advisor/advice/code/code.h"
 #include "advisor/builds/inspection.h"
 #include "advisor/builds/kernel_fit.h"
+#include "model/inputs.h"
 #include "readers/binaries/ptx_texts.h"
 #include "readers/builds/inputs.h"
 #include "readers/cxx/tree.h"
-#include "readers/ptx/module.h"
+#include "readers/ptx/demands.h"
 #include "runtime/toolkit.h"
 #include "support/demangle.h"
 #include "support/error.h"
@@ -142,7 +143,9 @@ static lf_status analyse(code_reader *r, lf_code_build *build, const char *text,
 static void take_resources(code_reader *r, lf_code_build *build, const lf_built_kernel *built, const char *origin)
 {
     const lf_launch known = build->launch; /* such as Triton's, which PTX does not have */
+    const lf_kernel declared = build->kernel;
     lf_launch_of_build(built, &build->kernel, &build->launch);
+    lf_take_limits(&build->kernel, &declared);
     build->launch.dynamic_smem = lf_or(known.dynamic_smem, build->launch.dynamic_smem);
     build->launch.cluster = lf_known(known.cluster.x) ? known.cluster : build->launch.cluster;
     build->resources_from = origin;
@@ -268,6 +271,8 @@ static lf_status read_built(code_reader *r, lf_code_build *build)
     else
         lf_launch_of_build(built, &build->kernel, &build->launch);
     build->name = built->name;
+    if (lf_unchecked_limits(built))
+        note(r, build, "%s", lf_unchecked_limits(built));
     for (size_t i = 0; i < r->inspection->problem_count; i++)
         note(r, build, "%s", r->inspection->problems[i]);
     for (size_t i = 0; i < r->inspection->note_count; i++)
@@ -292,10 +297,15 @@ static lf_status read_built(code_reader *r, lf_code_build *build)
 }
 
 /* The code's own declarations fill in what the compiler did not report. */
-static void take_analysis(lf_code_build *build)
+static void take_analysis(lf_arena *arena, lf_code_build *build)
 {
     const lf_code_analysis *analysis = build->analysis;
     lf_kernel *kernel = &build->kernel;
+    lf_kernel declared = LF_KERNEL_INIT;
+    lf_ptx_demands(&(lf_ptx_survey){.scratch = arena, .ptx = build->ptx}, build->ptx->kernels.items[build->ptx_kernel],
+                   &declared);
+    if (!build->resources_from && !is_amd(build))
+        lf_take_limits(kernel, &declared);
     kernel->static_smem = lf_or(kernel->static_smem, analysis->static_smem);
     kernel->launch_bounds = lf_or(kernel->launch_bounds, analysis->launch_bounds);
     if (!lf_known(kernel->required_block.x))
@@ -308,7 +318,7 @@ static lf_status read_build(code_reader *r, lf_code_build *build)
 {
     LF_TRY(r->source ? read_source(r, build) : r->ptx ? read_ptx(r, build) : read_built(r, build));
     if (build->analysis)
-        take_analysis(build);
+        take_analysis(r->arena, build);
     return LF_OK;
 }
 

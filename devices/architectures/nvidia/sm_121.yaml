@@ -34,7 +34,7 @@ sources:
     from: the ncu_occupancy module of Nsight Compute 2026.1
   - keys: [blocks_per_sm, named_barriers_per_sm, register_granule, allocatable_registers_per_thread, smem_granule,
            carveouts]
-    from: NVIDIA's cuda_occupancy.h, CUDA 13.0
+    from: NVIDIA's cuda_occupancy.h, CUDA 13.5
   - keys: [max_cluster_size, cooperative_launch, smem_reserved]
     from: >-
       NVIDIA's CUDA C++ Programming Guide, the tables of limits and of instruction throughput by compute capability

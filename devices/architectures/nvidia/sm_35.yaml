@@ -30,7 +30,7 @@ sources:
     from: >-
       NVIDIA's CUDA C++ Programming Guide, the tables of limits and of instruction throughput by compute capability
   - keys: [blocks_per_sm, register_granule, smem_granule, smem_preferring_l1, smem_preferring_equal]
-    from: NVIDIA's cuda_occupancy.h, CUDA 13.0
+    from: NVIDIA's cuda_occupancy.h, CUDA 13.5
   - keys: [memory_lanes_per_sm, l1_cache]
     from: Nominal for this generation's design, and not checked on hardware
   - keys: [l2_bytes_per_clock, dram_bytes_per_clock, l2_latency_ns, dram_latency_ns, launch_us, dispatch_blocks_per_ns]

@@ -26,7 +26,7 @@ sources:
   - keys: [warps_per_sm, registers_per_sm, smem_per_sm]
     from: the ncu_occupancy module of Nsight Compute 2026.1
   - keys: [blocks_per_sm, register_granule, smem_granule]
-    from: NVIDIA's cuda_occupancy.h, CUDA 13.0
+    from: NVIDIA's cuda_occupancy.h, CUDA 13.5
   - keys: [cooperative_launch, fp32_lanes_per_sm, fp64_lanes_per_sm]
     from: >-
       NVIDIA's CUDA C++ Programming Guide, the tables of limits and of instruction throughput by compute capability

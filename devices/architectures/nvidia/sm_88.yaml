@@ -30,7 +30,7 @@ sources:
   - keys: [warps_per_sm, registers_per_sm, registers_per_block, smem_per_sm, smem_per_block_opt_in]
     from: taken from 8.6, with which cuda_occupancy.h groups it
   - keys: [blocks_per_sm, register_granule, allocatable_registers_per_thread, smem_granule, carveouts]
-    from: NVIDIA's cuda_occupancy.h, CUDA 13.0
+    from: NVIDIA's cuda_occupancy.h, CUDA 13.5
   - keys: [cooperative_launch, smem_reserved]
     from: >-
       NVIDIA's CUDA C++ Programming Guide, the tables of limits and of instruction throughput by compute capability
