@@ -22,9 +22,10 @@ def saved(log, *flags):
 
 
 def built(**limits):
-    """A baseline of one kernel, with limits that no log shows."""
-    kernel = {"symbol": "k", "arch": "sm_90", "regs": 32, "static_smem": 0, "stack": 0, **limits}
-    return json.dumps({"baseline": 1, "kernels": [kernel]})
+    """A baseline whose kernel k has limits that no log shows."""
+    kernel = {"symbol": "k", "arch": "sm_90", "regs": 32, "static_smem": 0, "stack": 0, "limits_from": "code"}
+    other = kernel | {"symbol": "other", "arch": limits.get("arch", "sm_90")}
+    return json.dumps({"baseline": 1, "kernels": [kernel | limits, other]})
 
 
 @pytest.fixture
@@ -183,6 +184,34 @@ def test_limits_on_the_block(outcome):
     assert outcome(narrow, narrow, "--block 256") == outcome(narrow, free) == ""
     triton = (built(required_block=[threads, 1, 1], dynamic_smem=0) for threads in (256, 128))
     assert outcome(*triton) == ""
+
+
+@pytest.mark.parametrize(
+    ("limits", "expected"),
+    [
+        ({"stub": "traps"}, "launch!"),
+        ({"tensor_memory": 576}, "launch!"),
+        ({"tensor_memory": 64}, "blocks!"),
+        ({"stack": 560000, "spill_stores": 0}, "launch! stack"),
+        ({"needs_cluster": True}, "launch!"),
+        ({"required_cluster": [16, 1, 1]}, "launch!"),
+        ({"required_cluster": [4, 1, 1]}, "cluster"),
+        ({"max_cluster_size": 2}, "cluster"),
+    ],
+)
+def test_any_new_limit_is_caught(outcome, limits, expected):
+    new = built(arch="sm_100", **limits)
+    assert outcome(built(arch="sm_100"), new, "-d b200 --block 128") == expected
+    assert "!" not in outcome(new, new, "-d b200 --block 128")
+
+
+def test_limits_that_the_old_input_lacks_raise_no_false_alarm(outcome):
+    unknown, log = built(arch="sm_100", limits_from=None), built(arch="sm_100", limits_from="log")
+    for limits in {"stub": "traps"}, {"tensor_memory": 64}, {"needs_cluster": True}, {"max_cluster_size": 2}:
+        assert outcome(unknown, built(arch="sm_100", **limits)) == outcome(log, built(arch="sm_100", **limits)) == ""
+    for limits in {"launch_bounds": 128}, {"required_block": [128, 1, 1]}:
+        assert outcome(log, built(arch="sm_100", **limits)) == ""
+    assert outcome(unknown, built(arch="sm_100", stub="traps", regs=4)) == "launch!"
 
 
 def pairs(changes, old, new):

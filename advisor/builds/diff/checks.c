@@ -94,7 +94,7 @@ static const char *causes(const judge *j)
     add_difference(j, &parts, "launch bounds", a->kernel->launch_bounds, b->kernel->launch_bounds);
     add_shapes(j, &parts, "required block", a->kernel->required_block, b->kernel->required_block);
     add_difference(j, &parts, "tensor memory columns", a->kernel->tensor_memory, b->kernel->tensor_memory);
-    if (lf_tensor_columns(a->kernel) == 0 && lf_tensor_columns(b->kernel) > 0)
+    if (!lf_unchecked_limits(a) && lf_tensor_columns(a->kernel) == 0 && lf_tensor_columns(b->kernel) > 0)
         lf_list_push(j->arena, &parts, "it now uses tensor memory");
     add_difference(j, &parts, "wave size", a->kernel->wave_size, b->kernel->wave_size);
     if (lf_known(a->kernel->wave_size) && lf_known(b->kernel->wave_size) && a->kernel->cu_mode != b->kernel->cu_mode)

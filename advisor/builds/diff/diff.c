@@ -19,8 +19,9 @@ typedef struct build_comparison {
     lf_policy_index index;
     bool *used; /* for each rule of the policy */
     lf_list devices, changes, notes;
-    lf_map reported; /* changes, by device, kernel and message */
-    int64_t guessed; /* kernels whose block nothing gave */
+    lf_map reported;       /* changes, by device, kernel and message */
+    int64_t guessed;       /* kernels whose block nothing gave */
+    const char *unchecked; /* a note on limits that an input does not record */
 } build_comparison;
 
 typedef struct device_comparison {
@@ -152,6 +153,8 @@ static void compare_pair(build_comparison *c, device_comparison *on, const lf_ke
     tally->added += !pair->before;
     tally->removed += !pair->after;
     on->only_ptx += both && pair->before->target->code == LF_CODE_PTX && pair->after->target->code == LF_CODE_PTX;
+    if (judged && !c->unchecked)
+        c->unchecked = lf_unchecked_limits(lf_unchecked_limits(pair->before) ? pair->before : pair->after);
     c->guessed += judged && strcmp(subject.block_source, "fullest") == 0;
 }
 
@@ -189,6 +192,8 @@ static void add_notes(build_comparison *c)
         lf_list_push(c->arena, &c->notes,
                      "kernels without a known block size were compared at their best occupancy; --block or a policy "
                      "gives the real one");
+    if (c->unchecked)
+        lf_list_push(c->arena, &c->notes, c->unchecked);
     const lf_inspection *const builds[] = {c->scope.before, c->scope.after};
     for (size_t b = 0; b < LF_COUNT(builds); b++)
         for (size_t i = 0; i < builds[b]->note_count; i++)

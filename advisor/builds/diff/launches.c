@@ -27,7 +27,9 @@ static assumed_block assume_block(const lf_kernel_pair *pair, const lf_device *d
     const int64_t old_bounds = stated_bounds(pair->first, device), new_bounds = stated_bounds(pair->last, device);
     /* Triton, whose builds have their dynamic shared memory, launches whatever block it has built. */
     const bool follows_build = lf_known(pair->last->dynamic_smem);
-    if (lf_known(is.x) && (follows_build || lf_shape_equal(is, was) || lf_shape_equal(is, told)))
+    /* Limits that a log does not show may have been there all along. */
+    const bool was_log = lf_record_of(pair->first)->limits_from == LF_LIMITS_FROM_LOG;
+    if (lf_known(is.x) && (follows_build || was_log || lf_shape_equal(is, was) || lf_shape_equal(is, told)))
         return (assumed_block){is, "required", false};
     if (lf_known(stated->block.x))
         return (assumed_block){stated->block, "policy", false};
@@ -38,7 +40,8 @@ static assumed_block assume_block(const lf_kernel_pair *pair, const lf_device *d
     if (lf_known(is.x) && lf_volume(is) == lf_or(old_bounds, lf_volume(is)))
         return (assumed_block){is, "required", !lf_known(old_bounds)};
     const int64_t bounds = lf_or(old_bounds, new_bounds);
-    return (assumed_block){lf_shape_1d(bounds), lf_known(bounds) ? "launch_bounds" : "fullest", !lf_known(old_bounds)};
+    return (assumed_block){lf_shape_1d(bounds), lf_known(bounds) ? "launch_bounds" : "fullest",
+                           !lf_known(was_log ? bounds : old_bounds)};
 }
 
 static const lf_kernel_fit *fit_of(lf_arena *arena, const lf_built_kernel *kernel, const lf_device *device,
@@ -109,8 +112,8 @@ static lf_kernel_change fit_as_stated(lf_arena *arena, const lf_kernel_pair *pai
     return subject;
 }
 
-lf_kernel_change lf_fit_pair(lf_arena *arena, const lf_kernel_pair *pair, const lf_device *device,
-                             const lf_stated_launch *stated)
+static lf_kernel_change fit_where_it_launches(lf_arena *arena, const lf_kernel_pair *pair, const lf_device *device,
+                                              const lf_stated_launch *stated)
 {
     const lf_kernel_change subject = fit_as_stated(arena, pair, device, stated);
     if (!subject.after || !lf_launches_in_neither(&subject) || strcmp(subject.block_source, "option") != 0)
@@ -121,4 +124,19 @@ lf_kernel_change lf_fit_pair(lf_arena *arena, const lf_kernel_pair *pair, const 
     lf_kernel_change second = fit_as_stated(arena, pair, device, &rest);
     second.misfit = subject.after->violation;
     return lf_launches_in_neither(&second) ? subject : second;
+}
+
+/* A limit that only one input records is taken to be unchanged, unless it stops a kernel that clearly has changed. */
+lf_kernel_change lf_fit_pair(lf_arena *arena, const lf_kernel_pair *pair, const lf_device *device,
+                             const lf_stated_launch *stated)
+{
+    const lf_built_kernel *a = pair->before, *b = pair->after;
+    if (!a || !b || !lf_unchecked_limits(a) == !lf_unchecked_limits(b))
+        return fit_where_it_launches(arena, pair, device, stated);
+    lf_kernel_pair filled = *pair;
+    filled.first = filled.before = lf_with_limits_of(arena, a, b);
+    filled.last = filled.after = lf_with_limits_of(arena, b, a);
+    const lf_kernel_change subject = fit_where_it_launches(arena, &filled, device, stated);
+    const bool changed = a->regs != b->regs || a->dynamic_smem != b->dynamic_smem;
+    return changed && lf_launches_in_neither(&subject) ? fit_where_it_launches(arena, pair, device, stated) : subject;
 }
