@@ -55,7 +55,7 @@ static lf_status heed_trials(lf_job *job, const lf_checked_advice *checked, cons
 {
     const lf_advice *advice = &checked->advice;
     const bool unchecked = checked->safety == LF_SAFETY_UNCHECKED;
-    if (unchecked && build->analysis && !checked->present)
+    if (unchecked && build->analysis && !checked->present && !build->is_empty)
         return lf_refuse(
             job, "%s To measure launches that nothing has checked, describe the kernel by flags in place of its file.",
             advice->reasons[0]);

@@ -1,4 +1,5 @@
-/* NVIDIA's encodings are those that nvdisasm prints beside each instruction. AMD's are in its ISA manuals. */
+/* NVIDIA's encodings are those that nvdisasm prints beside each instruction. test_kernel_limits.py tries all on real
+ * code. */
 #include "readers/binaries/machine_code.h"
 
 #include "support/text.h"
@@ -6,6 +7,7 @@
 enum {
     ALWAYS = 7,               /* the predicate PT */
     LONGEST_GLANCE = 1 << 16, /* bytes; a kernel that has stored nothing by then is no stub */
+    MAXWELL_JMX = 0xe20,
     FIRST_SM_OF_64_BITS = 50,
     FIRST_SM_OF_128_BITS = 70
 };
@@ -44,8 +46,10 @@ static lf_effect volta_effect(uint64_t word, lf_effect outside_call)
 static lf_effect maxwell_effect(uint64_t word, lf_effect outside_call)
 {
     const unsigned top = (unsigned)(word >> 48) & 0xfff8;
-    if (top >> 4 == 0xe22) /* JCAL */
+    if (top >> 4 == 0xe22 || top >> 4 == MAXWELL_JMX) /* JCAL, or a call by its address */
         return outside_call;
+    if (top >> 4 == 0xe27) /* PRET, which only notes where to return */
+        return LF_EFFECT_NONE;
     if (top >> 4 == 0xe3a) /* BPT */
         return LF_EFFECT_TRAP;
     if (top >> 9 == 0xe2 >> 1 || top == 0xf0f8) /* control, and SYNC */
@@ -69,8 +73,9 @@ lf_body lf_sass_body(lf_bytes code, int64_t sm_number, lf_effect outside_call)
             continue;
         const uint64_t word = lf_u64(code, at);
         const lf_effect effect = volta ? volta_effect(word, outside_call) : maxwell_effect(word, outside_call);
-        /* Maxwell's calls and traps have no predicate. */
-        if (!lf_glance_at(&glance, effect, volta && (word >> 12 & 0xf) != ALWAYS))
+        /* Maxwell's JCAL and BPT have no predicate. */
+        const uint64_t predicate = volta ? word >> 12 & 0xf : word >> 52 == MAXWELL_JMX ? word >> 16 & 0xf : ALWAYS;
+        if (!lf_glance_at(&glance, effect, predicate != ALWAYS))
             break;
     }
     return lf_body_seen(&glance);

@@ -23,6 +23,7 @@ typedef struct lf_code_build {
     lf_launch launch;                  /* as far as the build fixes it */
     const char *resources_from;        /* such as "nvcc for sm_90"; NULL if they are unknown */
     int64_t spill_stores, spill_loads; /* bytes of code, as ptxas counts them */
+    bool is_empty;                     /* its PTX does nothing, so no launch can change its results */
     lf_list notes;
     lf_recipe recipe;
 

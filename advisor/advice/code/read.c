@@ -4,6 +4,7 @@
 #include "advisor/advice/code/code.h"
 #include "advisor/builds/inspection.h"
 #include "advisor/builds/kernel_fit.h"
+#include "model/device.h"
 #include "model/inputs.h"
 #include "readers/binaries/ptx_texts.h"
 #include "readers/builds/inputs.h"
@@ -278,6 +279,9 @@ static lf_status read_built(code_reader *r, lf_code_build *build)
     for (size_t i = 0; i < r->inspection->note_count; i++)
         note(r, build, "%s", r->inspection->notes[i]);
 
+    /* No launch can run, and the interpreter would refuse it. */
+    if (build->kernel.local_memory > lf_or(build->device->max_local_memory, INT64_MAX))
+        return LF_OK;
     const char *name = NULL;
     const char *text = from_standard_input(r) ? NULL
                                               : lf_find_kernel_ptx(r->arena, r->request->compile->buffers,
@@ -302,8 +306,8 @@ static void take_analysis(lf_arena *arena, lf_code_build *build)
     const lf_code_analysis *analysis = build->analysis;
     lf_kernel *kernel = &build->kernel;
     lf_kernel declared = LF_KERNEL_INIT;
-    lf_ptx_demands(&(lf_ptx_survey){.scratch = arena, .ptx = build->ptx}, build->ptx->kernels.items[build->ptx_kernel],
-                   &declared);
+    build->is_empty = LF_BODY_EMPTY == lf_ptx_demands(&(lf_ptx_survey){.scratch = arena, .ptx = build->ptx},
+                                                      build->ptx->kernels.items[build->ptx_kernel], &declared);
     if (!build->resources_from && !is_amd(build))
         lf_take_limits(kernel, &declared);
     kernel->static_smem = lf_or(kernel->static_smem, analysis->static_smem);
