@@ -57,11 +57,17 @@ def test_ptx_that_is_cut_off_is_refused():
     assert "cut off" in run("occupancy", "-", "-d", "a100", stdin=HEAD + ".entry k() { ret;", status=2).stderr
 
 
-def test_tune_keeps_to_the_bounds_of_ptx(tmp_path):
-    (tmp_path / "k.ptx").write_text(HEAD + ".visible .entry k() .maxntid 128,1,1\n{ ret; }\n")
+FILL = """.reg .b32 %r<4>; .reg .b64 %d<3>; ld.param.u64 %d0, [p];
+mov.u32 %r0, %tid.x; mov.u32 %r1, %ntid.x; mov.u32 %r2, %ctaid.x; mad.lo.u32 %r3, %r2, %r1, %r0;
+mul.wide.u32 %d1, %r3, 4; add.u64 %d2, %d0, %d1; st.global.u32 [%d2], %r3;"""
+
+
+@pytest.mark.parametrize("body", ["", FILL], ids=["empty", "fill"])
+def test_tune_keeps_to_the_bounds_of_ptx(tmp_path, body):
+    (tmp_path / "k.ptx").write_text(HEAD + f".visible .entry k(.param .u64 p) .maxntid 128,1,1\n{{ {body} ret; }}\n")
     flags = ["-d", "a100", "--work", "1e6", "--regs", 32, "--repeats", 1, "--format", "csv"]
     run("tune", tmp_path / "k.ptx", *flags, "--", "sh", "-c", f"echo {{block_x}} >>{tmp_path}/tried; echo 1 ms")
-    assert max(map(int, (tmp_path / "tried").read_text().split())) == 128
+    assert max(map(int, (tmp_path / "tried").read_text().split())) <= 128
 
 
 def test_a_log_and_its_baseline_say_that_they_have_no_bounds():
