@@ -13,10 +13,11 @@ static bool parse_value(const char *text, double *value)
 {
     const bool negative = *text == '-';
     int64_t count;
-    if (lf_parse_count(text + negative, &count) || lf_parse_size(text + negative, &count))
-        *value = (double)count;
-    else if (!lf_parse_real(text + negative, value))
+    const char *rest = lf_scan_real(text + negative, value);
+    const bool real = rest && !*lf_skip_spaces(rest + (lf_lower(*rest) == 'f'));
+    if (!real && !lf_parse_size(text + negative, &count))
         return false;
+    *value = real ? *value : (double)count;
     *value = negative ? -*value : *value;
     return true;
 }

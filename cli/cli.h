@@ -36,7 +36,8 @@ struct cli {
     const char *step; /* of the query, as last logged */
     lf_job *job;      /* behind the report */
     lf_text out;
-    bool written; /* `finish` has seen to the output */
+    int output_problem; /* the errno of the first write to standard output that failed */
+    bool written;       /* `finish` has seen to the output */
     lf_error error;
 };
 

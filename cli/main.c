@@ -86,7 +86,7 @@ static lf_status run_command(cli *run, char *const *arguments)
     if (run->view->prepare)
         LF_TRY(run->view->prepare(run));
     LF_TRY(query(run));
-    LF_TRY(cli_protect_inputs(run, &run->job->paths));
+    LF_TRY(cli_protect_inputs(run, "-o", run->output_path, &run->job->read.paths));
     if (run->view->finish)
         LF_TRY(run->view->finish(run, run->job->state));
     return run->written ? LF_OK : cli_print_report(run);

@@ -18,11 +18,11 @@ void cli_report(const char *kind, const char *message)
     const char *newline = strchr(message, '\n');
     const bool quotes = newline && newline > message && newline[-1] == ':';
     for (const char *end; quotes && (end = strchr(message, '\n')); message = end + 1) {
-        cli_append_visibly(&line, message, (size_t)(end - message));
+        lf_append_visibly(&line, message, (size_t)(end - message));
         /* With the bar, no quoted line can pass for a message of ours or a command to a CI runner. */
         lf_text_add(&line, end[1] ? "\n  | " : "");
     }
-    cli_append_visibly(&line, message, strlen(message));
+    lf_append_visibly(&line, message, strlen(message));
     cli_progress_end();
     fprintf(stderr, "launchfit: %s: %s\n", kind, line.failed ? "out of memory" : lf_text_string(&line));
     lf_text_free(&line);
@@ -50,7 +50,7 @@ void cli_progress(const char *what, double fraction)
     }
     const size_t width = cli_terminal_width(STDERR_FILENO);
     const size_t room = width > line.length ? width - line.length - 1 : 0;
-    cli_append_visibly(&line, what, (size_t)(cli_after_columns(what, room) - what));
+    lf_append_visibly(&line, what, (size_t)(cli_after_columns(what, room) - what));
     fprintf(stderr, "\r%s\x1b[K", lf_text_string(&line));
     lf_text_free(&line);
     progress_shown = true;

@@ -20,26 +20,26 @@ static const struct {
     {"yaml", "yaml"}, {"yml", "yaml"}, {"sarif", "sarif"},
 };
 
-bool cli_would_replace(const char *output, const char *input)
+static bool would_replace(const char *output, const char *input)
 {
     struct stat written, read;
-    if (!output || !input || stat(output, &written) != 0 || !S_ISREG(written.st_mode))
+    if (stat(output, &written) != 0 || !S_ISREG(written.st_mode))
         return false;
     const int failed = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read);
     return !failed && read.st_dev == written.st_dev && read.st_ino == written.st_ino;
 }
 
-lf_status cli_protect_inputs(cli *run, const lf_list *paths)
+lf_status cli_protect_inputs(cli *run, const char *flag, const char *output, const lf_list *paths)
 {
-    for (size_t i = 0; run->output_path && i < paths->count; i++)
-        if (cli_would_replace(run->output_path, paths->items[i]))
-            return cli_fail(run, "-o would replace %s, which is an input", run->output_path);
+    for (size_t i = 0; output && i < paths->count; i++)
+        if (would_replace(output, paths->items[i]))
+            return cli_fail(run, "%s would replace %s, which is an input", flag, output);
     return LF_OK;
 }
 
 static lf_status check_output(cli *run)
 {
-    LF_TRY(cli_protect_inputs(run, &run->paths));
+    LF_TRY(cli_protect_inputs(run, "-o", run->output_path, &run->paths));
     if (run->view->writes_folders && lf_is_folder(run->output_path))
         return LF_OK;
     return lf_check_writable(run->output_path, &run->error);
@@ -100,27 +100,20 @@ static bool holds_earlier_output(const char *path)
     return path && lf_is_replaceable(path) && stat(path, &info) == 0 && info.st_size > 0;
 }
 
-/* CSV has no escapes, so its names are as they came. That is right for a file, but a terminal would obey them. */
-static void append_visibly(lf_text *out, const char *text, size_t length)
+static void write_standard_output(cli *run, const char *text, size_t length)
 {
-    for (const char *end = text + length, *next; text < end; text = next + 1) {
-        next = memchr(text, '\n', (size_t)(end - text));
-        next = next ? next : end;
-        cli_append_visibly(out, text, (size_t)(next - text));
-        lf_text_append(out, "\n", next < end);
-    }
+    if (!run->output_problem && (fwrite(text, 1, length, stdout) != length || fflush(stdout) != 0))
+        run->output_problem = errno;
 }
 
-/* What is bound for standard output goes there at once. If that fails, so will the last write, which reports it. */
+/* What is bound for standard output goes there at once. The last write reports a failure. */
 static void take_output(void *context, const char *text, size_t length)
 {
     cli *run = context;
     if (run->output_path)
         lf_text_append(&run->out, text, length);
-    else if (cli_format_is(run, "csv") && isatty(STDOUT_FILENO))
-        append_visibly(&run->out, text, length);
     else
-        fwrite(text, 1, length, stdout);
+        write_standard_output(run, text, length);
 }
 
 lf_status cli_print_report(cli *run)
@@ -145,10 +138,11 @@ lf_status cli_write_output(cli *run)
         cli_warn("%s is left as it was", run->output_path);
         return LF_OK;
     }
-    signal(SIGPIPE, SIG_IGN); /* a closed pipe is an error to report */
+    signal(SIGPIPE, SIG_IGN); /* a reader such as `head` may leave early, and the exit status is still the answer */
     if (run->output_path)
         return lf_write_file(run->output_path, lf_text_string(out), out->length, &run->error);
-    if (fwrite(lf_text_string(out), 1, out->length, stdout) != out->length || fflush(stdout) != 0 || ferror(stdout))
-        return lf_fail_io(&run->error, "standard output", "cannot write: %s", strerror(errno));
+    write_standard_output(run, lf_text_string(out), out->length);
+    if (run->output_problem && run->output_problem != EPIPE)
+        return lf_fail_io(&run->error, "standard output", "cannot write: %s", strerror(run->output_problem));
     return LF_OK;
 }

@@ -6,10 +6,8 @@
 
 /* From --format and -o; `-o report.json` alone means JSON. Refuses a file that is an input, or cannot be written. */
 lf_status cli_choose_output(cli *run);
-/* Whether writing to `output` would destroy `input`, which may be "-". Either may be NULL. */
-bool cli_would_replace(const char *output, const char *input);
-/* Refuses an -o that is one of these files. */
-lf_status cli_protect_inputs(cli *run, const lf_list *paths);
+/* Refuses an `output`, which may be NULL, that is one of these files by any name. */
+lf_status cli_protect_inputs(cli *run, const char *flag, const char *output, const lf_list *paths);
 /* In the run's format: to `out`, or if it could be long, straight to standard output. */
 lf_status cli_print_report(cli *run);
 

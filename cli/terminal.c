@@ -37,7 +37,7 @@ static void put_html(cli *run, cli_style style, const char *text, size_t length)
         lf_text_printf(&run->out, "<span class=\"%s\">", classes[style]);
     for (const char *end = text + length; text < end;) {
         const size_t plain = (size_t)lf_min((int64_t)strcspn(text, "<>&\"'"), end - text);
-        cli_append_visibly(&run->out, text, plain);
+        lf_append_visibly(&run->out, text, plain);
         text += plain;
         if (text < end)
             lf_text_printf(&run->out, "&#%d;", *text++);
@@ -58,7 +58,7 @@ static void put_span(cli *run, cli_style style, const char *text, size_t length)
     const bool styled = run->colour && style != CLI_PLAIN && length > 0;
     if (styled)
         lf_text_printf(&run->out, "\x1b[%sm", codes[style]);
-    cli_append_visibly(&run->out, text, length);
+    lf_append_visibly(&run->out, text, length);
     if (styled)
         lf_text_add(&run->out, "\x1b[0m");
 }

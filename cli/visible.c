@@ -1,8 +1,6 @@
 #include "cli/visible.h"
 
-#include <inttypes.h>
 #include <locale.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <wchar.h>
@@ -13,10 +11,8 @@ size_t cli_terminal_width(int descriptor)
     return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-/* One character as it is shown: `escape` is empty when its own bytes will do. */
 typedef struct glyph {
     size_t bytes, columns;
-    char escape[16];
 } glyph;
 
 /* CJK and emoji take two, and accents none. The C library knows, but only in a UTF-8 locale. */
@@ -33,45 +29,14 @@ static size_t columns_of(uint32_t c)
 
 static glyph glyph_at(const char *text)
 {
-    uint32_t c;
-    glyph g = {lf_utf8_decode(text, &c), 1, ""};
-    if (g.bytes == 0 || (g.bytes == 1 && lf_is_unsafe_character(c))) {
-        g.bytes = 1;
-        snprintf(g.escape, sizeof g.escape, "\\x%02x", (unsigned char)*text);
-    } else if (lf_is_unsafe_character(c)) {
-        snprintf(g.escape, sizeof g.escape, "\\u%04" PRIx32, c);
-    }
-    g.columns = g.escape[0] ? strlen(g.escape) : g.bytes > 1 ? columns_of(c) : 1;
-    return g;
-}
-
-/* Printable ASCII is nearly all text, and takes a column for each byte. */
-static size_t plain_length(const char *text, size_t most)
-{
-    size_t length = 0;
-    while (length < most && text[length] >= ' ' && text[length] <= '~')
-        length++;
-    return length;
-}
-
-void cli_append_visibly(lf_text *out, const char *text, size_t length)
-{
-    for (const char *end = text + length; text < end;) {
-        const size_t plain = plain_length(text, (size_t)(end - text));
-        lf_text_append(out, text, plain);
-        text += plain;
-        if (text < end) {
-            const glyph g = glyph_at(text);
-            lf_text_append(out, g.escape[0] ? g.escape : text, g.escape[0] ? g.columns : g.bytes);
-            text += g.bytes;
-        }
-    }
+    const lf_glyph g = lf_glyph_at(text);
+    return (glyph){g.bytes, g.escape[0] ? strlen(g.escape) : g.bytes > 1 ? columns_of(g.code_point) : 1};
 }
 
 size_t cli_span_width(const char *text, size_t length)
 {
     const char *end = text + length;
-    size_t width = plain_length(text, length);
+    size_t width = lf_plain_length(text, length);
     for (text += width; text < end;) {
         const glyph g = glyph_at(text);
         width += g.columns;
@@ -87,7 +52,7 @@ size_t cli_text_width(const char *text)
 
 const char *cli_after_columns(const char *text, size_t columns)
 {
-    const size_t plain = plain_length(text, columns);
+    const size_t plain = lf_plain_length(text, columns);
     text += plain;
     columns -= plain;
     for (glyph g; *text && (g = glyph_at(text)).columns <= columns; text += g.bytes)

@@ -1,12 +1,11 @@
-/* Users' text as a terminal gets it: with escapes such as \x1b for what it would obey, and measured in columns. */
+/* Users' text as a terminal gets it, with its escapes, measured in columns. */
 #ifndef CLI_VISIBLE_H
 #define CLI_VISIBLE_H
 
 #include "cli/cli.h"
+#include "support/visible.h"
 
 size_t cli_terminal_width(int descriptor);
-
-void cli_append_visibly(lf_text *out, const char *text, size_t length);
 
 size_t cli_text_width(const char *text);
 /* The same for its first `length` bytes. */

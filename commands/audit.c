@@ -137,8 +137,6 @@ static lf_status run(lf_job *job, void *state)
     LF_TRY(lf_keep(job, report->audit));
 
     const lf_audit *audit = report->audit;
-    for (size_t i = 0; i < audit->path_count; i++)
-        lf_list_push(job->arena, &job->paths, audit->paths[i]);
     report->totals = lf_total_audit(audit);
     job->report.answer_is_no =
         lf_known(report->fail_on) && audit->finding_count > 0 && (int)audit->findings[0]->severity >= report->fail_on;

@@ -56,11 +56,12 @@ static bool matches(lf_job *job, const lf_device *device, const char *word)
            strcmp(vendor, word) == 0;
 }
 
-/* "sm_90" for 9.0 or compute_90; NULL for a word that names no architecture. */
+/* "sm_90" for 9.0 or compute_90; NULL for a word that names no architecture, or is a number such as the 100 of A100. */
 static const char *arch_named(lf_job *job, const lf_catalog *catalog, const char *word)
 {
     lf_device *device;
-    if (lf_catalog_find(catalog, word, &device, NULL) != LF_OK || !lf_arena_own(job->arena, device))
+    if (!word[strspn(word, "0123456789")] || lf_catalog_find(catalog, word, &device, NULL) != LF_OK ||
+        !lf_arena_own(job->arena, device))
         return NULL;
     return strcmp(lf_device_name(device), lf_device_arch(device)) == 0 ? lf_device_arch(device) : NULL;
 }

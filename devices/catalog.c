@@ -51,21 +51,39 @@ static void add_problem(lf_catalog *catalog, const lf_error *error)
     lf_list_printf(lf_arena_of(catalog), &catalog->problems, "%s", error->message);
 }
 
+static lf_status read_user_file(lf_catalog *catalog, const char *path, lf_device_file *file, lf_error *error)
+{
+    lf_source *source;
+    LF_TRY(lf_open_input((lf_buffers){.read = &catalog->read}, path, &source, error));
+    const lf_status status = lf_device_file_read(lf_arena_of(catalog), source, file, error);
+    lf_source_close(source);
+    return status;
+}
+
+/* A lookup reads them again, but cannot note them in a catalogue that threads share. */
+static void note_parents(lf_catalog *catalog, lf_device_file file)
+{
+    for (int depth = 0; depth < LF_MAX_EXTENDS_DEPTH && file.extends && lf_names_device_file(file.extends->text);
+         depth++) {
+        const char *path = lf_path_beside(lf_arena_of(catalog), file.path, file.extends->text);
+        if (!lf_is_regular_file(path) || read_user_file(catalog, path, &file, NULL) != LF_OK)
+            return;
+    }
+}
+
 /* One bad file should not stop work on other devices, so its error waits until it is asked for. */
 static void add_user_file(lf_catalog *catalog, const char *path)
 {
     lf_arena *arena = lf_arena_of(catalog);
     lf_catalog_entry entry = {0};
     lf_error error;
-    lf_source *source = NULL;
-    if (lf_source_open(path, &source, &error) != LF_OK ||
-        lf_device_file_read(arena, source, &entry.file, &error) != LF_OK) {
+    if (read_user_file(catalog, path, &entry.file, &error) != LF_OK) {
         add_problem(catalog, &error);
         entry.file = (lf_device_file){.path = path, .name = lf_path_stem(arena, path)};
         entry.problem = lf_arena_string(arena, error.message);
         entry.problem_line = error.line;
     }
-    lf_source_close(source);
+    note_parents(catalog, entry.file);
     add_entry(catalog, &entry);
 }
 
@@ -104,6 +122,7 @@ lf_status lf_catalog_open(const char *search_path, lf_catalog **catalog, lf_erro
     if (!result)
         return lf_fail_memory(error);
     lf_list items = {0};
+    result->read.arena = lf_arena_of(result);
     lf_list_split(lf_arena_of(result), &items, search_path, ':');
     for (size_t i = 0; i < items.count; i++)
         if (*LF_ITEMS(char, items)[i])

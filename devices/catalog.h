@@ -23,9 +23,10 @@ typedef struct lf_catalog_key {
 } lf_catalog_key;
 
 struct lf_catalog {
-    lf_list keys;     /* of lf_catalog_key, in order of precedence */
-    lf_list names;    /* of the devices to list */
-    lf_list problems; /* messages */
+    lf_list keys;       /* of lf_catalog_key, in order of precedence */
+    lf_list names;      /* of the devices to list */
+    lf_list problems;   /* messages */
+    lf_files_read read; /* those of the search path, and the files that they extend */
 };
 
 /* The name of each device in turn, then NULL. */

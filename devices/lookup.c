@@ -131,10 +131,30 @@ static lf_status hand_over(lf_device *built, lf_status status, lf_device **devic
     return LF_OK;
 }
 
+/* Leaves `*full` alone if the name is a device's own, or short for none. */
+static lf_status lengthen_name(const lf_catalog *catalog, const char *name, const char **full, lf_error *error)
+{
+    const device_lineage none = {0};
+    lf_name_key forms[LF_MOST_LONG_FORMS];
+    const size_t count = lf_long_forms(name, forms);
+    const lf_catalog_key *found = NULL;
+    for (size_t i = 0; i < count && !find_key(catalog, name, &none); i++) {
+        const lf_catalog_key *key = find_key(catalog, forms[i].text, &none);
+        if (key && found && key->entry != found->entry)
+            return lf_fail(error, LF_ERROR_NOT_FOUND, "the device '%s' is ambiguous: it may be %s or %s", name,
+                           found->entry->file.name, key->entry->file.name);
+        found = key ? key : found;
+    }
+    *full = found ? found->text : *full;
+    return LF_OK;
+}
+
 lf_status lf_catalog_find(const lf_catalog *catalog, const char *name, lf_device **device, lf_error *error)
 {
     const lf_catalog_key *key;
-    LF_TRY(require_key(catalog, name, &(device_lineage){0}, &key, error));
+    const char *full = name;
+    LF_TRY(lengthen_name(catalog, name, &full, error));
+    LF_TRY(require_key(catalog, full, &(device_lineage){0}, &key, error));
     lf_device *built = lf_device_new();
     if (!built)
         return lf_fail_memory(error);

@@ -122,7 +122,7 @@ static lf_status adopt_record(lf_run *run, const char *json, lf_error *error)
 {
     const lf_buffer buffer = {"the measurements", json, strlen(json)};
     const lf_record *record;
-    LF_TRY(lf_record_read((lf_buffers){&buffer, 1}, buffer.name, &record, error));
+    LF_TRY(lf_record_read((lf_buffers){.items = &buffer, .count = 1}, buffer.name, &record, error));
     lf_free(run->record);
     run->record = (lf_record *)record;
     return LF_OK;

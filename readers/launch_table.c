@@ -16,6 +16,14 @@ enum {
     MOST_ROWS = 1000000
 };
 
+/* What a table's cells show of its point, or of its comma. */
+typedef struct mark_use {
+    bool decimal;       /* it is in a cell such as 12.5, which can be read in only one way */
+    const char *column; /* the rest is of the first cell such as 1.250, which can be read in two */
+    const char *cell;
+    int64_t line;
+} mark_use;
+
 typedef struct table_reader {
     lf_source *source;
     lf_table *table;
@@ -25,6 +33,7 @@ typedef struct table_reader {
     int64_t places[LF_KNOWN_COLUMNS]; /* where each known column stands, or LF_UNKNOWN */
     lf_list rows;
     bool noted_work;
+    mark_use point, comma;
 } table_reader;
 
 static const lf_flat_row EMPTY_ROW = {LF_TABLE_ROW_INIT, LF_KERNEL_INIT, LF_LAUNCH_INIT,
@@ -175,39 +184,53 @@ static bool is_missing(const char *cell)
     return false;
 }
 
-/* A spreadsheet separates cells by semicolons where its decimal mark is a comma. */
-static const char *with_decimal_point(const table_reader *in, const char *cell)
+/* A spreadsheet separates cells by semicolons where its decimal mark is a comma, and may then group digits by points.
+ */
+static const char *with_decimal_point(table_reader *in, const lf_field *column, const char *cell)
 {
-    const char *comma = strchr(cell, ',');
-    if (in->delimiter != ';' || !comma || strchr(cell, '@'))
+    const char *mark = strpbrk(cell, ".,");
+    if (in->delimiter != ';' || !mark || column->type != LF_FIELD_REAL)
         return cell;
-    return lf_arena_printf(in->arena, "%.*s.%s", (int)(comma - cell), cell, comma + 1);
+    const char *grouped = lf_scan_grouped(cell, '.');
+    const bool both = grouped && *grouped == ',';
+    mark_use *use = both || *mark == ',' ? &in->comma : &in->point;
+    const char *rest = lf_scan_grouped(cell, *mark);
+    if (!rest || *rest)
+        use->decimal = true;
+    else if (!use->cell)
+        *use = (mark_use){use->decimal, column->key, cell, lf_source_line_number(in->source)};
+    char *copy = lf_arena_alloc(in->arena, strlen(cell) + 1, 1);
+    for (char *out = copy; out && *cell; cell++)
+        if (!both || *cell != '.')
+            *out++ = (char)(*cell == ',' ? '.' : *cell);
+    return copy ? copy : "";
 }
 
-/* 1.000 is a thousand in some countries. */
-static bool is_sound_count(const lf_field *column, const char *cell, const lf_flat_row *flat)
+/* Between semicolons, 1,250 is a fraction unless points mark the decimals, and 1.250 only if points alone do. */
+static lf_status check_marks(const table_reader *in, lf_error *error)
 {
-    const char *point = strchr(cell, '.');
-    const bool ambiguous = point && strcmp(point, ".000") == 0 && point - cell <= 3;
-    return !ambiguous && lf_field_get(column, &(lf_cursor){.record = flat}).integer >= (int64_t)column->least;
+    const mark_use *doubt = in->point.cell && (!in->point.decimal || in->comma.decimal) ? &in->point
+                            : in->comma.cell && in->point.decimal                       ? &in->comma
+                                                                                        : NULL;
+    if (!doubt)
+        return LF_OK;
+    return lf_fail_at(error, in->table->path, doubt->line,
+                      "%s is '%s', which is ambiguous: in this table with semicolons, a %s may mark thousands or "
+                      "decimals; write thousands without a mark, and all decimals with a comma",
+                      doubt->column, doubt->cell, doubt == &in->point ? "point" : "comma");
 }
 
-static lf_status parse_cell(const table_reader *in, const lf_field *column, const char *cell, lf_flat_row *flat,
+static lf_status parse_cell(table_reader *in, const lf_field *column, const char *cell, lf_flat_row *flat,
                             lf_error *error)
 {
-    const bool real = column->type == LF_FIELD_REAL,
-               whole = column->type == LF_FIELD_COUNT || column->type == LF_FIELD_SIZE;
+    const bool whole = column->type == LF_FIELD_COUNT || column->type == LF_FIELD_SIZE;
     if (column->type == LF_FIELD_TEXT ? !*cell : is_missing(cell))
         return LF_OK;
-    const lf_status status =
-        lf_field_parse(in->arena, column, column->key, real ? with_decimal_point(in, cell) : cell, flat, error);
-    if (column->set || (status == LF_OK && (!whole || is_sound_count(column, cell, flat))))
-        return status;
-    /* A spreadsheet's user is not told of the spellings that suit a flag. */
-    return lf_fail(error, LF_ERROR_INPUT, "%s is '%.60s', and must be %s", column->key, cell,
-                   whole  ? lf_arena_printf(in->arena, "a whole number of %.0f or more, in digits", column->least)
-                   : real ? "a number of 0 or more, such as 12.5"
-                          : "0 or 1");
+    LF_TRY(lf_field_parse(in->arena, column, column->key, with_decimal_point(in, column, cell), flat, error));
+    if (whole && lf_field_get(column, &(lf_cursor){.record = flat}).integer < (int64_t)column->least)
+        return lf_fail(error, LF_ERROR_INPUT, "%s is '%.60s', and must be a whole number of %.0f or more", column->key,
+                       cell, column->least);
+    return LF_OK;
 }
 
 /* The count of items fills in the first extent that is missing. */
@@ -291,7 +314,8 @@ static lf_status parse_row(table_reader *in, int64_t line, lf_error *error)
         if (i < LF_FLAT_COLUMNS)
             LF_TRY(parse_cell(in, column, cell, flat, error));
         else if (!is_missing(cell))
-            LF_TRY(lf_field_parse(in->arena, column, column->key, with_decimal_point(in, cell), &flat->traits, error));
+            LF_TRY(lf_field_parse(in->arena, column, column->key, with_decimal_point(in, column, cell), &flat->traits,
+                                  error));
     }
     LF_TRY(complete_row(flat, error));
     note_disagreeing_work(in, flat, line);
@@ -348,6 +372,7 @@ static lf_status read_rows(table_reader *in, lf_error *error)
     LF_TRY(lf_source_status(in->source, error));
     if (lf_source_cut_off(in->source))
         return lf_fail_at(error, in->table->path, lf_source_line_number(in->source), "the file is cut off");
+    LF_TRY(check_marks(in, error));
     in->table->rows = LF_ITEMS(lf_table_row, in->rows);
     in->table->row_count = in->rows.count;
     return LF_OK;

@@ -6,6 +6,7 @@
 
 #include "support/error.h"
 #include "support/number.h"
+#include "support/visible.h"
 
 char lf_csv_delimiter(const char *header)
 {
@@ -121,21 +122,21 @@ static bool looks_like_formula(const char *cell)
     double number;
     if (*cell == '-' || *cell == '+')
         return !lf_parse_real(cell + 1, &number);
-    return *cell && strchr("=@\t\r", *cell);
+    return *cell && strchr("=@", *cell);
 }
 
 void lf_csv_write_cell(lf_text *out, const char *cell)
 {
-    const bool quoted = strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || lf_ends_with(cell, " ");
+    const bool quoted = strpbrk(cell, ",;\"") || *cell == ' ' || lf_ends_with(cell, " ");
     if (quoted)
         lf_text_add(out, "\"");
     if (looks_like_formula(cell))
         lf_text_add(out, "'");
     for (const char *quote; (quote = strchr(cell, '"')); cell = quote + 1) {
-        lf_text_append(out, cell, (size_t)(quote - cell));
+        lf_append_visibly(out, cell, (size_t)(quote - cell));
         lf_text_add(out, "\"\"");
     }
-    lf_text_add(out, cell);
+    lf_append_visibly(out, cell, strlen(cell));
     if (quoted)
         lf_text_add(out, "\"");
 }

@@ -32,7 +32,10 @@ int64_t lf_csv_column(const lf_csv_row *header, const char *name);
 /* "" for a column that is unknown or beyond the row's end. */
 const char *lf_csv_cell(const lf_csv_row *row, int64_t column);
 
-/* Appends one cell, quoted if need be. Text that a spreadsheet would run as a formula gets an apostrophe before it. */
+/*
+ * Appends one cell, quoted if need be, with control characters made visible. Text that a spreadsheet would run as a
+ * formula gets an apostrophe before it.
+ */
 void lf_csv_write_cell(lf_text *out, const char *cell);
 
 #endif

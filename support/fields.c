@@ -214,18 +214,13 @@ void lf_fields_clear(const lf_field *fields, void *record)
         lf_field_parse(NULL, field, NULL, NULL, record, NULL);
 }
 
-static const char *expected_text(lf_arena *arena, const lf_field *field)
+static const char *expected_text(lf_arena *arena, const lf_field *field, const char *text)
 {
     const lf_list words = chosen_words(arena, field->choices ? field->choices : "", UINT64_MAX);
     switch (field->type) {
-    case LF_FIELD_COUNT:
-        return "a whole number such as 64 or 1e6";
-    case LF_FIELD_SIZE:
-        return "a size such as 49152, 48K or 48KiB";
     case LF_FIELD_REAL:
-        return "a number of 0 or more";
-    case LF_FIELD_SHAPE:
-        return "a shape such as 256 or 32x8x1";
+        return strchr(text, ',') ? "a number without commas, which may mark thousands or decimals"
+                                 : "a number of 0 or more";
     case LF_FIELD_CHOICE:
         return lf_list_join(arena, &words, ", ", " or ");
     default:
@@ -246,11 +241,11 @@ static bool parse_choice(const char *choices, const char *text, int *choice)
     return false;
 }
 
-static bool parse_suffixed(const char *text, double *real)
+static bool parse_whole_real(const lf_field *field, const char *text, double *real)
 {
-    int64_t size;
-    const bool parsed = lf_parse_size(text, &size);
-    *real = parsed ? (double)size : *real;
+    int64_t count;
+    const bool parsed = (field->flags & LF_SUFFIXED ? lf_parse_size : lf_parse_count)(text, &count);
+    *real = parsed ? (double)count : *real;
     return parsed;
 }
 
@@ -264,16 +259,10 @@ static bool parse_member(lf_arena *arena, const lf_field *field, const char *tex
     case LF_FIELD_TEXTS: /* a setting's is an lf_list */
         lf_list_push(arena, member, lf_arena_string(arena, text));
         return true;
-    case LF_FIELD_COUNT:
-        return lf_parse_count(text, member);
-    case LF_FIELD_SIZE:
-        return lf_parse_size(text, member);
     case LF_FIELD_SWITCH:
         return lf_parse_switch(text, member);
     case LF_FIELD_REAL:
-        return lf_parse_real(text, member) || (field->flags & LF_SUFFIXED && parse_suffixed(text, member));
-    case LF_FIELD_SHAPE:
-        return lf_parse_shape(text, member);
+        return lf_parse_real(text, member) || parse_whole_real(field, text, member);
     case LF_FIELD_CHOICE:
         return parse_choice(field->choices, text, member);
     case LF_FIELD_BOOL:
@@ -310,9 +299,13 @@ lf_status lf_field_parse(lf_arena *arena, const lf_field *field, const char *nam
         return field->set(arena, record, text, error);
     if (!text)
         clear_field(field, record);
+    else if (field->type == LF_FIELD_COUNT || field->type == LF_FIELD_SIZE)
+        LF_TRY(lf_read_count(name, text, field->type == LF_FIELD_SIZE, member, error));
+    else if (field->type == LF_FIELD_SHAPE)
+        LF_TRY(lf_read_shape(name, text, field->least > 0, member, error));
     else if (!parse_member(arena, field, text, member))
         return lf_fail(error, LF_ERROR_ARGUMENT, "%s is '%.200s', and must be %s", name, text,
-                       expected_text(arena, field));
+                       expected_text(arena, field, text));
     return text && field->most > 0 ? check_limits(field, name, member, error) : LF_OK;
 }
 

@@ -92,7 +92,7 @@ typedef struct lf_field {
     const char *value;   /* what the help calls its value */
     const char *meaning; /* of a part, the title of its settings */
     char letter;
-    double least, most; /* no limits if both are 0 */
+    double least, most; /* no limits without `most`; of a shape, a `least` of 1 says that 0x8 is no 0 by 8 */
 } lf_field;
 
 /* clang-format off */

@@ -77,7 +77,8 @@ static int write_file(const char *path, const char *data, size_t size)
         return errno == ENOENT ? replace(path, NULL, data, size) : errno;
     if (written_in_place(path, &old)) {
         const int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-        return descriptor < 0 ? errno : write_and_close(descriptor, data, size, false);
+        const int problem = descriptor < 0 ? errno : write_and_close(descriptor, data, size, false);
+        return problem == EPIPE ? 0 : problem; /* its reader has all that it wants */
     }
     char target[PATH_MAX];
     return access(path, W_OK) == 0 && realpath(path, target) ? replace(target, &old, data, size) : errno;
@@ -122,6 +123,22 @@ const char *lf_real_path(lf_arena *arena, const char *path)
 {
     char resolved[PATH_MAX];
     return lf_arena_string(arena, realpath(path, resolved));
+}
+
+const char *lf_absolute_path(lf_arena *arena, const char *path)
+{
+    const char *real = lf_real_path(arena, path), *name = base_name(path);
+    if (real || strcmp(path, ".") == 0 || strnlen(path, PATH_MAX) == PATH_MAX)
+        return real ? real : path;
+    const char *folder =
+        lf_absolute_path(arena, name == path       ? "."
+                                : name == path + 1 ? "/"
+                                                   : lf_arena_substring(arena, path, (size_t)(name - path) - 1));
+    if (strcmp(name, "..") == 0)
+        return lf_arena_substring(arena, folder, (size_t)lf_max(1, base_name(folder) - folder - 1));
+    return !*name || strcmp(name, ".") == 0
+               ? folder
+               : lf_arena_printf(arena, "%s%s%s", folder, lf_ends_with(folder, "/") ? "" : "/", name);
 }
 
 const char *lf_path_stem(lf_arena *arena, const char *path)

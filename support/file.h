@@ -18,6 +18,8 @@ bool lf_is_file(const char *path);
 bool lf_is_regular_file(const char *path);
 /* The absolute path with its links resolved, or NULL if nothing is there. */
 const char *lf_real_path(lf_arena *arena, const char *path);
+/* The same for a path that need not exist: what is missing of it is taken as it is spelt, without "." and "..". */
+const char *lf_absolute_path(lf_arena *arena, const char *path);
 /* The name without folders or extension. */
 const char *lf_path_stem(lf_arena *arena, const char *path);
 /* `name` as seen from the folder of `path`. */

@@ -8,6 +8,10 @@
 
 #include "support/text.h"
 
+enum {
+    MOST_BRACKETS = 8
+};
+
 const char *lf_scan_digits(const char *text, int64_t *value)
 {
     if (!lf_is_digit(*text))
@@ -52,28 +56,97 @@ static bool whole(double real, int64_t *value)
     return true;
 }
 
-static const char *scan_power(int64_t base, const char *text, int64_t *value)
+static int digit_value(char c)
 {
-    int64_t exponent;
-    const char *rest = lf_scan_digits(text, &exponent);
-    if (!rest || exponent > 62)
-        return NULL;
-    for (*value = 1; exponent > 0; exponent--)
-        if (__builtin_mul_overflow(*value, base, value))
-            return NULL;
-    return rest;
+    return lf_is_digit(c) ? c - '0' : lf_lower(c) >= 'a' && lf_lower(c) <= 'f' ? lf_lower(c) - 'a' + 10 : 16;
 }
 
-static const char *scan_count(const char *text, int64_t *value)
+/* Python and Rust group digits by _, and C++ by '. */
+static const char *scan_integer(const char *text, int base, int64_t *value)
 {
-    const char *rest = lf_scan_digits(text, value);
-    if (rest && *rest == '^')
-        return scan_power(*value, rest + 1, value);
-    if (rest && *rest != '.' && lf_lower(*rest) != 'e')
+    if (digit_value(*text) >= base)
+        return NULL;
+    for (*value = 0; digit_value(*text) < base; text++) {
+        if (__builtin_mul_overflow(*value, base, value) || __builtin_add_overflow(*value, digit_value(*text), value))
+            return NULL;
+        text += (text[1] == '_' || text[1] == '\'') && digit_value(text[2]) < base;
+    }
+    return text;
+}
+
+static const char *scan_literal(const char *text, bool hexadecimal, int64_t *value)
+{
+    const bool hex = hexadecimal && text[0] == '0' && lf_lower(text[1]) == 'x';
+    const char *rest = scan_integer(text + (hex ? 2 : 0), hex ? 16 : 10, value);
+    if (hex || (rest && *rest != '.' && lf_lower(*rest) != 'e')) {
+        for (int suffix = 0; rest && suffix < 3 && (lf_lower(*rest) == 'u' || lf_lower(*rest) == 'l'); suffix++)
+            rest++;
         return rest;
+    }
     double real;
     rest = lf_scan_real(text, &real);
     return rest && whole(real, value) ? rest : NULL;
+}
+
+/* What follows the operator, or NULL if that is not next. */
+static const char *after_operator(const char *text, const char *symbol)
+{
+    const char *rest = text ? lf_after_prefix(lf_skip_spaces(text), symbol) : NULL;
+    return rest ? lf_skip_spaces(rest) : NULL;
+}
+
+static bool multiply_by_power(int64_t *value, int64_t base, int64_t exponent)
+{
+    for (int64_t i = 0; i < exponent; i++)
+        if (i > 62 || __builtin_mul_overflow(*value, base, value))
+            return false;
+    return true;
+}
+
+static const char *scan_expression(const char *text, bool hexadecimal, int depth, int64_t *value);
+
+static const char *scan_power(const char *text, bool hexadecimal, int depth, int64_t *value)
+{
+    if (*text != '(') {
+        text = scan_literal(text, hexadecimal, value);
+    } else {
+        text = depth < MOST_BRACKETS ? scan_expression(lf_skip_spaces(text + 1), true, depth + 1, value) : NULL;
+        text = text ? lf_after_prefix(lf_skip_spaces(text), ")") : NULL;
+    }
+    const char *rest = after_operator(text, "^");
+    if (!rest && !(rest = after_operator(text, "**")))
+        return text;
+    int64_t exponent;
+    const int64_t base = *value;
+    *value = 1;
+    return (rest = lf_scan_digits(rest, &exponent)) && multiply_by_power(value, base, exponent) ? rest : NULL;
+}
+
+static const char *scan_product(const char *text, bool hexadecimal, int depth, int64_t *value)
+{
+    int64_t factor;
+    text = scan_power(text, hexadecimal, depth, value);
+    for (const char *rest; (rest = after_operator(text, "*"));)
+        if (!(text = scan_power(rest, hexadecimal, depth, &factor)) || __builtin_mul_overflow(*value, factor, value))
+            return NULL;
+    return text;
+}
+
+static const char *scan_expression(const char *text, bool hexadecimal, int depth, int64_t *value)
+{
+    int64_t shift;
+    text = scan_product(text, hexadecimal, depth, value);
+    for (const char *rest; (rest = after_operator(text, "<<"));)
+        if (!(text = scan_product(rest, hexadecimal, depth, &shift)) || !multiply_by_power(value, 2, shift))
+            return NULL;
+    return text;
+}
+
+const char *lf_scan_count(const char *text, bool hexadecimal, int64_t *value)
+{
+    /* Tables and traces have millions of plain ones. */
+    const char *rest = lf_scan_digits(text, value);
+    return rest && !*rest ? rest : scan_expression(text, hexadecimal, 0, value);
 }
 
 bool lf_parse_real(const char *text, double *value)
@@ -83,16 +156,17 @@ bool lf_parse_real(const char *text, double *value)
 
 bool lf_parse_count(const char *text, int64_t *value)
 {
-    return at_end(scan_count(lf_skip_spaces(text), value));
+    return at_end(lf_scan_count(lf_skip_spaces(text), true, value));
 }
 
 bool lf_parse_size(const char *text, int64_t *value)
 {
     if (lf_parse_count(text, value))
         return true;
-    double real;
-    const char *unit = lf_scan_real(lf_skip_spaces(text), &real);
-    if (!unit)
+    int64_t count = 0;
+    const char *unit = lf_scan_count(lf_skip_spaces(text), true, &count);
+    double real = (double)count;
+    if (!unit && !(unit = lf_scan_real(lf_skip_spaces(text), &real)))
         return false;
     unit = lf_skip_spaces(unit);
     static const char prefixes[] = "kmg";
@@ -101,32 +175,8 @@ bool lf_parse_size(const char *text, int64_t *value)
         real = ldexp(real, 10 * (int)(prefix - prefixes + 1));
         unit += lf_lower(unit[1]) == 'i' ? 2 : 1;
     }
-    if (lf_lower(*unit) == 'b')
-        unit++;
+    unit += strncasecmp(unit, "bytes", 5) == 0 ? 5 : lf_lower(*unit) == 'b';
     return at_end(unit) && whole(real, value);
-}
-
-bool lf_parse_shape(const char *text, lf_dim3 *shape)
-{
-    int64_t extents[3] = {1, 1, 1};
-    text = lf_skip_spaces(text);
-    const bool bracketed = *text == '(';
-    text += bracketed;
-    for (size_t i = 0;; i++) {
-        /* Without brackets, 65,536 could be a shape or a number with grouped digits. */
-        if (i > 0 && !bracketed && text[-1] == ',' && strspn(text, "0123456789") == 3)
-            return false;
-        if (i == LF_COUNT(extents) || !(text = scan_count(lf_skip_spaces(text), &extents[i])))
-            return false;
-        text = lf_skip_spaces(text);
-        if (lf_lower(*text) != 'x' && *text != ',')
-            break;
-        text++;
-    }
-    if (bracketed && *text++ != ')')
-        return false;
-    *shape = (lf_dim3){extents[0], extents[1], extents[2]};
-    return at_end(text);
 }
 
 bool lf_parse_switch(const char *text, int64_t *value)

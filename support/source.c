@@ -22,7 +22,7 @@ struct lf_source {
     lf_stream *stream;
     const lf_source *parent;
     lf_archive *archive;
-    lf_buffers buffers; /* of one that has no stream */
+    lf_buffers buffers;
     int nesting;
     lf_expansion expansion;
     char *name;
@@ -104,27 +104,41 @@ static lf_status open_file(const char *path, lf_source **source, lf_error *error
     return LF_OK;
 }
 
-lf_status lf_source_open_in(const lf_source *archive, const char *path, lf_source **source, lf_error *error)
+static lf_status open_named(lf_buffers buffers, const char *path, lf_source **source, lf_error *error)
 {
-    if (archive && archive->archive)
-        return open_origin(archive, path, *lf_archive_find(archive->archive, path), source, error);
-    const lf_buffer *buffer = archive ? lf_find_buffer(archive->buffers, path) : NULL;
+    const lf_buffer *buffer = lf_find_buffer(buffers, path);
+    if (!buffer)
+        lf_note_file_read(buffers, path);
     LF_TRY(buffer
                ? open_origin(NULL, path, (lf_origin){-1, buffer->data, .size = (int64_t)buffer->length}, source, error)
                : open_file(path, source, error));
-    (*source)->parent = archive;
+    (*source)->buffers = buffers;
     if (buffer && !(*source)->archive)
         (*source)->file_size = (int64_t)buffer->length;
     return LF_OK;
 }
 
-lf_status lf_source_open_buffers(const lf_buffer *buffers, size_t count, lf_source **archive, lf_error *error)
+lf_status lf_source_open_in(const lf_source *archive, const char *path, lf_source **source, lf_error *error)
+{
+    if (archive && archive->archive)
+        return open_origin(archive, path, *lf_archive_find(archive->archive, path), source, error);
+    LF_TRY(open_named(archive ? archive->buffers : LF_NO_BUFFERS, path, source, error));
+    (*source)->parent = archive;
+    return LF_OK;
+}
+
+lf_status lf_source_open_buffers(lf_buffers buffers, lf_source **archive, lf_error *error)
 {
     if (!(*archive = calloc(1, sizeof **archive)))
         return lf_fail_memory(error);
     (*archive)->descriptor = -1;
-    (*archive)->buffers = (lf_buffers){buffers, count};
+    (*archive)->buffers = buffers;
     return LF_OK;
+}
+
+lf_buffers lf_source_buffers(const lf_source *source)
+{
+    return source->buffers;
 }
 
 static lf_status refuse_several(lf_source **source, lf_error *error)
@@ -143,10 +157,15 @@ static lf_status refuse_several(lf_source **source, lf_error *error)
     return status;
 }
 
+lf_status lf_open_input(lf_buffers buffers, const char *name, lf_source **source, lf_error *error)
+{
+    LF_TRY(open_named(buffers, name, source, error));
+    return refuse_several(source, error);
+}
+
 lf_status lf_source_open(const char *path, lf_source **source, lf_error *error)
 {
-    LF_TRY(lf_source_open_in(NULL, path, source, error));
-    return refuse_several(source, error);
+    return lf_open_input(LF_NO_BUFFERS, path, source, error);
 }
 
 lf_status lf_source_open_memory(const char *name, const void *data, size_t size, lf_source **source, lf_error *error)
@@ -286,9 +305,15 @@ lf_status lf_source_read_all(lf_source *source, size_t limit, lf_text *text, lf_
 lf_status lf_read_whole(lf_arena *arena, const char *path, size_t limit, const char **data, size_t *size,
                         lf_error *error)
 {
+    return lf_read_input(arena, LF_NO_BUFFERS, path, limit, data, size, error);
+}
+
+lf_status lf_read_input(lf_arena *arena, lf_buffers buffers, const char *name, size_t limit, const char **data,
+                        size_t *size, lf_error *error)
+{
     lf_source *source = NULL;
     lf_text text = {0};
-    LF_TRY(lf_source_open(path, &source, error));
+    LF_TRY(lf_open_input(buffers, name, &source, error));
     const lf_status status = lf_source_read_all(source, limit, &text, error);
     *data = lf_arena_copy(arena, lf_text_string(&text), text.length + 1);
     if (size)

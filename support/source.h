@@ -14,7 +14,10 @@ enum {
 
 typedef struct lf_source lf_source;
 
-/* "-" is standard input. An archive of one file is that file, and one of several is refused. */
+/*
+ * "-" is standard input. An archive of one file is that file, and one of several is refused. A command opens its user's
+ * files through buffers.h.
+ */
 lf_status lf_source_open(const char *path, lf_source **source, lf_error *error);
 /* `data` must outlive the source. `name` appears in messages. */
 lf_status lf_source_open_memory(const char *name, const void *data, size_t size, lf_source **source, lf_error *error);
@@ -25,11 +28,6 @@ void lf_source_close(lf_source *source);
  * `path` is one of the members of `archive`, which must outlive the source, or else a real path if that is NULL.
  */
 lf_status lf_source_open_in(const lf_source *archive, const char *path, lf_source **source, lf_error *error);
-/*
- * An `archive` for lf_source_open_in that has the real files too: a buffer takes the place of the file of its name. It
- * cannot be read itself, and the buffers must outlive it.
- */
-lf_status lf_source_open_buffers(const lf_buffer *buffers, size_t count, lf_source **archive, lf_error *error);
 /* Their paths, as ARCHIVE/MEMBER; none unless it is an archive of several. */
 lf_list lf_source_members(const lf_source *source);
 /* The archive that it was opened in, or NULL. */

@@ -39,6 +39,7 @@ static lf_status read_entries(lf_profile_files *all, const lf_source *archive, c
 /* `*no_profile` is set if it fails for holding no launches, as opposed to being damaged. */
 static lf_status read_file(lf_profile_files *all, const lf_source *archive, const char *path, bool *no_profile)
 {
+    const size_t files = lf_count_files_read(all->buffers);
     lf_source *source;
     LF_TRY(lf_source_open_in(archive, path, &source, all->error));
     const lf_list members = lf_source_members(source);
@@ -46,6 +47,8 @@ static lf_status read_file(lf_profile_files *all, const lf_source *archive, cons
         lf_list_push(all->arena, &all->paths, lf_arena_string(all->arena, path));
     const lf_status status = members.count > 0 ? read_entries(all, source, lf_source_name(source), members, no_profile)
                                                : read_profile(all, source, path, no_profile);
+    if (status != LF_OK && *no_profile)
+        lf_forget_files_read(all->buffers, files);
     lf_source_close(source);
     return status;
 }
@@ -63,12 +66,13 @@ static const char *name_some(lf_arena *arena, lf_list names)
 static lf_status read_entries(lf_profile_files *all, const lf_source *archive, const char *folder, lf_list entries,
                               bool *no_profiles)
 {
+    const bool packed = lf_source_members(archive).count > 0;
     lf_list others = {0};
     const lf_list paths = lf_without_companions(all->arena, archive, LF_ITEMS(char, entries), entries.count);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
         /* Opening a pipe would wait for its writer. */
-        bool no_profile = !archive && !lf_is_regular_file(path);
+        bool no_profile = !packed && !lf_is_regular_file(path);
         const lf_status status = no_profile ? LF_OK : read_file(all, archive, path, &no_profile);
         if (no_profile)
             lf_list_printf(all->arena, &others, "%s%s", strrchr(path, '/') + 1, lf_is_folder(path) ? "/" : "");
@@ -82,18 +86,18 @@ static lf_status read_entries(lf_profile_files *all, const lf_source *archive, c
         return lf_fail_at(
             all->error, folder, LF_UNKNOWN,
             "no file in this %s has launches that can be read; it holds %s, so name one of those to learn more",
-            archive ? "archive" : "folder", name_some(all->arena, others));
+            packed ? "archive" : "folder", name_some(all->arena, others));
     if (others.count > 0)
         lf_list_printf(all->arena, &all->notes, "in %s, these are no profiles with launches that can be read: %s",
                        folder, name_some(all->arena, others));
     return LF_OK;
 }
 
-static lf_status read_folder(lf_profile_files *all, const char *folder)
+static lf_status read_folder(lf_profile_files *all, const lf_source *buffers, const char *folder)
 {
     lf_list entries = {0};
     LF_TRY(lf_list_folder(all->arena, folder, &entries, all->error));
-    return read_entries(all, NULL, folder, entries, &(bool){false});
+    return read_entries(all, buffers, folder, entries, &(bool){false});
 }
 
 static lf_status read_named(lf_profile_files *all, const lf_source *buffers, const char *const *paths, size_t count)
@@ -101,8 +105,8 @@ static lf_status read_named(lf_profile_files *all, const lf_source *buffers, con
     const lf_list named = lf_without_companions(all->arena, buffers, paths, count);
     for (size_t i = 0; i < named.count; i++) {
         const char *path = named.items[i];
-        bool no_profile;
-        LF_TRY(lf_input_is_folder(all->buffers, path) ? read_folder(all, path)
+        bool no_profile = false;
+        LF_TRY(lf_input_is_folder(all->buffers, path) ? read_folder(all, buffers, path)
                                                       : read_file(all, buffers, path, &no_profile));
     }
     return LF_OK;
@@ -111,8 +115,7 @@ static lf_status read_named(lf_profile_files *all, const lf_source *buffers, con
 lf_status lf_read_profile_files(lf_profile_files *all, const char *const *paths, size_t count)
 {
     lf_source *buffers = NULL;
-    if (all->buffers.count > 0)
-        LF_TRY(lf_source_open_buffers(all->buffers.items, all->buffers.count, &buffers, all->error));
+    LF_TRY(lf_source_open_buffers(all->buffers, &buffers, all->error));
     const lf_status status = read_named(all, buffers, paths, count);
     lf_source_close(buffers);
     LF_TRY(status);

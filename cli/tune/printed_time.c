@@ -16,6 +16,38 @@ static const struct {
     {"|s|sec|secs|second|seconds|", 1e6},
 };
 
+/* By ECMA-48. Colours and erasures may lie within a number, but other codes keep numbers apart. */
+static const char *skip_code(const char *code, bool *separates)
+{
+    const char kind = *++code;
+    *separates = false;
+    if (kind == ']') {
+        code += strcspn(code, "\a\x1b\n");
+        return code + (*code == '\a');
+    }
+    code += kind == '[';
+    while (*code >= ' ' && *code < (kind == '[' ? '@' : '0'))
+        code++;
+    *separates = kind == '[' && *code != 'm' && *code != 'K';
+    return code + (*code >= ' ');
+}
+
+void remove_terminal_codes(char *text)
+{
+    for (const char *in = text; *in;) {
+        const char *rest = lf_after_prefix(in, "\xc2\xa0");
+        bool space = rest || (rest = lf_after_prefix(in, "\xe2\x80\xaf"));
+        if (*in == '\x1b')
+            rest = skip_code(in, &space);
+        else if (*in == '\x0f') /* `tput sgr0` ends with it under screen and tmux */
+            rest = in + 1;
+        if (!rest || space)
+            *text++ = (char)(space ? ' ' : *in);
+        in = rest ? rest : in + 1;
+    }
+    *text = '\0';
+}
+
 static bool is_letter(char c)
 {
     return (lf_is_alnum(c) && !lf_is_digit(c)) || (unsigned char)c >= 0x80;
@@ -54,10 +86,10 @@ static double unit_before(const char *start, const char *number)
     return labelled && !rate ? microseconds_in(word, (size_t)(end - word)) : LF_UNKNOWN;
 }
 
-/* 1,234.5 and 1,5 depend on a locale that we do not know. */
+/* 1,234.5, 1,5, 1'234 and 1.234.567 depend on a locale that we do not know. */
 static bool comma_before(const char *text, const char *start)
 {
-    return start - text >= 2 && start[-1] == ',' && lf_is_digit(start[-2]);
+    return start - text >= 2 && strchr(",.'", start[-1]) && lf_is_digit(start[-2]);
 }
 
 static bool comma_after(const char *end)
@@ -65,12 +97,23 @@ static bool comma_after(const char *end)
     return *end == ',' && lf_is_digit(end[1]);
 }
 
+/* The shell's `time` and Go write 1m2.5s. */
+static const char *scan_time(const char *text, double *value)
+{
+    int64_t minutes;
+    const char *rest = lf_scan_digits(text, &minutes);
+    if (!rest || *rest != 'm' || !(rest = lf_scan_real(rest + 1, value)) || *rest != 's')
+        return lf_scan_real(text, value);
+    *value += 60 * (double)minutes;
+    return rest;
+}
+
 printed_time find_printed_time(const char *text)
 {
     printed_time found = {.us = LF_UNKNOWN};
     for (const char *at = text; *at;) {
         double value;
-        const char *end = at > text && (lf_is_alnum(at[-1]) || at[-1] == '_') ? NULL : lf_scan_real(at, &value);
+        const char *end = at > text && (lf_is_alnum(at[-1]) || at[-1] == '_') ? NULL : scan_time(at, &value);
         if (!end) {
             at++;
             continue;

@@ -11,8 +11,12 @@ typedef struct printed_time {
     double us;      /* LF_UNKNOWN if there is none, or it is negative */
     const char *at; /* its first digit */
     int count;      /* of all the times in the text */
-    bool has_comma;
+    bool has_comma; /* or another mark among its digits */
 } printed_time;
+
+/* Takes out what only a terminal should see: colours, movements of the cursor and titles. No-break spaces become plain.
+ */
+void remove_terminal_codes(char *text);
 
 /* A time is a number with a unit after it, or with a label that ends in one. */
 printed_time find_printed_time(const char *text);

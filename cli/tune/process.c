@@ -10,6 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/tune/printed_time.h"
+
 /* Of each stream, at least this much of the end is kept. */
 enum {
     KEPT_OUTPUT = 1 << 20,
@@ -155,6 +157,8 @@ lf_status process_run(lf_arena *arena, char *const *arguments, double timeout_s,
     const char **texts[STREAMS] = {&result->out, &result->err};
     for (int i = 0; i < STREAMS; i++) {
         collect(&running, i);
+        if (running.output[i].data)
+            remove_terminal_codes(running.output[i].data);
         *texts[i] = lf_arena_string(arena, lf_text_string(&running.output[i]));
         lf_text_free(&running.output[i]);
         if (running.pipes[i].fd >= 0)

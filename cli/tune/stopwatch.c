@@ -18,7 +18,7 @@ static double unit_or_default(const stopwatch *watch)
 static const char *line_around(lf_arena *arena, const char *text, const char *at)
 {
     const char *start = at;
-    while (start > text && at - start < LONGEST_QUOTE / 2 && start[-1] != '\n')
+    while (start > text && at - start < LONGEST_QUOTE / 2 && start[-1] != '\n' && start[-1] != '\r')
         start--;
     start = lf_skip_spaces(start);
     return lf_arena_substring(arena, start, (size_t)lf_min((int64_t)strcspn(start, "\r\n"), LONGEST_QUOTE));
@@ -43,7 +43,8 @@ static double read_text(cli *run, stopwatch *watch, const process_result *result
         if (found.count == 0)
             continue;
         if (found.has_comma) {
-            watch->failure = "the time has a comma, which may mark thousands or decimals (print it without, or match a "
+            watch->failure = "the time has a comma or another mark, which may mark thousands or decimals (print it "
+                             "without, or match a "
                              "comma between fields in --time-pattern)";
             found.us = LF_UNKNOWN;
         }

@@ -112,18 +112,37 @@ static const char *file_stem(cli *run, const lf_device *device, lf_map *taken)
     return stem;
 }
 
+/* People add to a device file what a dump lacks, and nothing tells such a file from that of another dump. */
+static lf_status check_unedited(cli *run, const char *path, const char *yaml)
+{
+    const char *old;
+    size_t size;
+    if (!lf_is_regular_file(path) || !lf_is_replaceable(path))
+        return LF_OK;
+    if (lf_read_whole(run->arena, path, strlen(yaml), &old, &size, NULL) == LF_OK &&
+        (size == 0 || strcmp(old, yaml) == 0))
+        return LF_OK;
+    return cli_fail(
+        run, "%s is not what would be written there, so it may have been edited; remove it, or give -o another place",
+        path);
+}
+
 static lf_status fill_folder(cli *run, const lf_list *devices)
 {
     const char *folder = run->output_path;
     lf_map taken = {0};
+    lf_list paths = {0}, texts = {0};
     run->output_path = NULL;
     for (size_t i = 0; i < devices->count; i++) {
-        const char *yaml = lf_device_to_yaml(run->arena, devices->items[i]);
-        const char *path = cli_string(run, "%s%s%s.yaml", folder, lf_ends_with(folder, "/") ? "" : "/",
-                                      file_stem(run, devices->items[i], &taken));
+        lf_list_push(run->arena, &texts, lf_device_to_yaml(run->arena, devices->items[i]));
+        lf_list_printf(run->arena, &paths, "%s%s%s.yaml", folder, lf_ends_with(folder, "/") ? "" : "/",
+                       file_stem(run, devices->items[i], &taken));
         LF_TRY(lf_arena_failed(run->arena) ? lf_fail_memory(&run->error)
-                                           : lf_write_file(path, yaml, strlen(yaml), &run->error));
-        cli_line(run, "%s", path);
+                                           : check_unedited(run, paths.items[i], texts.items[i]));
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        LF_TRY(lf_write_file(paths.items[i], texts.items[i], strlen(texts.items[i]), &run->error));
+        cli_line(run, "%s", (const char *)paths.items[i]);
     }
     run->written = true;
     return cli_write_output(run);
@@ -141,6 +160,8 @@ static lf_status place_files(cli *run, void *state)
         return fill_folder(run, &report->devices);
     if (run->output_path && count > 1)
         return cli_fail(run, "there are %zu distinct GPUs, and each needs a file of its own: give -o a folder", count);
+    if (run->output_path && count == 1 && report->action != LF_DEVICES_SHOW)
+        return check_unedited(run, run->output_path, lf_device_to_yaml(run->arena, report->devices.items[0]));
     if (count > 1)
         cli_warn("there are %zu distinct GPUs; `-o FOLDER` writes a device file for each", count);
     return LF_OK;

@@ -13,8 +13,8 @@ static lf_status check_save(cli *run)
     const char *save = cli_value(run, "save");
     if (save && lf_same_text(save, run->output_path))
         return cli_fail(run, "--save and -o name the same file");
-    if (cli_would_replace(save, cli_value(run, "replay")))
-        return cli_fail(run, "--save would replace %s, which is an input", save);
+    const char *replay = cli_value(run, "replay");
+    LF_TRY(cli_protect_inputs(run, "--save", save, &(lf_list){(void **)&replay, replay != NULL, 1}));
     return save ? lf_check_writable(save, &run->error) : LF_OK;
 }
 
@@ -42,6 +42,11 @@ static lf_status write_files(cli *run, void *state)
     }
     if (!report->save || !report->validation->calibrated)
         return LF_OK;
+    if (cli_protect_inputs(run, "--save", report->save, &run->job->read.paths) != LF_OK) {
+        const lf_error refusal = run->error;
+        LF_TRY(write_now(run)); /* the measurements took minutes */
+        return cli_fail(run, "%s", refusal.message);
+    }
     const char *yaml;
     LF_TRY(lf_report_text(&run->job->report, "yaml", &yaml, &run->error));
     LF_TRY(lf_arena_own(run->arena, yaml) ? LF_OK : lf_fail_memory(&run->error));

@@ -1,9 +1,8 @@
 #include "commands/shared/builds.h"
 
-#include <string.h>
-
 #include "advisor/builds/inspection.h"
 #include "commands/shared/devices.h"
+#include "devices/names.h"
 
 const lf_field lf_build_settings[] = {
     {LF_FIELD(lf_inspect_options, arch), .value = "TARGET",
@@ -51,23 +50,17 @@ lf_status lf_build_options(lf_job *job, lf_inspect_options *options)
     *options = (lf_inspect_options)LF_INSPECT_OPTIONS_INIT;
     options->devices = devices.devices;
     options->device_count = devices.count;
-    return lf_apply_settings(job, lf_build_settings, options);
+    LF_TRY(lf_apply_settings(job, lf_build_settings, options));
+    if (options->arch)
+        options->arch = lf_target_named(job->arena, options->arch);
+    return LF_OK;
 }
 
 lf_status lf_open_builds(lf_job *job, const char *const *paths, size_t count, const lf_inspect_options *options,
                          const lf_inspection **inspection)
 {
     LF_TRY(lf_inspect_inputs(job->buffers, paths, count, options, lf_source_options(job), inspection, job->error));
-    LF_TRY(lf_keep(job, *inspection));
-    for (size_t i = 0; i < (*inspection)->module_count; i++) {
-        /* A member of an archive is named as in "libfoo.a(bar.o)". */
-        const char *path = (*inspection)->modules[i]->path,
-                   *member = lf_ends_with(path, ")") ? strrchr(path, '(') : NULL;
-        lf_list_push(job->arena, &job->paths, path);
-        if (member)
-            lf_list_push(job->arena, &job->paths, lf_arena_substring(job->arena, path, (size_t)(member - path)));
-    }
-    return LF_OK;
+    return lf_keep(job, *inspection);
 }
 
 lf_status lf_read_builds(lf_job *job, const char *const *paths, size_t count, const lf_inspect_options *options,

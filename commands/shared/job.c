@@ -104,6 +104,8 @@ lf_status lf_job_catalog(lf_job *job, const lf_catalog **catalog)
         LF_TRY(lf_keep(job, opened));
         for (size_t i = 0; (problem = lf_catalog_problem(opened, i)); i++)
             lf_tell(job, "warning", "left out of LAUNCHFIT_DEVICE_PATH: %s", problem);
+        for (size_t i = 0; i < opened->read.paths.count; i++)
+            lf_note_file_read(job->buffers, opened->read.paths.items[i]);
         job->request.catalog = opened;
     }
     *catalog = job->request.catalog;

@@ -33,6 +33,13 @@ static bool parse_range(char *text, range *r)
 
 lf_status lf_parse_lengths(lf_arena *arena, const char *name, const char *text, lf_list *lengths, lf_error *error)
 {
+    const char *after_groups = lf_scan_grouped(text, ',');
+    if (after_groups && !*after_groups)
+        return lf_fail(
+            error, LF_ERROR_ARGUMENT,
+            "%s is '%s', which is ambiguous: commas may group digits or separate lengths; write one as 65536 "
+            "or 1e6, or put a space after each comma of a list",
+            name, text);
     char *rest = lf_arena_copy(arena, text, strlen(text) + 1);
     for (char *item; (item = strsep(&rest, ","));) {
         range r;

@@ -4,7 +4,7 @@
 #include "support/short_name.h"
 
 const lf_field lf_problem_settings[] = {
-    {LF_FIELD(lf_problem, work), .value = "SHAPE",
+    {LF_FIELD(lf_problem, work), .value = "SHAPE", .least = 1,
      .meaning = "items to process, one for each thread: 1e6, 4096x4096 or 256x256x128"},
     {"pow2", LF_MEMBER(lf_problem, power_of_two), .meaning = "the block's extents must be powers of two"},
     {LF_FIELD(lf_problem, square), .meaning = "the block must be as high as it is wide"},

@@ -112,6 +112,31 @@ static lf_status take_setting(lf_job *job, const lf_list *groups, lf_setting set
     return lf_field_parse(job->arena, field, flag, text, record, job->error);
 }
 
+static lf_status check_request(const lf_job *job, const lf_request *request)
+{
+    if ((request->setting_count > 0 && !request->settings) || (request->operand_count > 0 && !request->operands) ||
+        (request->buffer_count > 0 && !request->buffers))
+        return lf_refuse(job, "the request counts settings, operands or buffers whose array is NULL");
+    for (size_t i = 0; i < request->setting_count; i++) {
+        const char *name = request->settings[i].name;
+        if (!name)
+            return lf_refuse(job, "setting %zu has no name", i);
+        if (*name == '-')
+            return lf_refuse(job, "the setting '%.60s' must be named without its leading dashes", name);
+    }
+    for (size_t i = 0; i < request->operand_count; i++)
+        if (!request->operands[i])
+            return lf_refuse(job, "operand %zu is NULL", i);
+    for (size_t i = 0; i < request->buffer_count; i++) {
+        const lf_buffer *buffer = &request->buffers[i];
+        if (!buffer->name || (!buffer->data && buffer->length > 0))
+            return lf_refuse(job, "buffer %zu has no %s", i, buffer->name ? "data" : "name");
+        if (lf_find_buffer((lf_buffers){.items = request->buffers, .count = i}, buffer->name))
+            return lf_refuse(job, "two buffers are named '%.200s'", buffer->name);
+    }
+    return LF_OK;
+}
+
 static lf_status run_job(lf_job *job, const char *command, const lf_request *given)
 {
     const lf_request *request = &job->request;
@@ -119,17 +144,15 @@ static lf_status run_job(lf_job *job, const char *command, const lf_request *giv
     LF_TRY(lf_find_command(command, &job->command, job->error));
     if (!(job->state = lf_arena_alloc(job->arena, 1, job->command->size)))
         return lf_fail_memory(job->error);
-    job->buffers = (lf_buffers){request->buffers, request->buffer_count};
+    LF_TRY(check_request(job, request));
+    job->read.arena = job->arena;
+    job->buffers = (lf_buffers){request->buffers, request->buffer_count, &job->read};
     lf_fields_clear(job->command->settings, job->state);
     const lf_list groups = lf_setting_groups(job->arena, job->command);
     for (size_t i = 0; i < request->setting_count; i++)
-        LF_TRY(request->settings[i].name ? take_setting(job, &groups, request->settings[i])
-                                         : lf_refuse(job, "setting %zu has no name", i));
-    for (size_t i = 0; i < request->operand_count; i++) {
-        if (!request->operands[i])
-            return lf_refuse(job, "operand %zu is NULL", i);
+        LF_TRY(take_setting(job, &groups, request->settings[i]));
+    for (size_t i = 0; i < request->operand_count; i++)
         lf_list_push(job->arena, &job->operands, lf_arena_string(job->arena, request->operands[i]));
-    }
     if (lf_is_given(job, "sm-count") && !lf_is_given(job, "device"))
         return lf_refuse(job, "--sm-count changes the devices of -d, and there are none");
     return lf_arena_failed(job->arena) ? lf_fail_memory(job->error) : job->command->run(job, job->state);
@@ -137,11 +160,12 @@ static lf_status run_job(lf_job *job, const char *command, const lf_request *giv
 
 lf_status lf_query(const char *command, const lf_request *request, const lf_report **report, lf_error *error)
 {
+    if (report)
+        *report = NULL;
     if (!command || !report)
         return lf_fail(error, LF_ERROR_ARGUMENT, "lf_query needs a command and a place for the report");
     lf_error ignored;
     lf_job *job = lf_arena_new_root(sizeof *job);
-    *report = NULL;
     if (!job)
         return lf_fail_memory(error);
     *job = (lf_job){
@@ -197,6 +221,9 @@ static void append(void *whole, const char *text, size_t length)
 
 lf_status lf_report_text(const lf_report *report, const char *format, const char **text, lf_error *error)
 {
+    if (!text)
+        return lf_fail(error, LF_ERROR_ARGUMENT, "lf_report_text needs a place for the text");
+    *text = NULL;
     lf_text whole = {0};
     const lf_status status = lf_report_write(report, format, append, &whole, error);
     if (status == LF_OK)

@@ -111,7 +111,8 @@ lf_status lf_read_build_source(lf_build *build, lf_source *source, lf_error *err
 
 typedef struct folder_walk {
     lf_build *build;
-    bool logs; /* instead of binaries */
+    const lf_source *files; /* see lf_source_open_buffers */
+    bool logs;              /* instead of binaries */
     lf_map seen;
 } folder_walk;
 
@@ -119,14 +120,19 @@ static void walk_members(folder_walk *walk, const lf_source *archive);
 
 static lf_status read_entry(folder_walk *walk, const lf_source *archive, const char *path, lf_error *error)
 {
+    lf_build *build = walk->build;
+    const size_t files = lf_count_files_read(build->buffers), found = build->modules.count + build->problems.count;
     lf_source *source = NULL;
     LF_TRY(lf_source_open_in(archive, path, &source, error));
     const build_format *kind = format_of(source);
+    const bool code = kind && (kind->binary || kind->ptx);
     lf_status status = lf_source_status(source, error) == LF_ERROR_IO ? LF_ERROR_IO : LF_OK;
     if (lf_source_members(source).count > 0)
         walk_members(walk, source);
     else if (kind && (walk->logs ? kind->any_text : kind->binary || (walk->build->visit && kind->ptx)))
-        status = read_as(walk->build, kind, source, error);
+        status = read_as(build, kind, source, error);
+    if (status == LF_OK && !code && build->modules.count + build->problems.count == found)
+        lf_forget_files_read(build->buffers, files);
     lf_source_close(source);
     return status;
 }
@@ -156,7 +162,7 @@ static void walk_path(folder_walk *walk, const char *path, int depth)
     lf_list entries = {0};
     lf_status status = LF_OK;
     if (S_ISREG(info.st_mode))
-        status = read_entry(walk, NULL, path, &error);
+        status = read_entry(walk, walk->files, path, &error);
     else if (S_ISDIR(info.st_mode) && depth == LF_MAX_FOLDER_DEPTH)
         lf_build_problem(build, path, "is over %d folders deep", LF_MAX_FOLDER_DEPTH);
     else if (S_ISDIR(info.st_mode))
@@ -171,13 +177,16 @@ static void walk_path(folder_walk *walk, const char *path, int depth)
 static lf_status read_folder(lf_build *build, const char *path, const lf_source *archive, lf_error *error)
 {
     const size_t modules = build->modules.count, problems = build->problems.count;
+    lf_source *files;
+    LF_TRY(lf_source_open_buffers(build->buffers, &files, error));
     for (int logs = 0; logs <= 1 && build->modules.count == modules && build->problems.count == problems; logs++) {
-        folder_walk walk = {.build = build, .logs = logs};
+        folder_walk walk = {.build = build, .files = files, .logs = logs};
         if (archive)
             walk_members(&walk, archive);
         else
             walk_path(&walk, path, 0);
     }
+    lf_source_close(files);
     return build->modules.count > modules
                ? LF_OK
                : fail_empty(build, problems, path, "has no file with CUDA or HIP code, and no build log", error);
@@ -188,7 +197,7 @@ lf_status lf_read_build_path(lf_build *build, const char *path, lf_error *error)
     if (lf_input_is_folder(build->buffers, path))
         return read_folder(build, path, NULL, error);
     lf_source *files = NULL, *source = NULL;
-    LF_TRY(lf_source_open_buffers(build->buffers.items, build->buffers.count, &files, error));
+    LF_TRY(lf_source_open_buffers(build->buffers, &files, error));
     lf_status status = lf_source_open_in(files, path, &source, error);
     status = status == LF_OK ? lf_read_build_source(build, source, error) : status;
     lf_source_close(source);

@@ -62,10 +62,10 @@ static lf_status expand(expansion *e, const lf_list *words)
             if (++e->files > MAX_OPTIONS_FILES)
                 return lf_fail_at(e->error, command->database, command->line, "the command reads over %d options files",
                                   MAX_OPTIONS_FILES);
-            if (!lf_is_regular_file(path))
+            if (!lf_find_buffer(command->buffers, path) && !lf_is_regular_file(path))
                 return lf_fail_at(e->error, command->database, command->line,
                                   "the command's options file %.900s is missing", path);
-            LF_TRY(lf_read_whole(e->arena, path, MAX_OPTIONS_SIZE, &text, NULL, e->error));
+            LF_TRY(lf_read_input(e->arena, command->buffers, path, MAX_OPTIONS_SIZE, &text, NULL, e->error));
             split_words(e->arena, text, &inner);
             LF_TRY(expand(e, &inner));
         }
@@ -134,7 +134,7 @@ static lf_status consider_entry(command_search *s, lf_arena *scratch, lf_json_re
         return lf_fail_at(error, s->database, e.line, "an entry needs \"file\", and \"command\" or \"arguments\"");
     const lf_compile_command place = {.directory =
                                           lf_path_beside(scratch, s->database, e.directory ? e.directory : ".")};
-    const char *listed = lf_command_path(scratch, &place, e.file);
+    const char *listed = lf_absolute_path(scratch, lf_command_path(scratch, &place, e.file));
     const kinship kin = kinship_of(scratch, listed, s->file);
     if (kin <= s->best)
         return LF_OK;
@@ -173,6 +173,7 @@ lf_status lf_read_compile_command(lf_arena *arena, lf_source *database, const ch
     LF_TRY(lf_json_finish(&json, status, &cut_off, error));
     if (cut_off)
         return lf_fail_at(error, s.database, line, "is cut off");
+    command->buffers = lf_source_buffers(database);
     return expand(&(expansion){arena, command, 0, error}, &s.words);
 }
 
@@ -201,7 +202,8 @@ static void list_databases(lf_arena *arena, const char *folder, bool in_build, l
     }
 }
 
-static lf_status search_upwards(lf_arena *arena, const char *file, lf_compile_command *command, lf_error *error)
+static lf_status search_upwards(lf_arena *arena, lf_buffers buffers, const char *file, lf_compile_command *command,
+                                lf_error *error)
 {
     lf_list paths = {0};
     for (size_t length = strlen(file); length > 0; length--)
@@ -209,7 +211,7 @@ static lf_status search_upwards(lf_arena *arena, const char *file, lf_compile_co
             list_databases(arena, lf_arena_substring(arena, file, length), false, &paths);
     for (size_t i = 0; i < paths.count && !command->database; i++)
         if (lf_is_regular_file(paths.items[i]))
-            LF_TRY(read_database(arena, LF_NO_BUFFERS, paths.items[i], file, command, error));
+            LF_TRY(read_database(arena, buffers, paths.items[i], file, command, error));
     return LF_OK;
 }
 
@@ -219,7 +221,9 @@ lf_status lf_find_compile_command(lf_arena *arena, lf_buffers buffers, const cha
     const char *real = lf_is_regular_file(file) ? lf_real_path(arena, file) : NULL;
     *command = (lf_compile_command){0};
     if (!database)
-        return real ? search_upwards(arena, real, command, error) : LF_OK;
+        return real ? search_upwards(arena, buffers, real, command, error) : LF_OK;
+    if (lf_find_buffer(buffers, file))
+        real = lf_absolute_path(arena, file);
     if (lf_input_is_folder(buffers, database))
         database = lf_arena_printf(arena, "%s%s" DATABASE, database, lf_ends_with(database, "/") ? "" : "/");
     LF_TRY(read_database(arena, buffers, database, real ? real : file, command, error));

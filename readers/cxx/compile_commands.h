@@ -11,6 +11,7 @@ typedef struct lf_compile_command {
     const char *file;      /* with its links resolved */
     bool borrowed;         /* it is that of a file in the same folder */
     lf_list words;         /* from the compiler's name on, with options files put in their places */
+    lf_buffers buffers;    /* that its paths may name */
 } lf_compile_command;
 
 /* The first entry for a source file, or for one that has none, that of the CUDA or HIP file beside it most like it. */

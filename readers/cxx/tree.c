@@ -6,9 +6,9 @@
 #include "support/file.h"
 #include "support/source.h"
 
-lf_status lf_cxx_read(lf_arena *arena, const char *path, const char **text, lf_error *error)
+lf_status lf_cxx_read(lf_arena *arena, lf_buffers buffers, const char *path, const char **text, lf_error *error)
 {
-    return lf_read_whole(arena, path, LF_CXX_MAX_SIZE, text, NULL, error);
+    return lf_read_input(arena, buffers, path, LF_CXX_MAX_SIZE, text, NULL, error);
 }
 
 bool lf_cxx_quotable(const char *path)
@@ -30,42 +30,71 @@ static lf_cxx_file *add_file(lf_cxx_tree *tree, const char *name, const char *re
     return file;
 }
 
+/* Whichever way the two spell the path; or NULL. */
+static const lf_buffer *buffer_at(const lf_cxx_tree *tree, const char *path)
+{
+    const char *wanted = tree->buffers.count > 0 ? lf_absolute_path(tree->arena, path) : NULL;
+    for (size_t i = 0; i < tree->buffers.count; i++) {
+        const char *name = tree->buffers.items[i].name, *slash = strrchr(name, '/');
+        if (lf_ends_with(wanted, slash ? slash : name) && strcmp(lf_absolute_path(tree->arena, name), wanted) == 0)
+            return &tree->buffers.items[i];
+    }
+    return NULL;
+}
+
 static lf_cxx_file *open_header(lf_cxx_tree *tree, const char *path)
 {
-    const char *real_path = lf_real_path(tree->arena, path), *text;
-    if (!real_path || !lf_cxx_quotable(path) || !lf_cxx_quotable(real_path) || !lf_is_regular_file(real_path))
+    const lf_buffer *buffer = buffer_at(tree, path);
+    const char *real_path = buffer ? lf_absolute_path(tree->arena, path) : lf_real_path(tree->arena, path), *text;
+    if (!real_path || !lf_cxx_quotable(path) || !lf_cxx_quotable(real_path) ||
+        (!buffer && !lf_is_regular_file(real_path)))
         return NULL;
-    lf_cxx_file *known = lf_map_get(&tree->by_path, real_path, strlen(real_path));
-    if (known || tree->files.count >= LF_CXX_MAX_FILES || lf_cxx_read(tree->arena, real_path, &text, NULL) != LF_OK)
-        return known;
-    return add_file(tree, path, real_path, text);
+    lf_cxx_file *file = lf_map_get(&tree->by_path, real_path, strlen(real_path));
+    if (file || tree->files.count >= LF_CXX_MAX_FILES ||
+        lf_cxx_read(tree->arena, tree->buffers, buffer ? buffer->name : real_path, &text, NULL) != LF_OK)
+        return file;
+    file = add_file(tree, path, real_path, text);
+    if (file && buffer)
+        file->edited = lf_arena_copy(tree->arena, text, strlen(text) + 1);
+    tree->has_buffer |= buffer != NULL;
+    return file;
 }
 
 static lf_cxx_file *find_header(lf_cxx_tree *tree, const lf_cxx_file *from, const lf_cxx_include *include)
 {
     const char *beside = lf_path_beside(tree->arena, from->name, include->name);
-    if ((include->quoted || *include->name == '/') && lf_is_file(beside))
+    if ((include->quoted || *include->name == '/') && (lf_is_file(beside) || buffer_at(tree, beside)))
         return open_header(tree, beside);
     for (size_t i = 0; i < tree->folders->count; i++) {
         const char *path = lf_arena_printf(tree->arena, "%s/%s", (const char *)tree->folders->items[i], include->name);
-        if (lf_is_file(path))
+        if (lf_is_file(path) || buffer_at(tree, path))
             return open_header(tree, path);
     }
     return NULL;
 }
 
-static void read_includes(lf_cxx_tree *tree, lf_cxx_file *file)
+/* False unless the token starts a header's name. */
+static bool follow_name(lf_cxx_tree *tree, const lf_cxx_file *from, lf_cxx_token token, lf_cxx_include *include)
 {
-    for (size_t i = 0; i < file->outline.directives.count; i++) {
-        lf_cxx_include include = {.directive = *LF_ITEMS(lf_cxx_token, file->outline.directives)[i]};
-        lf_cxx_lexer lexer = lf_cxx_start_within(include.directive);
-        if (!lf_cxx_accept(&lexer, "include") || lexer.token.kind == LF_CXX_END || !strchr("\"<", *lexer.token.text))
-            continue;
-        const char *name = lexer.token.text + 1;
-        include.quoted = *lexer.token.text == '"';
-        include.name = lf_arena_substring(tree->arena, name, strcspn(name, "\">\r\n"));
-        include.file = find_header(tree, file, &include);
-        lf_list_add(tree->arena, &file->includes, &include, sizeof include);
+    if (token.kind == LF_CXX_END || !strchr("\"<", *token.text))
+        return false;
+    include->quoted = *token.text == '"';
+    include->name = lf_arena_substring(tree->arena, token.text + 1, strcspn(token.text + 1, "\">\r\n"));
+    include->file = find_header(tree, from, include);
+    return true;
+}
+
+/* Of the files from `first` on, and of those that they add. */
+static void read_includes(lf_cxx_tree *tree, size_t first)
+{
+    for (size_t f = first; f < tree->files.count; f++) {
+        lf_cxx_file *file = tree->files.items[f];
+        for (size_t i = 0; i < file->outline.directives.count; i++) {
+            lf_cxx_include include = {.directive = *LF_ITEMS(lf_cxx_token, file->outline.directives)[i]};
+            lf_cxx_lexer lexer = lf_cxx_start_within(include.directive);
+            if (lf_cxx_accept(&lexer, "include") && follow_name(tree, file, lexer.token, &include))
+                lf_list_add(tree->arena, &file->includes, &include, sizeof include);
+        }
     }
 }
 
@@ -73,9 +102,31 @@ lf_cxx_file *lf_cxx_add(lf_cxx_tree *tree, const char *name, const char *text)
 {
     const size_t first = tree->files.count;
     lf_cxx_file *file = add_file(tree, name, lf_real_path(tree->arena, name), text);
-    for (size_t i = first; i < tree->files.count; i++)
-        read_includes(tree, tree->files.items[i]);
+    read_includes(tree, first);
     return file;
+}
+
+void lf_cxx_add_computed(lf_cxx_tree *tree)
+{
+    const size_t count = tree->files.count;
+    lf_map users = {0}; /* by macro, a file that includes it */
+    for (int defining = 0; defining <= 1; defining++) {
+        for (size_t f = 0; f < count; f++) {
+            const lf_cxx_file *file = tree->files.items[f];
+            for (size_t i = 0; i < file->outline.directives.count; i++) {
+                lf_cxx_lexer lexer = lf_cxx_start_within(*LF_ITEMS(lf_cxx_token, file->outline.directives)[i]);
+                if (!lf_cxx_accept(&lexer, defining ? "define" : "include") || lexer.token.kind != LF_CXX_WORD)
+                    continue;
+                const lf_cxx_token macro = lf_cxx_take(&lexer);
+                const lf_cxx_file *user = lf_map_get(&users, macro.text, macro.length);
+                if (!defining)
+                    lf_map_put(tree->arena, &users, macro.text, macro.length, file);
+                else if (user)
+                    follow_name(tree, user, lexer.token, &(lf_cxx_include){0});
+            }
+        }
+    }
+    read_includes(tree, count);
 }
 
 lf_cxx_file *lf_cxx_find(const lf_cxx_tree *tree, const char *name)

@@ -3,6 +3,7 @@
 #define READERS_CXX_TREE_H
 
 #include "readers/cxx/outline.h"
+#include "support/buffers.h"
 #include "support/map.h"
 
 enum {
@@ -31,17 +32,21 @@ typedef struct lf_cxx_file {
 typedef struct lf_cxx_tree {
     lf_arena *arena;
     const lf_list *folders; /* where headers are looked for */
+    lf_buffers buffers;
+    bool has_buffer; /* among its headers, so that a compiler needs the copies */
     lf_list files;
     lf_map by_path;
 } lf_cxx_tree;
 
 /* A file's text, in UTF-8. */
-lf_status lf_cxx_read(lf_arena *arena, const char *path, const char **text, lf_error *error);
+lf_status lf_cxx_read(lf_arena *arena, lf_buffers buffers, const char *path, const char **text, lf_error *error);
 /* Whether a path can stand between the quotes of a directive. */
 bool lf_cxx_quotable(const char *path);
 
 /* Adds text that the compiler is given directly, and all that it includes. NULL when memory ran out. */
 lf_cxx_file *lf_cxx_add(lf_cxx_tree *tree, const char *name, const char *text);
+/* Adds the headers of `#include MACRO` too, for each definition of it as a name. */
+void lf_cxx_add_computed(lf_cxx_tree *tree);
 /* The file that a compiler's message names, or NULL. */
 lf_cxx_file *lf_cxx_find(const lf_cxx_tree *tree, const char *name);
 

@@ -82,7 +82,7 @@ static lf_status read_gpus(const lf_source *archive, const char *path, lf_dump *
 {
     lf_source *source;
     lf_csv_row header = {0}, row = {0};
-    LF_TRY(archive ? lf_source_open_in(archive, path, &source, error) : lf_source_open(path, &source, error));
+    LF_TRY(lf_source_open_in(archive, path, &source, error));
     const lf_status status = lf_ends_with(path, "sysinfo.csv") ? read_system(source, dump, &header, &row, error)
                                                                : lf_dump_read(dump->arena, source, dump, error);
     lf_csv_row_free(&header);

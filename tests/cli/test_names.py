@@ -81,7 +81,8 @@ def test_csv(tmp_path, command):
     cells = {cell for row in rows for cell in row}
     assert all(len(row) == len(header) for row in rows)
     assert not [cell for cell in cells if cell.startswith(("=", "@", "+", "-", "\t", "\r"))]
-    assert {"'" + name for name in NAMES} <= cells
+    assert not [cell for cell in cells if UNSAFE.search(cell)]
+    assert {"'" + NAMES[0], "'" + NAMES[1], r"'+MARK\x1b]0;t\x07\x1b[2J\x08"} <= cells
 
 
 def test_markdown(tmp_path):

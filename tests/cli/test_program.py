@@ -137,13 +137,27 @@ def test_a_name_that_promises_a_format_gets_it_or_an_error(tmp_path):
     run("predict", "examples/launches.csv", "-o", tmp_path / "x.html", "--format", "text")
 
 
-def test_a_full_disk_and_a_closed_pipe_are_reported():
+def test_a_full_disk_is_reported():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([PROGRAM, *OCCUPANCY], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, "No space left" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("devices list --format json", 0),
+        ("devices list -o /dev/fd/1", 0),
+        ("--help", 0),
+        ("occupancy -d t4 --block 2048", 1),
+    ],
+)
+def test_a_closed_pipe_is_quiet_and_keeps_the_answer(command, status):
     reader, writer = os.pipe()
     os.close(reader)
-    with open("/dev/full", "w") as full, open(writer, "w") as closed:
-        for target, cause in [(full, "No space left"), (closed, "Broken pipe")]:
-            done = subprocess.run([PROGRAM, *OCCUPANCY], stdout=target, stderr=subprocess.PIPE, text=True)
-            assert (done.returncode, cause in done.stderr) == (2, True)
+    with open(writer, "w") as closed:
+        done = subprocess.run([PROGRAM, *command.split()], stdout=closed, stderr=subprocess.PIPE, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (status, "")
 
 
 def test_a_hostile_name_stays_text(tmp_path):
@@ -152,7 +166,8 @@ def test_a_hostile_name_stays_text(tmp_path):
     flags = ["occupancy", "-d", tmp_path / "d.yaml"]
     assert run_json(*flags)["results"][0]["device"] == name
     assert "\\x1b[2J\\x0a<b>" in run(*flags).stdout
-    assert next(csv.DictReader(io.StringIO(run(*flags, "--format", "csv").stdout)))["device"] == "'" + name
+    row = next(csv.DictReader(io.StringIO(run(*flags, "--format", "csv").stdout)))
+    assert row["device"] == "'" + r'=HYPERLINK("x"),\x1b[2J\x0a<b>'
 
 
 def on_terminal(*arguments, **environment):
@@ -168,11 +183,6 @@ def test_colour_only_on_a_terminal_that_wants_it():
     assert b"\x1b[" in on_terminal("occupancy", "-d", "sm_80")
     assert b"\x1b" not in on_terminal("occupancy", "-d", "sm_80", NO_COLOR="1")
     assert "\x1b" not in run(*OCCUPANCY).stdout
-
-
-def test_csv_gives_a_terminal_no_orders(tmp_path):
-    (tmp_path / "d.yaml").write_text('extends: h100\nname: "a\\e[2Jb"\n')
-    assert b"\na\\x1b[2Jb," in on_terminal("occupancy", "-d", tmp_path / "d.yaml", "--format", "csv")
 
 
 @pytest.mark.parametrize(

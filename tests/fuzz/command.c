@@ -1,4 +1,5 @@
 /* The target for the command's own parsers: its flags, and the command line and output of the benchmark of `tune`. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/args.h"
@@ -37,6 +38,11 @@ static void read_output(const char *text)
     expect_within(text, match_printed_time(text, &pattern, LF_UNKNOWN));
     expect_within(text, find_printed_time(text));
     regfree(&pattern);
+    char *plain = strdup(text);
+    EXPECT(plain);
+    remove_terminal_codes(plain);
+    EXPECT(!strchr(plain, '\x1b'));
+    free(plain);
 }
 
 /* The words of the first line are the arguments, and the other lines the benchmark's output. */

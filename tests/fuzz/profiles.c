@@ -98,7 +98,7 @@ bool fuzz_launch_table(const fuzz_input *input)
     const lf_table *table = NULL;
     lf_predictions predictions;
     const lf_buffer buffer = {"table.csv", input->data, input->size};
-    if (!fuzz_succeeded(lf_table_read((lf_buffers){&buffer, 1}, buffer.name, &table, &error), &error))
+    if (!fuzz_succeeded(lf_table_read((lf_buffers){.items = &buffer, .count = 1}, buffer.name, &table, &error), &error))
         return false;
     lf_arena_own(input->arena, table);
     lf_output output = {0};

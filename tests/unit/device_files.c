@@ -5,7 +5,7 @@
 
 static lf_status load_buffers(const lf_buffer *files, size_t count, lf_device **device)
 {
-    const lf_buffers buffers = {files, count};
+    const lf_buffers buffers = {.items = files, .count = count};
     lf_source *source;
     REQUIRE_OK(lf_open_input(buffers, files[0].name, &source, &test_error));
     const lf_status status = lf_catalog_read(test_catalog(), buffers, source, device, &test_error);

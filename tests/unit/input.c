@@ -118,7 +118,9 @@ static void csv_is_split(void)
 static void csv_cells_stay_text(void)
 {
     static const char *const pairs[][2] = {
-        {"plain", "plain"}, {"=1+1", "'=1+1"}, {"-2.5", "-2.5"}, {"-x", "'-x"}, {"@a,\"b\"", "\"'@a,\"\"b\"\"\""},
+        {"plain", "plain"}, {"\t=a\x1b[2J\n\xc3\xa9", "\\x09=a\\x1b[2J\\x0a\xc3\xa9"},
+        {"=1+1", "'=1+1"},  {"-2.5", "-2.5"},
+        {"-x", "'-x"},      {"@a,\"b\"", "\"'@a,\"\"b\"\"\""},
     };
     for (size_t i = 0; i < LF_COUNT(pairs); i++) {
         lf_text out = {0};

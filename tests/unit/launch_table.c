@@ -27,6 +27,14 @@ static void columns_complete_each_other(void)
     CHECK(lf_is_launch_table("a title\r\n\"group\",\"block_x\"\r\n") && !lf_is_launch_table("name,my_block_x\n"));
 }
 
+static void the_other_cells_tell_what_a_mark_means(void)
+{
+    CHECK_NEAR(read_text("block_x;duration_us\n32;1.250\n32;0.125\n")->rows[0]->duration_us, 1.25, 0);
+    CHECK_NEAR(read_text("block_x;duration_us\n32;1,250\n")->rows[0]->duration_us, 1.25, 0);
+    CHECK_NEAR(read_text("block_x;duration_us\n32;1.250,5\n")->rows[0]->duration_us, 1250.5, 0);
+    CHECK_NEAR(read_text("block_x,duration_us\n32,1.250\n")->rows[0]->duration_us, 1.25, 0);
+}
+
 static void bad_tables_name_the_line_and_the_cause(void)
 {
     static const char *const cases[][2] = {
@@ -41,6 +49,10 @@ static void bad_tables_name_the_line_and_the_cause(void)
         {"block_x,grid_x,grid_y,grid_blocks\n32,4,2,4\n", ":2: grid_blocks is 4, but grid_x, grid_y and grid_z make 8"},
         {"block_x,grid_y\n32,4\n", ":2: grid_y and grid_z need grid_x"},
         {"block_x;work_items\n32;4.000\n", ":2: work_items is '4.000'"},
+        {"block_x;duration_us\n32;1.250\n32;12,5\n", ":2: duration_us is '1.250', which is ambiguous"},
+        {"block_x;flops\n32;980\n32;1.250\n", ":3: flops is '1.250', which is ambiguous"},
+        {"block_x;duration_us\n32;12.5\n32;1,250\n", ":3: duration_us is '1,250', which is ambiguous"},
+        {"block_x,duration_us\n32,\"1,250\"\n", "may mark thousands or decimals"},
     };
     for (size_t i = 0; i < LF_COUNT(cases); i++) {
         const lf_table *table;
@@ -61,7 +73,7 @@ static void a_written_table_predicts_as_its_rows_do(void)
         launch.block = lf_shape_1d(random_between(&seed, 1, 512));
         launch.dynamic_smem_per_thread = random_between(&seed, 0, 150);
         lf_table_row row = LF_TABLE_ROW_INIT;
-        row.group = "a \"quoted\", odd\nname";
+        row.group = "a \"quoted\", odd name";
         row.device = lf_device_name(device);
         row.kernel = random_kernel(&seed);
         row.launch = lf_arena_copy(test_arena(), &launch, sizeof launch);
@@ -82,7 +94,7 @@ static void a_written_table_predicts_as_its_rows_do(void)
     lf_predictions predictions;
     REQUIRE_OK(lf_table_predict(test_arena(), test_catalog(), table, NULL, &predictions, &test_error));
     REQUIRE(predictions.row_count == LF_COUNT(direct));
-    CHECK_TEXT(table->rows[0]->group, "a \"quoted\", odd\nname");
+    CHECK_TEXT(table->rows[0]->group, "a \"quoted\", odd name");
     for (size_t i = 0; i < LF_COUNT(direct); i++) {
         CHECK_INT(lf_known(predictions.rows[i]->rank), direct[i].launchable);
         CHECK_NEAR(predictions.rows[i]->predicted_us, direct[i].us < 0 ? LF_UNKNOWN : 4 * direct[i].us,
@@ -90,5 +102,5 @@ static void a_written_table_predicts_as_its_rows_do(void)
     }
 }
 
-TEST_SUITE(launch_table, TEST(columns_complete_each_other), TEST(bad_tables_name_the_line_and_the_cause),
-           TEST(a_written_table_predicts_as_its_rows_do))
+TEST_SUITE(launch_table, TEST(columns_complete_each_other), TEST(the_other_cells_tell_what_a_mark_means),
+           TEST(bad_tables_name_the_line_and_the_cause), TEST(a_written_table_predicts_as_its_rows_do))

@@ -77,7 +77,7 @@ static void survive_changed_numbers(const char *json)
         const lf_buffer buffer = {"changed", text.data, text.length};
         const lf_record *record = NULL;
         const lf_validation *validation = NULL;
-        if (lf_record_read((lf_buffers){&buffer, 1}, buffer.name, &record, NULL) == LF_OK)
+        if (lf_record_read((lf_buffers){.items = &buffer, .count = 1}, buffer.name, &record, NULL) == LF_OK)
             judged += lf_validate(lf_arena_of(record), test_catalog(), record, NULL, &validation, NULL) == LF_OK;
         lf_free(record);
         lf_text_free(&text);

@@ -18,8 +18,7 @@ static size_t split(char *text, char *parts[MOST_PARTS])
     int depth = 0;
     parts[0] = text;
     for (char *at = text; *at; at++) {
-        depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
-        *at = (char)(*at == '{' ? '(' : *at == '}' ? ')' : *at);
+        depth += (strchr("({[", *at) != NULL) - (strchr(")}]", *at) != NULL);
         if (*at != ',' || depth > 0)
             continue;
         *at = '\0';
@@ -37,15 +36,25 @@ static char *inside_chevrons(char *text)
     return start && (!end || start < end) ? start + 3 : text;
 }
 
+/* The 096 of 4,096,256 gives away a comma that was to group digits. */
+static lf_status check_commas(const char *text, lf_error *error)
+{
+    for (const char *comma = text; (comma = strstr(comma, ",0")); comma++)
+        if (lf_is_digit(comma[2]))
+            return lf_fail(error, LF_ERROR_ARGUMENT,
+                           "\"%.80s\" is ambiguous: commas separate grid, block and bytes, and cannot group digits too",
+                           text);
+    return LF_OK;
+}
+
 static lf_status read_shape(const char *what, char *part, lf_dim3 *shape, lf_error *error)
 {
-    const char *text = lf_trim(part), *bare = lf_after_prefix(text, "dim3");
-    if (!lf_parse_shape(bare ? bare : text, shape) || lf_shape_volume(*shape) < 1)
-        return lf_fail(
-            error, LF_ERROR_ARGUMENT,
-            "the %s of the launch is \"%.60s\", and must be positive numbers, such as 256, 16x16 or dim3(16, 16)", what,
-            text);
-    return LF_OK;
+    const char *text = lf_trim(part);
+    LF_TRY(lf_read_shape(what, text, true, shape, error));
+    return lf_shape_volume(*shape) >= 1
+               ? LF_OK
+               : lf_fail(error, LF_ERROR_ARGUMENT,
+                         "%s is '%.60s', and must be positive numbers, such as 256, 16x16 or dim3(16, 16)", what, text);
 }
 
 lf_status lf_launch_parse(const char *text, lf_launch *launch, lf_error *error)
@@ -61,12 +70,12 @@ lf_status lf_launch_parse(const char *text, lf_launch *launch, lf_error *error)
                        "\"%.80s\" is not GRID,BLOCK[,SMEM], such as 4096,256 or 128x128,16x16,1024; outside dim3(), "
                        "commas separate those three",
                        text);
-    LF_TRY(read_shape("grid", parts[0], &parsed.grid, error));
-    LF_TRY(read_shape("block", parts[1], &parsed.block, error));
-    if (count > 2 && !lf_parse_size(parts[2], &parsed.dynamic_smem))
-        return lf_fail(error, LF_ERROR_ARGUMENT,
-                       "the dynamic shared memory of the launch is \"%.60s\", and must be a size, such as 1024 or 48K",
-                       lf_trim(parts[2]));
+    LF_TRY(check_commas(text, error));
+    LF_TRY(read_shape("the grid of the launch", parts[0], &parsed.grid, error));
+    LF_TRY(read_shape("the block of the launch", parts[1], &parsed.block, error));
+    if (count > 2)
+        LF_TRY(lf_read_count("the dynamic shared memory of the launch", lf_trim(parts[2]), true, &parsed.dynamic_smem,
+                             error));
     LF_TRY(lf_check_range("the threads of the present block", lf_volume(parsed.block), 1, LF_MAX_THREADS, error));
     for (int axis = 0; axis < 3; axis++)
         LF_TRY(

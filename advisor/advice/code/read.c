@@ -45,7 +45,7 @@ static bool from_standard_input(const code_reader *r)
 static lf_status inspect_source(code_reader *r, lf_source *source)
 {
     const lf_inspect_options options = inspect_options(r);
-    lf_build build = {.arena = r->arena, .options = &options};
+    lf_build build = {.arena = r->arena, .options = &options, .buffers = lf_source_buffers(source)};
     LF_TRY(lf_read_build_source(&build, source, r->error));
     const lf_inspection inspection = lf_inspection_of(&build, &r->name, 1);
     r->inspection = lf_arena_copy(r->arena, &inspection, sizeof inspection);
@@ -118,7 +118,8 @@ static void name_parameters(code_reader *r, lf_code_build *build, const lf_ptx_k
     const lf_place place = lf_ptx_kernel_place(build->ptx, kernel);
     const char *text = build->recipe.unit->text;
     if (!lf_is_unit_file(r->arena, build->recipe.unit, place.file) &&
-        (!place.file || !lf_is_regular_file(place.file) || lf_cxx_read(r->arena, place.file, &text, NULL) != LF_OK))
+        (!place.file || !lf_is_regular_file(place.file) ||
+         lf_cxx_read(r->arena, build->recipe.unit->buffers, place.file, &text, NULL) != LF_OK))
         return;
     build->options.parameter_names =
         lf_parameter_names(r->arena, text, place.line, build->name, kernel->parameters.count);

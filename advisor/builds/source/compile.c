@@ -178,6 +178,10 @@ static lf_status compile_hip(lf_arena *arena, lf_recipe *recipe, const char *arc
 lf_status lf_compile_source(lf_arena *arena, lf_recipe *recipe, const char *arch, lf_product *product, lf_error *error)
 {
     recipe->symbol = NULL;
+    /* Only pruning gives the compiler copies of headers. */
+    if (recipe->unit->has_header_in_memory && !recipe->pruning &&
+        !(recipe->pruning = lf_pruning_start(arena, recipe->unit)))
+        return lf_fail_memory(error);
     const lf_status status =
         (lf_cuda_arch_number(arch) > 0 ? compile_cuda : compile_hip)(arena, recipe, arch, product, error);
     if (status == LF_ERROR_INPUT && recipe->unit->note)

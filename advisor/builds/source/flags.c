@@ -148,6 +148,19 @@ static void take_ptxas_flags(sorter *s, const char *value)
                 lf_list_printf(s->arena, &s->flags->cuda_options, "--ptxas-options=%s", (const char *)words.items[w]);
 }
 
+/* Whether it is a buffer, or a folder with one. */
+static bool is_in_memory(const sorter *s, const char *path)
+{
+    const lf_buffers buffers = s->command->buffers;
+    const char *wanted = buffers.count > 0 ? lf_absolute_path(s->arena, path) : NULL;
+    for (size_t i = 0; i < buffers.count; i++) {
+        const char *rest = lf_after_prefix(lf_absolute_path(s->arena, buffers.items[i].name), wanted);
+        if (rest && (!*rest || *rest == '/'))
+            return true;
+    }
+    return false;
+}
+
 /* nvcc takes several, between commas. */
 static void take_paths(sorter *s, flag f)
 {
@@ -156,8 +169,9 @@ static void take_paths(sorter *s, flag f)
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = lf_command_path(s->arena, s->command, paths.items[i]);
         if (f.known->meaning == INCLUDE)
-            lf_list_push(s->arena, &s->flags->includes, lf_is_file(path) ? path : paths.items[i]);
-        else if (lf_is_folder(path))
+            lf_list_push(s->arena, &s->flags->includes,
+                         lf_is_file(path) || is_in_memory(s, path) ? path : paths.items[i]);
+        else if (lf_is_folder(path) || is_in_memory(s, path))
             lf_list_push(s->arena, &s->flags->folders, path);
     }
 }

@@ -41,7 +41,7 @@ static void add_once(lf_arena *arena, lf_list *names, const char *name)
 /* Afresh, but for the headers that are known to be missing. */
 static void read_tree(lf_pruning *p)
 {
-    p->tree = (lf_cxx_tree){.arena = p->arena, .folders = &p->folders};
+    p->tree = (lf_cxx_tree){.arena = p->arena, .folders = &p->folders, .buffers = p->unit->buffers};
     p->roots = p->code = (lf_list){0};
     p->first_error = NULL;
     lf_list_push(p->arena, &p->roots, lf_cxx_add(&p->tree, LF_PRELUDE_NAME, p->unit->prelude));

@@ -19,7 +19,7 @@ typedef struct lf_compile_options {
     const char *compile_commands; /* a compilation database or its folder; "none"; or NULL to look for one */
     const char *const *kernels;   /* the names that matter, if not all do; "scale<float>" instantiates a template */
     size_t kernel_count;
-    lf_buffers buffers; /* of which `compile_commands` may name one */
+    lf_buffers buffers; /* which may hold headers and `compile_commands` */
 } lf_compile_options;
 
 /* A file with the flags that it is compiled with. */
@@ -32,7 +32,9 @@ typedef struct lf_unit {
     lf_list kernels;          /* the names that matter; all do if it is empty */
     bool arch_specific;       /* for every target that has such a form */
     lf_list specific_targets; /* those such as sm_90a that its project builds for */
-    const char *note;         /* on where flags came from, or NULL */
+    lf_buffers buffers;
+    bool has_header_in_memory;
+    const char *note; /* on where flags came from, or NULL */
 } lf_unit;
 
 typedef enum lf_route {

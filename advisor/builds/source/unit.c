@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "advisor/builds/source/flags.h"
+#include "advisor/builds/source/pruning.h"
 #include "advisor/builds/source/source.h"
 #include "model/targets.h"
 #include "readers/cxx/tree.h"
@@ -123,6 +124,21 @@ static lf_status add_user_flags(lf_arena *arena, const lf_compile_options *optio
     return LF_OK;
 }
 
+/* NVRTC and hipRTC do not tell which headers they read, so they are found here, whatever conditions they are under. */
+static lf_status find_headers(lf_unit *unit, lf_error *error)
+{
+    lf_cxx_tree tree = {.arena = lf_arena_new(), .folders = &unit->folders, .buffers = unit->buffers};
+    if (!tree.arena)
+        return lf_fail_memory(error);
+    lf_cxx_add(&tree, LF_PRELUDE_NAME, unit->prelude);
+    lf_cxx_add(&tree, unit->label, unit->text);
+    unit->has_header_in_memory = tree.has_buffer;
+    lf_cxx_add_computed(&tree);
+    const bool failed = lf_arena_failed(tree.arena);
+    lf_arena_free(tree.arena);
+    return failed ? lf_fail_memory(error) : LF_OK;
+}
+
 lf_status lf_make_unit(lf_arena *arena, const lf_compile_options *options, const char *name, const char *text,
                        const lf_unit **unit, lf_error *error)
 {
@@ -132,7 +148,8 @@ lf_status lf_make_unit(lf_arena *arena, const lf_compile_options *options, const
                  .text = without_mark ? without_mark : text,
                  .label = label_of(arena, name),
                  .kernels = copy_strings(arena, options->kernels, options->kernel_count),
-                 .arch_specific = options->arch_specific};
+                 .arch_specific = options->arch_specific,
+                 .buffers = options->buffers};
     lf_project_flags flags;
     LF_TRY(read_project(arena, options, &given, &u, &flags, error));
     LF_TRY(add_user_flags(arena, options, &given, &flags, error));
@@ -147,6 +164,7 @@ lf_status lf_make_unit(lf_arena *arena, const lf_compile_options *options, const
     u.hip_options = flags.hip_options;
     u.ptxas_options = lf_ptxas_options(arena, &flags.cuda_options);
     u.specific_targets = flags.specific_targets;
+    LF_TRY(find_headers(&u, error));
     *unit = lf_arena_copy(arena, &u, sizeof u);
     return lf_arena_failed(arena) ? lf_fail_memory(error) : LF_OK;
 }

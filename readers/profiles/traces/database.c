@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "readers/profiles/traces/shapes.h"
+#include "support/buffers.h"
 #include "support/error.h"
 
 enum {
@@ -100,10 +101,12 @@ static lf_status add_table(void *context, lf_database_row *record)
     return LF_OK;
 }
 
-static lf_status open_file(lf_database *database, const char *path)
+static lf_status open_file(lf_database *database, lf_buffers buffers, const char *path)
 {
     /* `immutable` takes no locks and leaves no files beside this one, but would miss what a write-ahead log holds. */
-    const int64_t log_size = lf_or(size_of_file(lf_arena_printf(database->scratch, "%s-wal", path)), 0);
+    const char *log = lf_arena_printf(database->scratch, "%s-wal", path);
+    const int64_t log_size = lf_or(size_of_file(log), 0);
+    lf_note_file_read(buffers, log);
     database->file_size = lf_saturating_add(lf_or(size_of_file(path), 0), log_size);
     lf_text uri = {0};
     lf_text_add(&uri, "file:");
@@ -162,7 +165,7 @@ static lf_status open_copy(lf_database *database, lf_source *source, const file_
     else
         close(descriptor);
     if (status == LF_OK)
-        status = open_file(database, path);
+        status = open_file(database, lf_source_buffers(source), path);
     unlink(path);
     return status;
 }
@@ -178,7 +181,7 @@ lf_status lf_database_open(lf_source *source, lf_profile *profile, lf_database *
     const char *path = lf_source_plain_path(source);
     if (!path || size_of_file(path) < header.file_size)
         return open_copy(database, source, &header);
-    return open_file(database, path);
+    return open_file(database, lf_source_buffers(source), path);
 }
 
 lf_status lf_database_close(lf_database *database, lf_status status)
