@@ -62,14 +62,8 @@ static void shapes(void)
     CHECK_TEXT(shape("1<<10 x 2"), "1024x2");
     CHECK_TEXT(shape("(1<<10)*2"), "2048");
     CHECK_TEXT(shape("(256,)"), "256");
-    const char *const spellings[] = {"dim3(32, 128)",
-                                     "dim3 block(32,128);",
-                                     "dim3{32, 128, 1}",
-                                     "[32, 128]",
-                                     "32, 128",
-                                     "32\xc3\x97"
-                                     "128",
-                                     "dim3(0x20, 4*32)"};
+    const char *const spellings[] = {"dim3(32, 128)", "dim3 block(32,128);", "dim3{32, 128, 1}", "[32, 128]",
+                                     "32, 128",       "32\u00d7128",         "dim3(0x20, 4*32)"};
     for (size_t i = 0; i < LF_COUNT(spellings); i++)
         CHECK_TEXT(shape(spellings[i]), "32x128");
     const char *const refused[] = {"", "32x", "x8", "1x2x3x4", "(1,2", "1,024", "65,536", "-4", "2.5"};
