@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "analysis/traits/analysis.h"
 #include "readers/binaries/ptx_texts.h"
 #include "readers/ptx/module.h"
 
