@@ -68,6 +68,31 @@ static lf_value if_descriptor(const lf_cursor *at)
 #define KERNEL(member) #member, LF_MEMBER(lf_kernel_record, kernel.member)
 /* clang-format on */
 
+static lf_value if_least_stack(const lf_cursor *at)
+{
+    return lf_record_value(kernel_at(at)->kernel->local_memory > lf_or(kernel_at(at)->stack, 0) ? at->record : NULL);
+}
+
+static lf_value if_stub(const lf_cursor *at)
+{
+    return lf_record_value(kernel_at(at)->kernel->stub != LF_STUB_NONE ? at->record : NULL);
+}
+
+static const lf_field least_stack_field[] = {{"least_stack", LF_MEMBER(lf_kernel_record, kernel.local_memory)}, {0}};
+static const lf_field stub_field[] = {{"stub", LF_CHOICE(lf_kernel_record, kernel.stub, "none|traps|empty")}, {0}};
+
+/* Few kernels have these, so they are written only where they say something. */
+static const lf_field rare_limit_fields[] = {
+    {KERNEL(max_cluster_size), .flags = LF_OPTIONAL},
+    {KERNEL(needs_cluster), .flags = LF_OPTIONAL},
+    {KERNEL(grid_counts_clusters), .flags = LF_OPTIONAL},
+    {KERNEL(uses_tensor_memory), .flags = LF_OPTIONAL},
+    {KERNEL(tensor_memory), .flags = LF_OPTIONAL},
+    {LF_GROUP(least_stack_field), .get = if_least_stack, .flags = LF_OPTIONAL},
+    {LF_GROUP(stub_field), .get = if_stub, .flags = LF_OPTIONAL},
+    {0},
+};
+
 static const lf_field nvidia_fields[] = {
     {BUILT(required_cluster)},   {BUILT(spill_stores)}, {BUILT(spill_loads)},
     {BUILT(spill_instructions)}, {BUILT(unlinked)},     {0},
@@ -111,6 +136,8 @@ const lf_field lf_baseline_kernel_fields[] = {
     {KERNEL(launch_bounds)},
     {KERNEL(barriers)},
     {KERNEL(required_block)},
+    {"limits_from", LF_CHOICE(lf_kernel_record, limits_from, "code|log")},
+    {LF_GROUP(rare_limit_fields)},
     {LF_GROUP(nvidia_fields), .get = if_nvidia, .flags = LF_OPTIONAL},
     {LF_GROUP(amd_fields), .get = if_amd, .flags = LF_OPTIONAL},
     {LF_GROUP(allocation_fields), .get = if_padded, .flags = LF_OPTIONAL},
@@ -123,7 +150,6 @@ typedef struct baseline_reader {
     lf_field_reader in;
     lf_kernel_record blank;
     lf_map by_symbol, by_targets; /* modules */
-    bool versioned;
 } baseline_reader;
 
 /* Where the JSON itself has gone wrong, lf_json_finish has the better explanation. */
@@ -161,7 +187,8 @@ static void add_kernel(baseline_reader *r, const saved_kernel *kernel, lf_code_k
     record->built.symbol = fresh.symbol;
     record->built.name = fresh.name;
     record->built.kernel = &record->kernel;
-    record->kernel.opt_in = lf_known(record->built.dynamic_smem);
+    record->kernel.stub = (int)record->kernel.stub < 0 ? LF_STUB_NONE : record->kernel.stub;
+    record->kernel.opt_in = record->kernel.nonportable_clusters = lf_known(record->built.dynamic_smem);
 
     const bool amd = kernel->vendor ? strcmp(kernel->vendor, "amd") == 0 : kernel->arch && kernel->arch[0] == 'g';
     const lf_vendor vendor = amd ? LF_VENDOR_AMD : LF_VENDOR_NVIDIA;
@@ -175,6 +202,7 @@ static void add_kernel(baseline_reader *r, const saved_kernel *kernel, lf_code_k
 static lf_status read_kernel(baseline_reader *r, lf_code_kind code)
 {
     saved_kernel kernel = {.record = r->blank};
+    kernel.record.limits_from = LF_LIMITS_UNKNOWN;
     const bool is_object = lf_json_enter_object(&r->in.json);
     const lf_status status = is_object ? lf_read_fields(&r->in, lf_baseline_kernel_fields, &kernel) : LF_OK;
     if (status != LF_OK)
@@ -227,7 +255,6 @@ static lf_status read_version(baseline_reader *r)
 {
     const char *text = lf_read_scalar(&r->in);
     int64_t version;
-    r->versioned = true;
     if (lf_parse_count(text, &version) && version == LF_BASELINE_VERSION)
         return LF_OK;
     return REFUSE(r, "is a baseline of version %.20s, and this release reads %d", text, LF_BASELINE_VERSION);
@@ -273,8 +300,49 @@ bool lf_is_baseline(const char *head, size_t length)
     return length > 0 && *start == '{' && start[1 + strspn(start + 1, " \t\r\n")] == '"';
 }
 
+/* Other JSON has "schema" and "kernels" too. Returns NULL for a baseline, and otherwise what it is, or "". */
+static const char *other_document(const char *head)
+{
+    static const char *const kinds[] = {NULL,
+                                        "the report of {command:audit}",
+                                        "the report of {command:diff}",
+                                        "a report on launches",
+                                        "the report of {command:predict}",
+                                        "a record of {command:validate}",
+                                        "a description of devices",
+                                        "SARIF",
+                                        "a profile, which {command:audit} reads",
+                                        "a profile, which {command:audit} reads",
+                                        "Triton's metadata, which is read with the binary beside it",
+                                        "a notebook"};
+    static const lf_json_key keys[] = {LF_JSON_KEY("baseline"),
+                                       LF_JSON_KEY("launch_count"),
+                                       LF_JSON_KEY("passed"),
+                                       LF_JSON_KEY("results"),
+                                       LF_JSON_KEY("rows"),
+                                       LF_JSON_KEY("record"),
+                                       LF_JSON_KEY("devices"),
+                                       LF_JSON_KEY("runs"),
+                                       LF_JSON_KEY("traceEvents"),
+                                       LF_JSON_KEY("rocprofiler-sdk-tool"),
+                                       LF_JSON_KEY("num_warps"),
+                                       LF_JSON_KEY("cells"),
+                                       {0}};
+    lf_json_reader json = lf_json_start_text(head);
+    const char *kind = "";
+    lf_json_enter_object(&json);
+    for (int key; kind && (key = lf_json_member(&json, keys)) != LF_JSON_END; lf_json_skip(&json))
+        kind = !kinds[key] || !*kind ? kinds[key] : kind;
+    lf_json_finish(&json, LF_OK, &(bool){false}, NULL);
+    return kind;
+}
+
 lf_status lf_read_baseline(lf_build *build, lf_source *source, const char *path, lf_error *error)
 {
+    const char *kind = other_document(lf_source_head(source, &(size_t){0}));
+    if (kind)
+        return lf_fail_at(error, path, LF_UNKNOWN, "is %s%snot the JSON of {command:inspect}", kind,
+                          *kind ? ", and " : "");
     const lf_kernel_record *blank = lf_blank_record(build->arena);
     if (!blank)
         return lf_fail_memory(error);
@@ -284,7 +352,5 @@ lf_status lf_read_baseline(lf_build *build, lf_source *source, const char *path,
     lf_text_free(&r.in.scalar);
     LF_TRY(status);
     LF_TRY(lf_source_status(source, error));
-    if (cut_off)
-        return lf_fail_at(error, path, r.in.json.line, "the JSON is cut off");
-    return r.versioned ? LF_OK : lf_fail_at(error, path, LF_UNKNOWN, "is not the JSON of {command:inspect}");
+    return cut_off ? lf_fail_at(error, path, r.in.json.line, "the JSON is cut off") : LF_OK;
 }

@@ -4,10 +4,12 @@
 #include "advisor/advice/code/code.h"
 #include "advisor/builds/inspection.h"
 #include "advisor/builds/kernel_fit.h"
+#include "model/device.h"
+#include "model/inputs.h"
 #include "readers/binaries/ptx_texts.h"
 #include "readers/builds/inputs.h"
 #include "readers/cxx/tree.h"
-#include "readers/ptx/module.h"
+#include "readers/ptx/demands.h"
 #include "runtime/toolkit.h"
 #include "support/demangle.h"
 #include "support/error.h"
@@ -45,7 +47,7 @@ static bool from_standard_input(const code_reader *r)
 static lf_status inspect_source(code_reader *r, lf_source *source)
 {
     const lf_inspect_options options = inspect_options(r);
-    lf_build build = {.arena = r->arena, .options = &options};
+    lf_build build = {.arena = r->arena, .options = &options, .buffers = lf_source_buffers(source)};
     LF_TRY(lf_read_build_source(&build, source, r->error));
     const lf_inspection inspection = lf_inspection_of(&build, &r->name, 1);
     r->inspection = lf_arena_copy(r->arena, &inspection, sizeof inspection);
@@ -121,7 +123,8 @@ static void name_parameters(code_reader *r, lf_code_build *build, const lf_ptx_k
     const lf_place place = lf_ptx_kernel_place(build->ptx, kernel);
     const char *text = build->recipe.unit->text;
     if (!lf_is_unit_file(r->arena, build->recipe.unit, place.file) &&
-        (!place.file || !lf_is_regular_file(place.file) || lf_cxx_read(r->arena, place.file, &text, NULL) != LF_OK))
+        (!place.file || !lf_is_regular_file(place.file) ||
+         lf_cxx_read(r->arena, build->recipe.unit->buffers, place.file, &text, NULL) != LF_OK))
         return;
     build->options.parameter_names =
         lf_parameter_names(r->arena, text, place.line, build->name, kernel->parameters.count);
@@ -145,7 +148,9 @@ static lf_status analyse(code_reader *r, lf_code_build *build, const char *text,
 static void take_resources(code_reader *r, lf_code_build *build, const lf_built_kernel *built, const char *origin)
 {
     const lf_launch known = build->launch; /* such as Triton's, which PTX does not have */
+    const lf_kernel declared = build->kernel;
     lf_launch_of_build(built, &build->kernel, &build->launch);
+    lf_take_limits(&build->kernel, &declared);
     build->launch.dynamic_smem = lf_or(known.dynamic_smem, build->launch.dynamic_smem);
     build->launch.cluster = lf_known(known.cluster.x) ? known.cluster : build->launch.cluster;
     build->resources_from = origin;
@@ -271,11 +276,16 @@ static lf_status read_built(code_reader *r, lf_code_build *build)
     else
         lf_launch_of_build(built, &build->kernel, &build->launch);
     build->name = built->name;
+    if (lf_unchecked_limits(built))
+        note(r, build, "%s", lf_unchecked_limits(built));
     for (size_t i = 0; i < r->inspection->problem_count; i++)
         note(r, build, "%s", r->inspection->problems[i]);
     for (size_t i = 0; i < r->inspection->note_count; i++)
         note(r, build, "%s", r->inspection->notes[i]);
 
+    /* No launch can run, and the interpreter would refuse it. */
+    if (build->kernel.local_memory > lf_or(build->device->max_local_memory, INT64_MAX))
+        return LF_OK;
     const char *name = NULL;
     const char *text = from_standard_input(r) ? NULL
                                               : lf_find_kernel_ptx(r->arena, r->request->compile->buffers,
@@ -295,10 +305,15 @@ static lf_status read_built(code_reader *r, lf_code_build *build)
 }
 
 /* The code's own declarations fill in what the compiler did not report. */
-static void take_analysis(lf_code_build *build)
+static void take_analysis(lf_arena *arena, lf_code_build *build)
 {
     const lf_code_analysis *analysis = build->analysis;
     lf_kernel *kernel = &build->kernel;
+    lf_kernel declared = LF_KERNEL_INIT;
+    build->is_empty = LF_BODY_EMPTY == lf_ptx_demands(&(lf_ptx_survey){.scratch = arena, .ptx = build->ptx},
+                                                      build->ptx->kernels.items[build->ptx_kernel], &declared);
+    if (!build->resources_from && !is_amd(build))
+        lf_take_limits(kernel, &declared);
     kernel->static_smem = lf_or(kernel->static_smem, analysis->static_smem);
     kernel->launch_bounds = lf_or(kernel->launch_bounds, analysis->launch_bounds);
     if (!lf_known(kernel->required_block.x))
@@ -311,7 +326,7 @@ static lf_status read_build(code_reader *r, lf_code_build *build)
 {
     LF_TRY(r->source ? read_source(r, build) : r->ptx ? read_ptx(r, build) : read_built(r, build));
     if (build->analysis)
-        take_analysis(build);
+        take_analysis(r->arena, build);
     return LF_OK;
 }
 
