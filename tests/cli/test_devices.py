@@ -106,7 +106,7 @@ def test_list_takes_a_word_as_devices_are_named():
     def names(word):
         return [device["name"] for device in run_json("devices", "list", word)["devices"]]
 
-    assert names("rtx4090") == ["RTX 4090 Laptop", "RTX 4090"]
+    assert names("rtx4090") == ["RTX 4090 D", "RTX 4090 Laptop", "RTX 4090"]
     assert names("NVIDIA GeForce RTX 5090") == ["RTX 5090"]
     assert "H100 SXM" in names("SM90")
     assert "nearest names" in run("devices", "list", "rtx4091", status=2).stderr

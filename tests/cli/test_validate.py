@@ -278,8 +278,8 @@ def test_a_driver_that_hangs_as_it_starts_means_no_gpu():
     assert "hung" in run("validate", "--timeout", 0.2, env=machine("h100", fail="cuInit:1:hang"), status=3).stderr
 
 
-def test_clusters_are_counted_without_shared_memory_too(h100):
-    trials = json.loads(h100.read_text())["record"]["clusters"]["trials"]
+def test_clusters_are_counted_without_shared_memory_too():
+    trials = quickly("h100")["record"]["clusters"]["trials"]
     assert any(not trial.get("dynamic_smem") for trial in trials)
 
 
