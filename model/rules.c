@@ -121,9 +121,10 @@ static void check_cluster(const lf_device *device, const lf_kernel *kernel, cons
     }
 }
 
-void lf_find_breaches(const lf_fit *fit, const lf_kernel *kernel, const lf_launch *given, lf_breaches *breaches)
+void lf_find_breaches(const lf_fit *fit, const lf_kernel *kernel, const lf_launch *launch, lf_breaches *breaches)
 {
-    const lf_launch dispatched = lf_as_dispatched(kernel, given), *launch = &dispatched;
+    const lf_launch dispatched = lf_as_dispatched(kernel, launch);
+    launch = &dispatched;
     const int64_t threads = lf_shape_volume(launch->block);
     breaches->count = 0;
     /* Triton replaces a kernel that needs too much tensor memory with a trap, which is then only the effect. */

@@ -10,7 +10,7 @@ static const char *skip_blanks_and_comments(const char *at)
     for (;;) {
         at += strspn(at, " \t\r\n");
         if (lf_after_prefix(at, "//"))
-            at += strcspn(at, "\n");
+            at += strcspn(at, "\r\n");
         else if (lf_after_prefix(at, "/*") && strstr(at + 2, "*/"))
             at = strstr(at + 2, "*/") + 2;
         else
@@ -61,7 +61,7 @@ bool lf_is_ptx_file(const char *head, size_t length)
 static const char *target_of(lf_arena *arena, const char *text)
 {
     const char *at = skip_blanks_and_comments(text);
-    at = lf_after_prefix(skip_blanks_and_comments(at + strcspn(at, "\n")), ".target");
+    at = lf_after_prefix(skip_blanks_and_comments(at + strcspn(at, "\r\n")), ".target");
     at = at ? lf_after_prefix(skip_blanks_and_comments(at), "sm_") : NULL;
     return at ? lf_arena_printf(arena, "compute_%.*s", (int)strspn(at, "0123456789af"), at) : NULL;
 }

@@ -5,15 +5,15 @@
 #include "readers/builds/stubs.h"
 
 /* A shared variable, or a body of code without the functions that it names. */
-typedef struct node {
+typedef struct ptx_item {
     const lf_ptx_variable *variable;
     const lf_ptx_function *unread; /* until its body has been read */
-    lf_list named;                 /* of node */
+    lf_list named;                 /* of ptx_item */
     int64_t local_bytes, tensor_columns;
     bool allocates_tensor_memory;
     lf_glance glance;
     size_t round; /* of the last kernel that counted it */
-} node;
+} ptx_item;
 
 static bool is_among(lf_token word, const char *const *words)
 {
@@ -49,27 +49,27 @@ static lf_effect effect_of(lf_token mnemonic)
                : LF_EFFECT_UNKNOWN;
 }
 
-static node *new_node(lf_ptx_survey *s, lf_map *names, lf_token name, node value)
+static ptx_item *new_item(lf_ptx_survey *s, lf_map *names, lf_token name, ptx_item value)
 {
-    node *fresh = lf_arena_copy(s->scratch, &value, sizeof value);
+    ptx_item *fresh = lf_arena_copy(s->scratch, &value, sizeof value);
     lf_map_put(s->scratch, names, name.text, name.length, fresh);
     return fresh;
 }
 
 /* NULL for a name that is neither a shared variable nor a function with a body. */
-static node *find_node(lf_ptx_survey *s, const lf_map *own, lf_token name)
+static ptx_item *find_item(lf_ptx_survey *s, const lf_map *own, lf_token name)
 {
-    node *known = lf_map_get(own, name.text, name.length);
+    ptx_item *known = lf_map_get(own, name.text, name.length);
     if (known || (known = lf_map_get(&s->known, name.text, name.length)))
         return known;
     const lf_ptx_variable *variable = lf_map_get(&s->ptx->variables, name.text, name.length);
     const lf_ptx_function *function = lf_map_get(&s->ptx->functions, name.text, name.length);
     if (variable && variable->space == LF_SPACE_SHARED)
-        return new_node(s, &s->known, name, (node){.variable = variable});
-    return function ? new_node(s, &s->known, name, (node){.unread = function}) : NULL;
+        return new_item(s, &s->known, name, (ptx_item){.variable = variable});
+    return function ? new_item(s, &s->known, name, (ptx_item){.unread = function}) : NULL;
 }
 
-static void read_declaration(lf_ptx_survey *s, lf_lexer *lexer, lf_map *own, node *code)
+static void read_declaration(lf_ptx_survey *s, lf_lexer *lexer, lf_map *own, ptx_item *code)
 {
     const lf_list variables = lf_ptx_read_declaration(s->scratch, lexer);
     for (size_t i = 0; i < variables.count; i++) {
@@ -77,12 +77,12 @@ static void read_declaration(lf_ptx_survey *s, lf_lexer *lexer, lf_map *own, nod
         if (variable->space == LF_SPACE_LOCAL)
             code->local_bytes = lf_saturating_add(code->local_bytes, variable->bytes);
         else if (variable->space == LF_SPACE_SHARED)
-            new_node(s, own, variable->name, (node){.variable = variable});
+            new_item(s, own, variable->name, (ptx_item){.variable = variable});
     }
 }
 
 static void read_instruction(lf_ptx_survey *s, lf_lexer *lexer, const lf_map *own, lf_token mnemonic, bool predicated,
-                             node *code)
+                             ptx_item *code)
 {
     lf_token rest = mnemonic;
     const lf_token name = lf_token_next_part(&rest);
@@ -95,7 +95,7 @@ static void read_instruction(lf_ptx_survey *s, lf_lexer *lexer, const lf_map *ow
             continue;
         const lf_token token = lf_lexer_take(lexer);
         last_number = 0;
-        const node *named = token.kind == LF_TOKEN_WORD && *token.text != '%' ? find_node(s, own, token) : NULL;
+        const ptx_item *named = token.kind == LF_TOKEN_WORD && *token.text != '%' ? find_item(s, own, token) : NULL;
         if (named)
             lf_list_push(s->scratch, &code->named, named);
         if (calls && is_among(token, WORDS("vprintf", "__assertfail")))
@@ -107,7 +107,7 @@ static void read_instruction(lf_ptx_survey *s, lf_lexer *lexer, const lf_map *ow
         lf_glance_at(&code->glance, effect, predicated);
 }
 
-static void read_code(lf_ptx_survey *s, lf_lexer lexer, node *code)
+static void read_code(lf_ptx_survey *s, lf_lexer lexer, ptx_item *code)
 {
     lf_map own = {0};
     for (bool predicated = false; lexer.token.kind != LF_TOKEN_END;) {
@@ -132,20 +132,20 @@ static void read_code(lf_ptx_survey *s, lf_lexer lexer, node *code)
     }
 }
 
-/* The nodes that `root` leads to, and itself. */
-static lf_list reach(lf_ptx_survey *s, node *root)
+/* The items that `root` leads to, and itself. */
+static lf_list reach(lf_ptx_survey *s, ptx_item *root)
 {
     lf_list *found = &s->reached;
     found->count = 0;
     s->round++;
     lf_list_push(s->scratch, found, root);
     for (size_t i = 0; i < found->count; i++) {
-        node *code = found->items[i];
+        ptx_item *code = found->items[i];
         if (code->unread)
             read_code(s, code->unread->body, code);
         code->unread = NULL;
         for (size_t k = 0; k < code->named.count; k++) {
-            node *next = code->named.items[k];
+            ptx_item *next = code->named.items[k];
             if (next->round != s->round)
                 lf_list_push(s->scratch, found, next);
             next->round = s->round;
@@ -155,11 +155,11 @@ static lf_list reach(lf_ptx_survey *s, node *root)
 }
 
 /* Each figure is the least that the compiler can make of it: padding and chains of calls only add. */
-static void add_up(const lf_list *nodes, node *root, lf_kernel *limits)
+static void add_up(const lf_list *items, ptx_item *root, lf_kernel *limits)
 {
     int64_t smem = 0, largest_frame = 0, columns = 0;
-    for (size_t i = 0; i < nodes->count; i++) {
-        const node *part = nodes->items[i];
+    for (size_t i = 0; i < items->count; i++) {
+        const ptx_item *part = items->items[i];
         smem = lf_saturating_add(smem, part->variable ? part->variable->bytes : 0);
         largest_frame = lf_max(largest_frame, part == root ? 0 : part->local_bytes);
         columns = lf_max(columns, part->tensor_columns);
@@ -173,11 +173,11 @@ static void add_up(const lf_list *nodes, node *root, lf_kernel *limits)
 
 lf_body lf_ptx_demands(lf_ptx_survey *survey, const lf_ptx_kernel *kernel, lf_kernel *limits)
 {
-    node root = {0};
+    ptx_item root = {0};
     read_code(survey, kernel->body, &root);
     lf_glance_at(&root.glance, LF_EFFECT_JUMP, false); /* the closing brace returns */
-    const lf_list nodes = reach(survey, &root);
-    add_up(&nodes, &root, limits);
+    const lf_list items = reach(survey, &root);
+    add_up(&items, &root, limits);
     limits->launch_bounds = lf_shape_volume(kernel->largest_block);
     limits->required_block = kernel->required_block;
     limits->required_cluster = kernel->required_cluster;

@@ -53,6 +53,11 @@ def test_limits_from_ptx(code, rules):
     assert broken("- -d a100 --block 256", stdin=HEAD + code) == rules
 
 
+def test_ptx_with_the_line_ends_of_an_old_mac():
+    text = f"// made by hand\n{HEAD}.entry k() .maxntid 128 {{ ret; }}".replace("\n", "\r")
+    assert broken("- -d a100 --block 256", stdin=text) == ["launch_bounds"]
+
+
 def test_ptx_that_is_cut_off_is_refused():
     assert "cut off" in run("occupancy", "-", "-d", "a100", stdin=HEAD + ".entry k() { ret;", status=2).stderr
 
