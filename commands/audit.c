@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "advisor/audit/audit.h"
+#include "advisor/audit/gaps.h"
 #include "commands/shared/builds.h"
 #include "commands/shared/devices.h"
 #include "commands/shared/findings.h"
@@ -21,7 +22,7 @@ static const lf_field own_settings[] = {
     {LF_FIELD(lf_audit_report, regs), .value = "N",
      .meaning = "registers per thread, for kernels that still have no count"},
     {"fail-on", LF_CHOICE(lf_audit_report, fail_on, LF_SEVERITIES),
-     .meaning = "exit with 1 if a finding that passes the filters is this grave or more"},
+     .meaning = "exit with 1 if a finding that passes the filters is this grave or more, and otherwise with 2 if anything was not judged"},
     {LF_FIELD(lf_audit_report, top), .value = "N",
      .meaning = "show this many kernels, and cases of each finding, with every column"},
     {LF_FIELD(lf_audit_report, all), .meaning = "show every finding and kernel, as JSON and CSV always do"},
@@ -112,6 +113,16 @@ static void tell_what_csv_lacks(lf_job *job, const lf_audit *audit)
     lf_tell_all(job, "note", audit->notes, audit->note_count);
 }
 
+static void apply_gate(lf_job *job, lf_audit_report *report, const lf_audit_options *options)
+{
+    const lf_audit *audit = report->audit;
+    report->gaps = lf_audit_gaps(job->arena, audit, options, (lf_severity)report->fail_on);
+    job->report.answer_is_no = audit->finding_count > 0 && (int)audit->findings[0]->severity >= report->fail_on;
+    job->report.incomplete = !job->report.answer_is_no && report->gaps.count > 0;
+    for (size_t i = 0; i < report->gaps.count; i++)
+        lf_tell(job, job->report.incomplete ? "error" : "warning", "not judged: %s", (const char *)report->gaps.items[i]);
+}
+
 static lf_status run(lf_job *job, void *state)
 {
     lf_audit_report *report = state;
@@ -140,8 +151,8 @@ static lf_status run(lf_job *job, void *state)
     for (size_t i = 0; i < audit->path_count; i++)
         lf_list_push(job->arena, &job->paths, audit->paths[i]);
     report->totals = lf_total_audit(audit);
-    job->report.answer_is_no =
-        lf_known(report->fail_on) && audit->finding_count > 0 && (int)audit->findings[0]->severity >= report->fail_on;
+    if (lf_known(report->fail_on))
+        apply_gate(job, report, &options);
     if (lf_format_is(job, "csv"))
         tell_what_csv_lacks(job, audit);
     return LF_OK;
@@ -173,11 +184,14 @@ static const lf_field input_fields[] = {
     {LF_FIELD(lf_audit_input, device_basis)},
     {LF_FIELD(lf_audit_input, launch_count)},
     {LF_FIELD(lf_audit_input, total_ns)},
+    {LF_FIELD(lf_audit_input, unlisted_ns)},
     {LF_FIELD(lf_audit_input, launch_call_ns)},
     {LF_FIELD(lf_audit_input, skipped_rows)},
     {LF_FIELD(lf_audit_input, cut_off)},
     {"inferred", LF_RECORDS(lf_audit_input, inferences, inference_count, inference_fields), .flags = LF_BY_NAME},
     {"notes", LF_TEXTS(lf_audit_input, notes, note_count)},
+    {"unread", LF_TEXTS(lf_audit_input, unread, unread_count)},
+    {"unread_columns", LF_TEXTS(lf_audit_input, unread_columns, unread_column_count)},
     {0},
 };
 

@@ -16,6 +16,7 @@ typedef struct lf_audit_report {
 
     const lf_audit *audit;
     lf_audit_totals totals;
+    lf_list gaps; /* with a gate: what it was asked about and did not judge */
 } lf_audit_report;
 
 #endif

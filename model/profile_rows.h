@@ -47,6 +47,11 @@ typedef struct lf_profile_group {
     int64_t achieved_calls; /* behind the mean in `sum.achieved_occupancy` */
     int64_t overlapped_ns;  /* of its time, spent beside another kernel on the same GPU */
     lf_list operations;     /* of lf_profile_operation, each distinct */
+
+    /* For a file with several runs. */
+    const int64_t *run_ns; /* the kernel time of the run that all its rows are from, or NULL if they are from several */
+    int64_t run, table;    /* of its latest row */
+    int64_t variant;       /* tells apart the groups of a kernel whose time differs between runs */
 } lf_profile_group;
 
 #endif

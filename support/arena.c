@@ -192,6 +192,12 @@ void lf_arena_start_ration(lf_arena *arena)
     arena->ration = LF_ARENA_RATION;
 }
 
+void lf_arena_extend_ration(lf_arena *arena, size_t bytes)
+{
+    if (__builtin_add_overflow(arena->ration, bytes, &arena->ration))
+        arena->ration = SIZE_MAX;
+}
+
 lf_status lf_arena_end_ration(lf_arena *arena, lf_status status, const char *path, lf_error *error)
 {
     arena->rationed = false;

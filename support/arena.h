@@ -48,6 +48,8 @@ lf_status lf_return_text(lf_text *text, const char **result, lf_error *error);
  */
 #define LF_ARENA_RATION ((size_t)1 << 30)
 void lf_arena_start_ration(lf_arena *arena);
+/* For what has a limit of its own, and a known cost. */
+void lf_arena_extend_ration(lf_arena *arena, size_t bytes);
 lf_status lf_arena_end_ration(lf_arena *arena, lf_status status, const char *path, lf_error *error);
 
 /* A list of pointers. Public results use these rather than arrays of structs, so that the structs can grow. */

@@ -65,14 +65,15 @@ static lf_status index_cells(lf_csv_row *row, size_t count, lf_error *error)
 lf_status lf_csv_split(lf_source *source, const char *line, char delimiter, bool multiline, lf_csv_row *row,
                        lf_error *error)
 {
-    const int64_t first_line = lf_source_line_number(source);
+    const int64_t first_line = source ? lf_source_line_number(source) : LF_UNKNOWN;
+    const char *path = source ? lf_source_name(source) : NULL;
     lf_text_clear(&row->storage);
     row->count = 0;
     for (size_t count = 1; count <= LF_CSV_MAX_COLUMNS; count++) {
         while (is_padding(*line, delimiter))
             line++;
         if (*line == '"' && !(line = take_quoted(multiline ? source : NULL, line + 1, &row->storage)))
-            return lf_fail_at(error, lf_source_name(source), first_line, "the quote in column %zu is never closed",
+            return lf_fail_at(error, path, first_line, "the quote in column %zu is never closed",
                               count);
         const char *end = strchrnul(line, delimiter);
         size_t length = (size_t)(end - line);
@@ -84,7 +85,7 @@ lf_status lf_csv_split(lf_source *source, const char *line, char delimiter, bool
             return index_cells(row, count, error);
         line = end + 1;
     }
-    return lf_fail_at(error, lf_source_name(source), first_line, "the row has more than %d columns",
+    return lf_fail_at(error, path, first_line, "the row has more than %d columns",
                       LF_CSV_MAX_COLUMNS);
 }
 

@@ -18,8 +18,19 @@ enum {
     MEMBERS_NAMED = 10
 };
 
+/* What a source has in place of a stream, if its lines are supplied. */
+typedef struct supplied_lines {
+    lf_line_supplier *supplier;
+    const lf_source *file;
+    lf_text next, latest; /* the line on its way into the buffer, and the one that was given last */
+    size_t copied;        /* of `next` */
+    lf_text numbers;      /* an int64_t for each line that has entered the buffer */
+    size_t given;         /* of those lines */
+} supplied_lines;
+
 struct lf_source {
     lf_stream *stream;
+    supplied_lines supplied;
     const lf_source *parent;
     lf_archive *archive;
     lf_buffers buffers; /* of one that has no stream */
@@ -127,6 +138,28 @@ lf_status lf_source_open_buffers(const lf_buffer *buffers, size_t count, lf_sour
     return LF_OK;
 }
 
+lf_status lf_source_open_lines(const lf_source *file, lf_line_supplier *supplier, lf_source **source, lf_error *error)
+{
+    char *buffer = malloc(LF_SOURCE_HEAD_SIZE + 1);
+    if (!buffer || !(*source = malloc(sizeof **source))) {
+        free(buffer);
+        return lf_fail_memory(error);
+    }
+    buffer[0] = '\0';
+    **source = (lf_source){.supplied = {.supplier = supplier, .file = file}, .parent = file->parent, .descriptor = -1, .buffer = buffer};
+    return LF_OK;
+}
+
+void lf_source_restart(lf_source *source)
+{
+    supplied_lines *lines = &source->supplied;
+    source->start = source->end = lines->copied = lines->given = 0;
+    source->buffer[0] = '\0';
+    source->unfinished = false;
+    lf_text_clear(&lines->next);
+    lf_text_clear(&lines->numbers);
+}
+
 static lf_status refuse_several(lf_source **source, lf_error *error)
 {
     const lf_list members = lf_source_members(*source);
@@ -181,14 +214,44 @@ void lf_source_close(lf_source *source)
     if (source->descriptor >= 0)
         close(source->descriptor);
     lf_text_free(&source->line);
+    lf_text_free(&source->supplied.next);
+    lf_text_free(&source->supplied.latest);
+    lf_text_free(&source->supplied.numbers);
     free(source->buffer);
     free(source->name);
     free(source);
 }
 
+static size_t read_supplied(supplied_lines *lines, char *buffer, size_t size)
+{
+    lf_text *numbers = &lines->numbers;
+    const size_t used = (size_t)lf_min((int64_t)(lines->given * sizeof(int64_t)), (int64_t)numbers->length);
+    if (used > 0)
+        memmove(numbers->data, numbers->data + used, numbers->length -= used);
+    lines->given = 0;
+    size_t got = 0;
+    for (int64_t number; got < size;) {
+        if (lines->copied == lines->next.length) {
+            lf_text_clear(&lines->next);
+            lines->copied = 0;
+            if (!lines->supplier->next(lines->supplier, &lines->next, &number))
+                break;
+            lf_text_append(numbers, &number, sizeof number);
+        }
+        const size_t count = (size_t)lf_min((int64_t)(size - got), (int64_t)(lines->next.length - lines->copied));
+        memcpy(buffer + got, lf_text_string(&lines->next) + lines->copied, count);
+        lines->copied += count;
+        got += count;
+    }
+    return got;
+}
+
 static bool read_more(lf_source *source)
 {
-    const size_t got = lf_stream_read(source->stream, source->buffer + source->end, LF_SOURCE_HEAD_SIZE - source->end);
+    char *room = source->buffer + source->end;
+    const size_t size = LF_SOURCE_HEAD_SIZE - source->end;
+    const size_t got =
+        source->stream ? lf_stream_read(source->stream, room, size) : read_supplied(&source->supplied, room, size);
     source->end += got;
     source->buffer[source->end] = '\0';
     if (source->report)
@@ -213,6 +276,23 @@ const char *lf_source_head(lf_source *source, size_t *length)
     return source->buffer + source->start;
 }
 
+static size_t count_lines(const char *text, size_t length)
+{
+    size_t count = 0;
+    for (const char *end = text + length; (text = memchr(text, '\n', (size_t)(end - text))); text++)
+        count++;
+    return count;
+}
+
+bool lf_source_give_back(lf_source *source, size_t length)
+{
+    if (source->stream || length > source->start)
+        return false;
+    source->start -= length;
+    source->supplied.given -= count_lines(source->buffer + source->start, length);
+    return true;
+}
+
 const char *lf_source_chunk(lf_source *source, size_t *length)
 {
     if (!have_bytes(source))
@@ -220,6 +300,7 @@ const char *lf_source_chunk(lf_source *source, size_t *length)
     const char *chunk = source->buffer + source->start;
     *length = source->end - source->start;
     source->start = source->end;
+    source->supplied.given += source->stream ? 0 : count_lines(chunk, *length);
     return chunk;
 }
 
@@ -241,6 +322,24 @@ static char *remove_paste_residue(char *line)
     }
     *out = '\0';
     return line;
+}
+
+static char *give_supplied(lf_source *source)
+{
+    supplied_lines *lines = &source->supplied;
+    const size_t offset = lines->given++ * sizeof(int64_t);
+    if (offset < lines->numbers.length)
+        memcpy(&source->line_number, lines->numbers.data + offset, sizeof(int64_t));
+    lf_text_clear(&lines->latest);
+    lf_text_append(&lines->latest, source->line.data, source->line.length);
+    return source->line.data;
+}
+
+void lf_source_pass_over(lf_source *source)
+{
+    supplied_lines *lines = &source->supplied;
+    if (lines->supplier)
+        lines->supplier->take_back(lines->supplier, lf_text_string(&lines->latest), source->line_number);
 }
 
 char *lf_source_line(lf_source *source)
@@ -269,7 +368,35 @@ char *lf_source_line(lf_source *source)
     source->line_number++;
     source->after_carriage_return = ending == '\r';
     source->unfinished = !ending;
-    return remove_paste_residue(line->data);
+    return source->stream ? remove_paste_residue(line->data) : give_supplied(source);
+}
+
+bool lf_source_find(lf_source *source, bool (*test)(void *context, const char *head, size_t length), void *context)
+{
+    /* What is found has text after it in the head, and what is missed at the edge is shown again. */
+    enum {
+        SHOWN = LF_SOURCE_HEAD_SIZE / 4 * 3,
+        DROPPED = SHOWN - LF_SOURCE_HEAD_SIZE / 16
+    };
+    for (char *head = source->buffer;;) {
+        source->end -= source->start;
+        memmove(head, head + source->start, source->end + 1);
+        source->start = 0;
+        size_t length;
+        lf_source_head(source, &length);
+        if (length <= SHOWN)
+            return length > 0 && test(context, head, length);
+        const char hidden = head[SHOWN];
+        head[SHOWN] = '\0';
+        const bool found = test(context, head, SHOWN);
+        head[SHOWN] = hidden;
+        if (found)
+            return true;
+        size_t lines = count_lines(head, DROPPED);
+        for (lines += lines == 0; lines > 0; lines--)
+            if (!lf_source_line(source))
+                return false;
+    }
 }
 
 lf_status lf_source_read_all(lf_source *source, size_t limit, lf_text *text, lf_error *error)
@@ -277,7 +404,7 @@ lf_status lf_source_read_all(lf_source *source, size_t limit, lf_text *text, lf_
     size_t length;
     for (const char *chunk; !text->failed && (chunk = lf_source_chunk(source, &length));) {
         if (text->length + length > limit)
-            return lf_fail_at(error, source->name, LF_UNKNOWN, "is over the limit of %zu bytes for its kind", limit);
+            return lf_fail_at(error, lf_source_name(source), LF_UNKNOWN, "is over the limit of %zu bytes for its kind", limit);
         lf_text_append(text, chunk, length);
     }
     return text->failed ? lf_fail_memory(error) : lf_source_status(source, error);
@@ -300,6 +427,11 @@ lf_status lf_read_whole(lf_arena *arena, const char *path, size_t limit, const c
 
 lf_status lf_source_status(const lf_source *source, lf_error *error)
 {
+    const supplied_lines *lines = &source->supplied;
+    if (lines->file) {
+        const bool failed = source->line.failed || lines->next.failed || lines->latest.failed || lines->numbers.failed;
+        return failed ? lf_fail_memory(error) : lf_source_status(lines->file, error);
+    }
     const char *problem = lf_stream_problem(source->stream);
     if (problem)
         return lf_fail_io(error, source->name, "%s", problem);
@@ -313,13 +445,23 @@ lf_status lf_source_status(const lf_source *source, lf_error *error)
 
 const char *lf_source_name(const lf_source *source)
 {
-    return source->name;
+    return source->supplied.file ? source->supplied.file->name : source->name;
 }
 
 const char *lf_source_plain_path(const lf_source *source)
 {
     const bool packed = source->descriptor < 0 || source->archive || lf_stream_compressed(source->stream);
     return lf_known(source->file_size) && !packed ? source->name : NULL;
+}
+
+bool lf_source_identity(const lf_source *source, uint64_t identity[2])
+{
+    struct stat info;
+    if (source->descriptor < 0 || fstat(source->descriptor, &info) != 0 || !S_ISREG(info.st_mode))
+        return false;
+    identity[0] = info.st_dev;
+    identity[1] = info.st_ino;
+    return true;
 }
 
 int64_t lf_source_line_number(const lf_source *source)
@@ -334,7 +476,7 @@ bool lf_source_line_unfinished(const lf_source *source)
 
 bool lf_source_cut_off(const lf_source *source)
 {
-    return lf_stream_cut_off(source->stream);
+    return lf_stream_cut_off((source->supplied.file ? source->supplied.file : source)->stream);
 }
 
 void lf_source_watch(lf_source *source, void (*report)(void *context, int64_t done, int64_t total), void *context)

@@ -12,7 +12,8 @@
 #include "support/growable.h"
 
 enum {
-    MOST_REGISTERS = 512 /* of a thread on any GPU */
+    MOST_REGISTERS = 512, /* of a thread on any GPU */
+    BYTES_PER_GROUP = 8 << 10 /* for its occupancy and findings */
 };
 
 /* A kernel, with what orders it among the others. */
@@ -21,6 +22,12 @@ typedef struct ranked_kernel {
     double cost;
     size_t position;
 } ranked_kernel;
+
+/* The findings of kernels that only one of a file's runs has. */
+typedef struct run_findings {
+    int64_t total_ns;
+    lf_list findings;
+} run_findings;
 
 typedef struct auditor {
     lf_arena *arena;
@@ -33,6 +40,7 @@ typedef struct auditor {
     size_t kernels_filtered_out, findings_filtered_out;
     lf_list inputs, kernels, findings;
     lf_replay_tally replay;
+    lf_map build_indexes;
 } auditor;
 
 static void list_kernel(auditor *a, const lf_profile_group *group, lf_audit_kernel kernel)
@@ -48,7 +56,19 @@ static void list_kernel(auditor *a, const lf_profile_group *group, lf_audit_kern
     lf_list_add(a->arena, &a->kernels, &ranked, sizeof ranked);
 }
 
-static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input, lf_file_replay *replay)
+/* Where a group's findings go: with those that are weighed against the same time. */
+static lf_list *findings_for(auditor *a, const lf_profile_group *group, lf_list *runs, lf_map *by_run, lf_list *of_file)
+{
+    const uintptr_t key = (uintptr_t)group->run_ns;
+    run_findings *run = lf_map_get(by_run, &key, sizeof key);
+    if (!run && group->run_ns && *group->run_ns > 0) {
+        run = lf_list_add(a->arena, runs, &(run_findings){.total_ns = *group->run_ns}, sizeof *run);
+        lf_map_put(a->arena, by_run, &key, sizeof key, run);
+    }
+    return run ? &run->findings : of_file;
+}
+
+static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input, lf_file_replay *replay, lf_list *runs)
 {
     if (input->device_count == 0)
         lf_correct_amd_registers(profile, LF_UNKNOWN, NULL);
@@ -62,21 +82,25 @@ static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input,
         .builds = a->options.kernels,
         .regs = a->options.regs,
         .replay = replay,
+        .build_indexes = &a->build_indexes,
     };
+    lf_map by_run = {0};
     input->launch_call_ns = lf_typical_launch_call(&recording);
     for (size_t i = 0; i < profile->groups.count && !lf_arena_failed(a->arena); i++) {
         lf_audit_kernel kernel = {0};
-        lf_check_group(&recording, profile->groups.items[i], &kernel, &replay->findings);
+        lf_profile_group *group = profile->groups.items[i];
+        lf_list *findings = profile->runs > 1 ? findings_for(a, group, runs, &by_run, &replay->findings) : &replay->findings;
+        lf_check_group(&recording, group, &kernel, findings);
         input->total_ns = lf_add_known(input->total_ns, kernel.total_ns);
-        list_kernel(a, profile->groups.items[i], kernel);
+        list_kernel(a, group, kernel);
     }
     lf_note_recording(&recording);
 }
 
-/* Findings are weighed against the whole file before any filter, so that a filter changes no severity. */
-static void list_findings(auditor *a, const lf_audit_input *input, lf_list *findings)
+/* Findings are weighed against the whole file or run before any filter, so that a filter changes no severity. */
+static void list_findings(auditor *a, int64_t total_ns, lf_list *findings)
 {
-    lf_temper_findings(a->arena, findings, input->total_ns);
+    lf_temper_findings(a->arena, findings, total_ns);
     for (size_t i = 0; i < findings->count; i++) {
         const lf_finding *finding = findings->items[i];
         if (lf_finding_wanted(&a->options, finding) && lf_kernel_wanted(&a->options, finding->kernel, finding->library))
@@ -96,8 +120,13 @@ static lf_status audit_file(auditor *a, lf_profile_file *file)
     LF_TRY(lf_settle_gpus(a->catalog, a->options.device, profile, &input, a->error));
     if (profile->log)
         profile->log->review(profile->log, &replay, input.device);
-    check_groups(a, profile, &input, &replay);
-    list_findings(a, &input, &replay.findings);
+    lf_list runs = {0};
+    check_groups(a, profile, &input, &replay, &runs);
+    list_findings(a, lf_known(input.total_ns) ? lf_saturating_add(input.total_ns, profile->unlisted_ns) : LF_UNKNOWN, &replay.findings);
+    for (size_t i = 0; i < runs.count; i++) {
+        run_findings *run = runs.items[i];
+        list_findings(a, run->total_ns, &run->findings);
+    }
 
     input.format = profile->format;
     input.launch_count = profile->launch_count;
@@ -107,6 +136,11 @@ static lf_status audit_file(auditor *a, lf_profile_file *file)
     input.inference_count = replay.inferences.count;
     input.notes = LF_ITEMS(char, profile->notes);
     input.note_count = profile->notes.count;
+    input.unread = LF_ITEMS(char, profile->unread);
+    input.unread_count = profile->unread.count;
+    input.unread_columns = LF_ITEMS(char, profile->unread_columns);
+    input.unread_column_count = profile->unread_columns.count;
+    input.unlisted_ns = profile->unlisted_ns;
     lf_list_add(a->arena, &a->inputs, &input, sizeof input);
     a->launch_count = lf_saturating_add(a->launch_count, profile->launch_count);
     a->total_ns = lf_add_known(a->total_ns, input.total_ns);
@@ -131,6 +165,7 @@ static lf_status audit_files(auditor *a, const char *const *paths, size_t path_c
     for (size_t i = 0; i < read.files.count; i++) {
         lf_profile_file *file = read.files.items[i];
         lf_arena_start_ration(a->arena);
+        lf_arena_extend_ration(a->arena, file->profile.groups.count * BYTES_PER_GROUP);
         LF_TRY(lf_arena_end_ration(a->arena, audit_file(a, file), file->path, a->error));
     }
     lf_list_sort(&a->kernels, by_cost);

@@ -12,6 +12,24 @@ enum {
     NAMES_LISTED = 5
 };
 
+static void spell_notes(lf_arena *arena, lf_list *notes)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        notes->items[i] = (void *)lf_spell_marks(arena, notes->items[i]);
+}
+
+/* With the other kinds of profile that its file holds. */
+static void list_profiles(lf_profile_files *all, lf_profile_file *file)
+{
+    for (const char *path = file->path; file;) {
+        spell_notes(all->arena, &file->profile.notes);
+        spell_notes(all->arena, &file->profile.unread);
+        lf_list_push(all->arena, &all->files, file);
+        const lf_profile *next = file->profile.next;
+        file = next ? lf_arena_copy(all->arena, &(lf_profile_file){path, *next}, sizeof *file) : NULL;
+    }
+}
+
 static lf_status read_profile(lf_profile_files *all, lf_source *source, const char *path, bool *no_profile)
 {
     lf_profile_file *file = lf_arena_alloc(all->arena, 1, sizeof *file);
@@ -23,10 +41,7 @@ static lf_status read_profile(lf_profile_files *all, lf_source *source, const ch
     const lf_status status = lf_profile_read(all->arena, source, &file->profile, all->error);
     *no_profile = file->profile.holds_no_launches;
     LF_TRY(lf_spell_error(lf_arena_end_ration(all->arena, status, path, all->error), all->error));
-    lf_list *notes = &file->profile.notes;
-    for (size_t i = 0; i < notes->count; i++)
-        notes->items[i] = (void *)lf_spell_marks(all->arena, notes->items[i]);
-    lf_list_push(all->arena, &all->files, file);
+    list_profiles(all, file);
     lf_list_push(all->arena, &all->paths, file->path);
     if (file->profile.companion)
         lf_list_push(all->arena, &all->paths, file->profile.companion);
@@ -36,16 +51,48 @@ static lf_status read_profile(lf_profile_files *all, lf_source *source, const ch
 static lf_status read_entries(lf_profile_files *all, const lf_source *archive, const char *folder, lf_list entries,
                               bool *no_profiles);
 
+/* As when patterns overlap, or a file is named beside its folder or through a link. */
+static bool was_read(lf_profile_files *all, const lf_source *source)
+{
+    uint64_t identity[2];
+    if (!lf_source_identity(source, identity))
+        return false;
+    const char *earlier = lf_map_get(&all->seen, identity, sizeof identity), *path = lf_source_name(source);
+    if (earlier)
+        lf_list_printf(all->arena, &all->notes, "%s is given again%s%s, and counts once", earlier,
+                       strcmp(earlier, path) ? " as " : "", strcmp(earlier, path) ? path : "");
+    return earlier;
+}
+
+static bool is_workbook(lf_list members)
+{
+    for (size_t i = 0; i < members.count; i++)
+        if (lf_ends_with(members.items[i], "/xl/workbook.xml") || lf_ends_with(members.items[i], "/META-INF/manifest.xml"))
+            return true;
+    return false;
+}
+
+static lf_status read_source(lf_profile_files *all, lf_source *source, const char *path, bool *no_profile)
+{
+    const lf_list members = lf_source_members(source);
+    if ((*no_profile = is_workbook(members)))
+        return lf_fail_at(all->error, path, LF_UNKNOWN, "is a spreadsheet (xlsx or ods); save its table as CSV");
+    if (members.count > 0)
+        lf_list_push(all->arena, &all->paths, lf_arena_string(all->arena, path));
+    LF_TRY(members.count > 0 ? read_entries(all, source, lf_source_name(source), members, no_profile)
+                             : read_profile(all, source, path, no_profile));
+    uint64_t identity[2];
+    if (lf_source_identity(source, identity))
+        lf_map_put(all->arena, &all->seen, identity, sizeof identity, lf_arena_string(all->arena, path));
+    return LF_OK;
+}
+
 /* `*no_profile` is set if it fails for holding no launches, as opposed to being damaged. */
 static lf_status read_file(lf_profile_files *all, const lf_source *archive, const char *path, bool *no_profile)
 {
     lf_source *source;
     LF_TRY(lf_source_open_in(archive, path, &source, all->error));
-    const lf_list members = lf_source_members(source);
-    if (members.count > 0)
-        lf_list_push(all->arena, &all->paths, lf_arena_string(all->arena, path));
-    const lf_status status = members.count > 0 ? read_entries(all, source, lf_source_name(source), members, no_profile)
-                                               : read_profile(all, source, path, no_profile);
+    const lf_status status = was_read(all, source) ? LF_OK : read_source(all, source, path, no_profile);
     lf_source_close(source);
     return status;
 }

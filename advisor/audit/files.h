@@ -20,6 +20,7 @@ typedef struct lf_profile_files {
     lf_list files; /* of lf_profile_file */
     lf_list paths; /* of all that were used, with companions and the lesser files of a run */
     lf_list notes; /* on those that are left out */
+    lf_map seen;   /* the files on disk that have been read */
 } lf_profile_files;
 
 lf_status lf_read_profile_files(lf_profile_files *all, const char *const *paths, size_t count);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "advisor/audit/checks.h"
-#include "advisor/builds/inspection.h"
 #include "advisor/builds/kernel_fit.h"
+#include "advisor/builds/name_index.h"
 #include "model/duration_math.h"
 #include "model/occupancy.h"
 #include "model/rules.h"
@@ -60,14 +60,27 @@ int64_t lf_typical_launch_call(lf_recording *r)
     return typical > 0 && typical <= SLOWEST_LAUNCH_CALL_NS ? (int64_t)typical : LF_UNKNOWN;
 }
 
+/* Which code a device loads depends on its architecture alone. */
+static const lf_built_kernel *find_built(lf_recording *r, const lf_device *device, const char *name)
+{
+    lf_arena *arena = r->profile->arena;
+    lf_name_index *index = lf_map_get(r->build_indexes, device->arch, strlen(device->arch));
+    if (!index) {
+        const lf_name_index empty = {.arena = arena, .inspection = r->builds, .device = device};
+        if (!(index = lf_arena_copy(arena, &empty, sizeof empty)))
+            return NULL;
+        lf_map_put(arena, r->build_indexes, device->arch, strlen(device->arch), index);
+    }
+    return lf_name_index_find(index, name);
+}
+
 /* The profile is believed wherever it speaks: the binary may be another build. */
 static void complete_from_build(lf_recording *r, const lf_device *device, lf_profile_row *row)
 {
-    const lf_built_kernel *built;
     if (!r->builds || !device)
         return;
-    if (lf_inspection_find(r->builds, device, row->name, &built, NULL) != LF_OK ||
-        built->target->code != LF_CODE_MACHINE) {
+    const lf_built_kernel *built = find_built(r, device, row->name);
+    if (!built || built->target->code != LF_CODE_MACHINE) {
         r->not_built++;
         return;
     }
@@ -146,6 +159,24 @@ static void infer_attributes(lf_profile_row *row)
     row->kernel.opt_in = true;
     row->kernel.nonportable_clusters = true;
     row->kernel.arch_specific |= row->kernel.static_smem > LF_SMEM_WITHOUT_OPT_IN;
+}
+
+/*
+ * The driver sizes the carveout for each launch, and another shape would get another. Only one that holds the launch
+ * back is the program's own choice, and stays.
+ */
+static const lf_profile_row *without_drivers_carveout(lf_arena *arena, const lf_device *device, const lf_profile_row *row)
+{
+    const int64_t threads = lf_volume(row->launch.block);
+    lf_profile_row *freed = device && threads > 0 && lf_known(row->kernel.carveout_bytes) ? lf_arena_copy(arena, row, sizeof *row) : NULL;
+    if (!freed)
+        return row;
+    freed->kernel.carveout_bytes = LF_UNKNOWN;
+    const lf_fit recorded = lf_fit_kernel(device, &row->kernel), unbound = lf_fit_kernel(device, &freed->kernel);
+    const bool same = lf_launch_runs(&recorded, &row->kernel, &row->launch) &&
+                      lf_fit_residency(&recorded, threads, row->launch.dynamic_smem).blocks_per_sm ==
+                          lf_fit_residency(&unbound, threads, row->launch.dynamic_smem).blocks_per_sm;
+    return same ? freed : row;
 }
 
 /* One count for all kernels is a guess, and must not contradict a launch that ran. */
@@ -259,6 +290,8 @@ void lf_note_recording(const lf_recording *r)
                         r->uncounted, r->uncounted == 1 ? " has" : "s have");
     if (r->builds && r->completed + r->not_built == 0)
         lf_profile_note(profile, "--kernels needs the device, to know which code was loaded: name it with -d");
+    else if (r->builds && r->completed == 0)
+        lf_profile_leave_unread(profile, "--kernels has machine code for 0 of the %" PRId64 " kernels and shapes", r->not_built);
     else if (r->builds)
         lf_profile_note(profile, "--kernels has machine code for %" PRId64 " of the %" PRId64 " kernels and shapes",
                         r->completed, r->completed + r->not_built);
@@ -295,10 +328,11 @@ void lf_check_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *k
     if (evidence.ran && device)
         undo_rounding(device, row, !evidence.stated_is_estimate);
     assume_registers(r, device, row, evidence.ran);
-    const lf_occupancy *recorded = judge(arena, device, row);
+    const lf_profile_row *as_run = without_drivers_carveout(arena, device, row);
+    const lf_occupancy *recorded = judge(arena, device, as_run);
     evidence.design = design_of(row, origin.design, recorded);
 
-    const lf_profile_row *judged = r->target ? move(r, device, row) : row;
+    const lf_profile_row *judged = r->target ? move(r, device, row) : as_run;
     if (!judged)
         return;
     const lf_audited_launch audited = {

@@ -10,9 +10,17 @@ static const char *first_device(const lf_audit_input *input)
     return input->device ? lf_device_name(input->device) : NULL;
 }
 
+static int64_t whole_ns(const lf_audit *audit)
+{
+    int64_t ns = audit->total_ns;
+    for (size_t i = 0; lf_known(ns) && i < audit->input_count; i++)
+        ns = lf_saturating_add(ns, audit->inputs[i]->unlisted_ns);
+    return ns;
+}
+
 lf_audit_totals lf_total_audit(const lf_audit *audit)
 {
-    lf_audit_totals totals = {0};
+    lf_audit_totals totals = {.whole_ns = whole_ns(audit)};
     for (size_t i = 0; i < audit->kernel_count; i++) {
         const lf_audit_kernel *k = audit->kernels[i];
         totals.any_block |= lf_known(lf_volume(k->launch->block));
@@ -26,6 +34,8 @@ lf_audit_totals lf_total_audit(const lf_audit *audit)
     for (size_t i = 0; i < audit->input_count && !audit->target; i++)
         totals.several_devices |= audit->inputs[i]->device_count > 1 ||
                                   !lf_same_text(first_device(audit->inputs[0]), first_device(audit->inputs[i]));
+    for (size_t i = 0; i < audit->input_count; i++)
+        totals.any_unread |= audit->inputs[i]->cut_off || audit->inputs[i]->skipped_rows > 0 || audit->inputs[i]->unread_count > 0;
     return totals;
 }
 
@@ -49,6 +59,7 @@ static int by_amount(const void *first, const void *second)
 lf_list lf_total_kernels(lf_arena *arena, const lf_audit *audit)
 {
     const bool timed = audit->total_ns > 0;
+    const int64_t whole = timed ? whole_ns(audit) : audit->launch_count;
     lf_list totals = {0};
     lf_map index = {0};
     for (size_t i = 0; i < audit->kernel_count; i++) {
@@ -59,7 +70,7 @@ lf_list lf_total_kernels(lf_arena *arena, const lf_audit *audit)
         if (!sum)
             break;
         sum->amount += (double)lf_or(timed ? k->total_ns : k->calls, 0);
-        sum->share = sum->amount / (double)lf_max(timed ? audit->total_ns : audit->launch_count, 1);
+        sum->share = sum->amount / (double)lf_max(whole, 1);
     }
     lf_list_sort(&totals, by_amount);
     return totals;

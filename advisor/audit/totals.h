@@ -6,9 +6,11 @@
 #include "support/arena.h"
 
 typedef struct lf_audit_totals {
+    int64_t whole_ns; /* what shares are of: the kernels' time, with any that the files count and do not list */
     int64_t judged_launches, failing_launches;
     bool any_judged; /* some kernel has an occupancy */
     bool any_block;  /* some kernel's block is known */
+    bool any_unread; /* some file is cut off, or has rows or parts that are not read */
     bool several_devices;
 } lf_audit_totals;
 

@@ -247,6 +247,8 @@ static lf_list name_matches(const kernel_search *s)
 
 static lf_status fail_ambiguous(const kernel_search *s, const lf_built_kernel *other, bool same_symbol, lf_error *error)
 {
+    if (!error)
+        return LF_ERROR_ARGUMENT;
     if (same_symbol)
         return lf_fail(error, LF_ERROR_ARGUMENT,
                        "'%.300s' is built several times with different resources, as in %s; "
@@ -282,6 +284,13 @@ static lf_status choose(const kernel_search *s, const lf_built_kernel **chosen, 
     }
     *chosen = best;
     return LF_OK;
+}
+
+const lf_built_kernel *lf_one_kernel_among(const lf_list *kernels, const lf_device *device)
+{
+    const lf_built_kernel *chosen = NULL;
+    choose(&(kernel_search){.device = device, .matches = *kernels}, &chosen, NULL);
+    return chosen;
 }
 
 lf_status lf_inspection_find(const lf_inspection *inspection, const lf_device *device, const char *name,

@@ -22,6 +22,9 @@ lf_status lf_inspect_inputs(lf_buffers buffers, const char *const *paths, size_t
 lf_status lf_inspection_find(const lf_inspection *inspection, const lf_device *device, const char *name,
                              const lf_built_kernel **kernel, lf_error *error);
 
+/* The one that the device would run, if these lf_built_kernel are all copies of one kernel; otherwise NULL. */
+const lf_built_kernel *lf_one_kernel_among(const lf_list *kernels, const lf_device *device);
+
 /*
  * A baseline, or a build that was read for no device, lists no PTX beside machine code. Where the device would load
  * such PTX, the module's other kernels are taken to be in it, and are appended to this list of lf_built_kernel.

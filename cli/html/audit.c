@@ -138,7 +138,7 @@ void print_audit_html(cli *run, const lf_audit_report *report)
     print_audit_overview(run, report, SIZE_MAX - 1);
     draw_totals(run, audit, &names);
     html_heading(run, "Findings, the gravest first");
-    print_audit_verdict(run, report, &(findings_view){cases, cases, &names, audit->total_ns});
+    print_audit_verdict(run, report, &(findings_view){cases, cases, &names, report->totals.whole_ns});
     draw_tails(run, audit, &names);
     html_heading(run, "Every kernel and shape");
     print_audit_kernels(run, report, &names, SIZE_MAX, true);

@@ -112,7 +112,7 @@ static const char *cell_text(cli *run, const lf_audit_report *report, const lf_a
     case TIME:
         return lf_format_duration(run->arena, (double)k->total_ns);
     case SHARE:
-        return share_text(run, k->total_ns, audit->total_ns);
+        return share_text(run, k->total_ns, report->totals.whole_ns);
     case ELEMENTS:
         return lf_known(k->total_ns) ? NULL : count_text(run, k->work_items);
     case GRID:

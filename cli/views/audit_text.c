@@ -16,9 +16,11 @@ enum {
     NOTES_SHOWN = 4
 };
 
-static void print_totals(cli *run, const char *title, int64_t launches, int64_t total_ns)
+static void print_totals(cli *run, const char *title, int64_t launches, int64_t total_ns, int64_t whole_ns)
 {
     const char *time = lf_format_duration(run->arena, (double)total_ns);
+    if (time && whole_ns > total_ns)
+        time = cli_string(run, "%s of %s", time, lf_format_duration(run->arena, (double)whole_ns));
     cli_paragraph(run, CLI_BOLD, "%s: " N " launch%s%s", title, launches, launches == 1 ? "" : "es",
                   time ? cli_string(run, ", %s in kernels", time) : "");
 }
@@ -61,7 +63,7 @@ static void print_notes(cli *run, const char *const *notes, size_t count, size_t
 
 static void print_input(cli *run, const lf_audit_input *input, size_t note_limit)
 {
-    print_totals(run, cli_string(run, "%s (%s)", input->path, input->format), input->launch_count, input->total_ns);
+    print_totals(run, cli_string(run, "%s (%s)", input->path, input->format), input->launch_count, input->total_ns, lf_saturating_add(input->total_ns, input->unlisted_ns));
     print_devices(run, input);
     print_inferences(run, input);
     if (input->cut_off)
@@ -84,7 +86,7 @@ static void print_target(cli *run, const lf_audit *audit, int64_t judged, int64_
 }
 
 /* Says why a kernel at the top of the table, with a poor figure, has no finding. */
-static void print_designs(cli *run, const lf_audit *audit)
+static void print_designs(cli *run, const lf_audit *audit, int64_t whole_ns)
 {
     static const char *const reasons[][2] = {
         {"tuned", "low occupancy in tuned kernels"},
@@ -94,7 +96,7 @@ static void print_designs(cli *run, const lf_audit *audit)
     };
     lf_list parts = {0};
     for (size_t r = 0; r < LF_COUNT(reasons) && audit->total_ns > 0; r++) {
-        const double percent = 100 * lf_ns_by_design(audit, reasons[r][0]) / (double)audit->total_ns;
+        const double percent = 100 * lf_ns_by_design(audit, reasons[r][0]) / (double)whole_ns;
         if (percent >= 1)
             lf_list_printf(run->arena, &parts, "%s (%.0f%%%s)", reasons[r][1], percent,
                            parts.count ? "" : " of the time");
@@ -109,7 +111,7 @@ void print_audit_overview(cli *run, const lf_audit_report *report, size_t note_l
     for (size_t i = 0; i < audit->input_count; i++)
         print_input(run, audit->inputs[i], note_limit);
     if (audit->input_count > 1)
-        print_totals(run, cli_string(run, "%zu files", audit->input_count), audit->launch_count, audit->total_ns);
+        print_totals(run, cli_string(run, "%zu files", audit->input_count), audit->launch_count, audit->total_ns, report->totals.whole_ns);
     print_notes(run, audit->notes, audit->note_count, note_limit);
     if (audit->target)
         print_target(run, audit, report->totals.judged_launches, report->totals.failing_launches);
@@ -117,7 +119,7 @@ void print_audit_overview(cli *run, const lf_audit_report *report, size_t note_l
     if (replay->checked > 0)
         cli_item(run, "replay", N " of " N " launches match the library's rules (" N " fields recomputed)",
                  replay->matched, replay->checked, replay->fields_checked);
-    print_designs(run, audit);
+    print_designs(run, audit, report->totals.whole_ns);
     if (audit->kernels_filtered_out + audit->findings_filtered_out > 0)
         cli_item(run, "filtered", "left out: %zu of %zu kernels and shapes, and %zu of %zu findings",
                  audit->kernels_filtered_out, audit->kernels_filtered_out + audit->kernel_count,
@@ -129,8 +131,10 @@ static const char *nothing_found(const lf_audit *audit, const lf_audit_totals *t
 {
     if (audit->findings_filtered_out + audit->kernels_filtered_out > 0)
         return audit->kernel_count > 0 ? "No findings pass the filters." : "No kernels pass the filters.";
+    if (audit->kernel_count == 0)
+        return "No kernels to judge.";
     if (totals->any_judged)
-        return "No findings.";
+        return totals->any_unread ? "No findings in what could be read." : "No findings.";
     return totals->any_block ? "No findings that hold on any GPU."
                              : "No findings, but without launch sizes little can be checked: a GPU trace has them.";
 }
@@ -141,7 +145,7 @@ void print_audit_verdict(cli *run, const lf_audit_report *report, const findings
     print_findings(run, audit->findings, audit->finding_count, view);
     if (audit->finding_count == 0) {
         cli_gap(run);
-        cli_paragraph(run, CLI_GOOD, "%s", nothing_found(audit, &report->totals));
+        cli_paragraph(run, report->gaps.count ? CLI_BOLD : CLI_GOOD, "%s", nothing_found(audit, &report->totals));
     }
 }
 
@@ -166,7 +170,7 @@ static void print_text(cli *run, const lf_audit_report *report)
     } layouts[] = {{3, 3, 10}, {3, 2, 8}, {3, 1, 6}, {3, 0, 5}, {2, 0, 5}, {1, 0, 5}};
     const int64_t top = report->all ? INT64_MAX : report->top;
     const lf_map names = shorten_kernel_names(run, report->audit);
-    findings_view view = {(size_t)top, (size_t)top, &names, report->audit->total_ns};
+    findings_view view = {(size_t)top, (size_t)top, &names, report->totals.whole_ns};
     print_audit_overview(run, report, lf_known(top) ? SIZE_MAX : NOTES_SHOWN);
     if (lf_known(top)) {
         print_audit_verdict(run, report, &view);

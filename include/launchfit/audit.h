@@ -59,6 +59,11 @@ typedef struct lf_audit_input {
     size_t inference_count;
     const char *const *notes;
     size_t note_count;
+    const char *const *unread; /* those of the notes that tell of launches or figures that the audit lacks */
+    size_t unread_count;
+    const char *const *unread_columns; /* their titles */
+    size_t unread_column_count;
+    int64_t unlisted_ns; /* GPU time that the file counts, in rows that it does not list; usually 0 */
 } lf_audit_input;
 
 /* All the launches of one kernel in one shape, on one kind of GPU. */

@@ -51,7 +51,7 @@ static lf_status read_gpu(lf_dump *dump, const lf_csv_row *header, const lf_csv_
 static lf_status read_rows(lf_source *source, lf_dump *dump, lf_csv_row *header, lf_csv_row *row, lf_error *error)
 {
     char delimiter = ',';
-    for (const char *line; (line = lf_source_line(source));) {
+    for (const char *line; (line = lf_dump_line(dump, source));) {
         if (recognise(line)) {
             delimiter = lf_csv_delimiter(line);
             LF_TRY(lf_csv_split(source, line, delimiter, false, header, error));

@@ -90,7 +90,7 @@ static bool read_property(lf_dump *dump, lf_dumped_gpu *gpu, const char *label, 
 static lf_status read_dump(lf_source *source, lf_dump *dump, lf_error *error)
 {
     lf_dumped_gpu *gpu = NULL;
-    for (char *line; (line = lf_source_line(source));) {
+    for (char *line; (line = lf_dump_line(dump, source));) {
         const int64_t number = lf_source_line_number(source);
         char *value;
         const char *label = lf_dump_split_line(line, &value);

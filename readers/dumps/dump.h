@@ -26,6 +26,7 @@ typedef struct lf_dump {
     lf_arena *arena;
     const char *path;
     const char *tool;
+    const char *unread_tool; /* another whose output is in the file; or NULL */
     lf_list gpus; /* of lf_dumped_gpu */
 } lf_dump;
 
@@ -37,12 +38,14 @@ typedef struct lf_dump_format {
 
 extern const lf_dump_format lf_devicequery_format, lf_rocminfo_format, lf_agent_info_format;
 
-/* The format of what the source holds, or NULL. */
-const lf_dump_format *lf_dump_recognise(lf_source *source);
+/* Whether it shows a dump, or is so long that one may come later. */
+bool lf_dump_recognise(lf_source *source);
 /* Reads at least one GPU, or fails. */
 lf_status lf_dump_read(lf_arena *arena, lf_source *source, lf_dump *dump, lf_error *error);
 
-/* For the formats: appends a GPU of which only the line is known. */
+/* For the formats: the next line, or NULL. */
+char *lf_dump_line(lf_dump *dump, lf_source *source);
+/* Appends a GPU of which only the line is known. */
 lf_status lf_dump_add_gpu(lf_dump *dump, int64_t line, lf_dumped_gpu **gpu, lf_error *error);
 /* Splits "label: value" at the colon, trimming both. The value is NULL if there is no colon. */
 char *lf_dump_split_line(char *line, char **value);

@@ -74,7 +74,7 @@ static lf_status read_line(lf_dump *dump, agent *a, char *line, int64_t number, 
 static lf_status read_dump(lf_source *source, lf_dump *dump, lf_error *error)
 {
     agent current = {.id = LF_UNKNOWN};
-    for (char *line; (line = lf_source_line(source));) {
+    for (char *line; (line = lf_dump_line(dump, source));) {
         /* A whole figure is followed by its hexadecimal form or by padding. */
         const bool cut = lf_source_line_unfinished(source) && *line && lf_is_digit(line[strlen(line) - 1]);
         if (!cut)

@@ -6,6 +6,7 @@
 #include "model/device.h"
 #include "model/targets.h"
 #include "support/error.h"
+#include "support/transcript.h"
 
 static bool (*const parsers[])(lf_log *, const char *) = {lf_log_ptxas_line, lf_log_remark_line, lf_log_cuobjdump_line};
 
@@ -120,23 +121,34 @@ static void add_kernels(lf_log *log, const sole_target *sole)
     note_doubts(log, &found);
 }
 
+static void read_job(lf_log *log, lf_source *source, sole_target *sole)
+{
+    log->ptxas.waiting.count = 0;
+    log->ptxas.function = log->cuobjdump.arch = log->cuobjdump.function = NULL;
+    log->ptxas.linked = log->remarks.current = NULL;
+    for (char *line; !lf_arena_failed(log->build->arena) && (line = lf_source_line(source));) {
+        log->line = lf_source_line_number(source);
+        log->unfinished = lf_source_line_unfinished(source);
+        lf_trim(line);
+        bool taken = false;
+        for (size_t i = 0; i < LF_COUNT(parsers) && !taken; i++)
+            taken = parsers[i](log, line);
+        if (!taken)
+            watch_commands(log, line, sole);
+    }
+}
+
 lf_status lf_read_log(lf_build *build, lf_source *source, const char *path, lf_error *error)
 {
     lf_log log = {.build = build, .path = path};
     sole_target sole = {0};
-    for (char *line; !lf_arena_failed(build->arena) && (line = lf_source_line(source));) {
-        log.line = lf_source_line_number(source);
-        log.unfinished = lf_source_line_unfinished(source);
-        lf_trim(line);
-        bool taken = false;
-        for (size_t i = 0; i < LF_COUNT(parsers) && !taken; i++)
-            taken = parsers[i](&log, line);
-        if (!taken)
-            watch_commands(&log, line, &sole);
-    }
-    LF_TRY(lf_source_status(source, error));
+    lf_transcript *transcript;
+    LF_TRY(lf_transcript_open(source, &transcript, error));
+    for (lf_source *job; !lf_arena_failed(build->arena) && (job = lf_transcript_next_job(transcript));)
+        read_job(&log, job, &sole);
+    LF_TRY(lf_transcript_close(transcript, LF_OK, error));
     if (lf_source_cut_off(source))
-        lf_build_problem(build, path, "is cut off after line %" PRId64, log.line);
+        lf_build_problem(build, path, "is cut off after line %" PRId64, lf_source_line_number(source));
     add_kernels(&log, &sole);
     return LF_OK;
 }

@@ -46,7 +46,7 @@ typedef struct lf_log {
 lf_logged *lf_log_kernel(lf_log *log, const char *symbol, lf_vendor vendor, const char *arch);
 /* A copy of the text up to the first of `ends`, or the end of the line. */
 const char *lf_log_word(lf_log *log, const char *start, const char *ends);
-/* What follows `marker` anywhere in the line, or NULL. CI systems and build tools put their own prefixes before it. */
+/* What follows `marker` anywhere in the line, or NULL. */
 const char *lf_log_after(const char *line, const char *marker);
 
 /* Each returns true if the line was its own. */

@@ -14,10 +14,10 @@ enum {
 
 /* What makes two rows the same launch. `name` is the profile's one copy of it. */
 typedef struct group_key {
-    int64_t figures[19];
+    int64_t figures[20];
 } group_key;
 
-static group_key key_of(const lf_profile_row *row, const char *name)
+static group_key key_of(const lf_profile_row *row, const char *name, int64_t variant)
 {
     const lf_kernel *k = &row->kernel;
     const lf_launch *l = &row->launch;
@@ -41,6 +41,7 @@ static group_key key_of(const lf_profile_row *row, const char *name)
         row->failed | l->cooperative << 1,
         k->carveout_bytes,
         (int64_t)(intptr_t)name,
+        variant,
     }};
 }
 
@@ -70,6 +71,10 @@ static void accumulate(lf_profile_group *group, const lf_profile_group *more)
         sum->work = row->work;
     if (sum->stated_occupancy < 0)
         sum->stated_occupancy = row->stated_occupancy;
+    if (group->run_ns != more->run_ns)
+        group->run_ns = NULL;
+    group->run = more->run;
+    group->table = more->table;
     group->total_items += more->total_items;
     group->timed_calls = lf_saturating_add(group->timed_calls, more->timed_calls);
     group->achieved_calls = lf_saturating_add(group->achieved_calls, more->achieved_calls);
@@ -90,18 +95,65 @@ static lf_profile_group alone(const lf_profile_row *row)
     };
 }
 
+void lf_profile_end_run(lf_profile *profile)
+{
+    lf_timeline_finish(&profile->timeline);
+    profile->run_ns = NULL;
+}
+
+/* A header may only have been repeated. It starts another run if time goes back, or a kernel is summed again. */
+static bool starts_run(const lf_profile *profile, const lf_profile_row *row, const lf_profile_group *alike)
+{
+    if (lf_known(row->launch.start_ns))
+        return profile->table != profile->latest_table && row->launch.start_ns <= profile->latest_start_ns;
+    return alike && alike->run == profile->runs && alike->table != profile->table;
+}
+
+/* One mean over a short run and a long one would describe neither. */
+static bool differs_from_earlier_run(const lf_profile_group *earlier, const lf_profile_group *added)
+{
+    const bool summary = added->sum.calls > 1 || !lf_known(added->sum.launch.block.x);
+    if (!summary || earlier->run == added->run || earlier->timed_calls == 0 || added->timed_calls == 0)
+        return false;
+    const double before = (double)earlier->sum.launch.duration_ns / (double)earlier->timed_calls;
+    const double now = (double)added->sum.launch.duration_ns / (double)added->timed_calls;
+    return before > 2 * now || now > 2 * before;
+}
+
+static bool enter_run(lf_profile *profile, lf_profile_group *added, const lf_profile_group *alike)
+{
+    if (profile->run_ns && starts_run(profile, &added->sum, alike))
+        lf_profile_end_run(profile);
+    profile->runs += !profile->run_ns;
+    if (!profile->run_ns && !(profile->run_ns = lf_arena_alloc(profile->arena, 1, sizeof *profile->run_ns)))
+        return false;
+    *profile->run_ns = lf_add_known(*profile->run_ns, added->sum.launch.duration_ns);
+    profile->latest_start_ns = added->sum.launch.start_ns;
+    added->table = profile->latest_table = profile->table;
+    added->run = profile->runs;
+    added->run_ns = profile->run_ns;
+    return true;
+}
+
 lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_profile_group **group, lf_error *error)
 {
     if (strnlen(row->name, LF_MAX_KERNEL_NAME + 1) > LF_MAX_KERNEL_NAME)
         return lf_fail_at(error, profile->path, row->line, "a kernel's name is longer than %d KiB",
                           LF_MAX_KERNEL_NAME >> 10);
     const char *name = intern(profile, row->name);
-    const group_key key = key_of(row, name);
-    lf_profile_group *found = lf_map_get(&profile->index, &key, sizeof key);
+    group_key key = key_of(row, name, 0);
+    lf_profile_group *found = lf_map_get(&profile->index, &key, sizeof key), added = alone(row);
+    if (!enter_run(profile, &added, found))
+        return lf_fail_memory(error);
+    while (found && differs_from_earlier_run(found, &added)) {
+        found->run = added.run; /* so that a third run is seen to be one */
+        found->table = added.table;
+        key = key_of(row, name, ++added.variant);
+        found = lf_map_get(&profile->index, &key, sizeof key);
+    }
     if (!found && profile->groups.count == LF_MAX_DISTINCT_LAUNCHES)
         return lf_fail_at(error, profile->path, row->line, "more than %d distinct kernels and shapes",
                           LF_MAX_DISTINCT_LAUNCHES);
-    lf_profile_group added = alone(row);
     added.sum.name = name;
     added.sum.kernel.traits = NULL;
     if (found)
@@ -131,7 +183,7 @@ void lf_profile_regroup(lf_profile *profile)
     profile->index = (lf_map){0};
     for (size_t i = 0; i < profile->groups.count; i++) {
         lf_profile_group *group = profile->groups.items[i];
-        const group_key key = key_of(&group->sum, group->sum.name);
+        const group_key key = key_of(&group->sum, group->sum.name, group->variant);
         lf_profile_group *alike = lf_map_get(&profile->index, &key, sizeof key);
         if (alike) {
             absorb(profile, alike, group);
@@ -179,11 +231,36 @@ void lf_profile_add_device(lf_profile *profile, int64_t id, const lf_device_hint
         lf_profile_note(profile, "only the first %d devices are read", MAX_DEVICES);
         return;
     }
-    lf_profile_device device = {id, *hint};
+    lf_profile_device device = {id, *hint, id};
     device.hint.name = lf_arena_string(profile->arena, hint->name);
     device.hint.arch = lf_arena_string(profile->arena, hint->arch);
     device.hint.source = lf_arena_string(profile->arena, hint->source);
     lf_list_add(profile->arena, &profile->devices, &device, sizeof device);
+}
+
+static bool may_be_one_gpu(const lf_device_hint *a, const lf_device_hint *b)
+{
+    return (!a->name || !b->name || strcmp(a->name, b->name) == 0) &&
+           (!a->arch || !b->arch || strcmp(a->arch, b->arch) == 0) &&
+           (a->sm_count <= 0 || b->sm_count <= 0 || a->sm_count == b->sm_count);
+}
+
+int64_t lf_profile_number_device(lf_profile *profile, int64_t id, const lf_device_hint *hint)
+{
+    const size_t count = profile->devices.count;
+    int64_t own_id = id;
+    for (size_t i = 0; i < count; i++) {
+        const lf_profile_device *device = profile->devices.items[i];
+        if (device->stated_id != id)
+            continue;
+        if (may_be_one_gpu(&device->hint, hint))
+            return device->id;
+        own_id = INT64_MAX - (int64_t)count;
+    }
+    lf_profile_add_device(profile, own_id, hint);
+    if (profile->devices.count > count)
+        ((lf_profile_device *)profile->devices.items[count])->stated_id = id;
+    return own_id;
 }
 
 void lf_profile_skip(lf_profile *profile, int64_t line, const char *format, ...)
@@ -201,6 +278,15 @@ void lf_profile_skip(lf_profile *profile, int64_t line, const char *format, ...)
         profile->first_skip = note;
 }
 
+static void add_once(lf_arena *arena, lf_list *notes, const lf_text *note)
+{
+    bool wanted = notes->count < MAX_NOTES;
+    for (size_t i = 0; wanted && i < notes->count; i++)
+        wanted = strcmp(notes->items[i], lf_text_string(note)) != 0;
+    if (wanted)
+        lf_list_printf(arena, notes, "%s", lf_text_string(note));
+}
+
 void lf_profile_note(lf_profile *profile, const char *format, ...)
 {
     lf_text note = {0};
@@ -208,10 +294,26 @@ void lf_profile_note(lf_profile *profile, const char *format, ...)
     va_start(values, format);
     lf_text_vprintf(&note, format, values);
     va_end(values);
-    bool wanted = profile->notes.count < MAX_NOTES;
-    for (size_t i = 0; wanted && i < profile->notes.count; i++)
-        wanted = strcmp(profile->notes.items[i], lf_text_string(&note)) != 0;
-    if (wanted)
-        lf_list_printf(profile->arena, &profile->notes, "%s", lf_text_string(&note));
+    add_once(profile->arena, &profile->notes, &note);
     lf_text_free(&note);
+}
+
+void lf_profile_leave_unread(lf_profile *profile, const char *format, ...)
+{
+    lf_text note = {0};
+    va_list values;
+    va_start(values, format);
+    lf_text_vprintf(&note, format, values);
+    va_end(values);
+    add_once(profile->arena, &profile->notes, &note);
+    add_once(profile->arena, &profile->unread, &note);
+    lf_text_free(&note);
+}
+
+void lf_profile_leave_column(lf_profile *profile, const char *title)
+{
+    if (!*title || lf_map_get(&profile->column_titles, title, strlen(title)))
+        return;
+    lf_map_put(profile->arena, &profile->column_titles, title, strlen(title), profile);
+    lf_list_printf(profile->arena, &profile->unread_columns, "%s", title);
 }

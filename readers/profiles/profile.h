@@ -22,10 +22,12 @@ enum {
 typedef struct lf_profile_device {
     int64_t id;          /* as in the rows; LF_UNKNOWN stands for all */
     lf_device_hint hint; /* with its `source` saying where it was read */
+    int64_t stated_id;   /* as in the file, where two runs may each have a GPU 0 */
 } lf_profile_device;
 
 typedef struct lf_profile {
     lf_arena *arena;
+    struct lf_profile *next; /* another kind of profile in the same file, or NULL */
     const char *path;
     const char *companion; /* the path of the file beside it that describes its GPUs, or NULL */
     const char *format;    /* only for showing; a reader may put a more exact name here */
@@ -34,6 +36,7 @@ typedef struct lf_profile {
     /* What the format means, where it differs from most. Its reader sets these. */
     bool lists_plans;                 /* a launch without a time may never have run */
     bool estimates_occupancy;         /* `stated_occupancy` is lowered for a small grid, as PyTorch does */
+    bool may_be_empty;                /* it is whole and sound without any kernel */
     bool early_amd_registers;         /* they are decoded as by rocprof up to ROCm 5.2 */
     const struct lf_library_log *log; /* every figure that a library printed while choosing its launches; or NULL */
 
@@ -42,13 +45,20 @@ typedef struct lf_profile {
     lf_list devices;             /* of lf_profile_device */
     bool device_inferred;        /* the file names none, and the one in `devices` is only the likeliest */
     int64_t mean_launch_call_ns; /* where the file gives the host's cost for all kernels together */
+    int64_t unlisted_ns;         /* GPU time that the file counts, in rows that it does not list */
     int64_t skipped_rows;
     const char *first_skip; /* its line and cause */
     bool cut_off;
     bool holds_no_launches; /* why it was refused, as opposed to damage */
     lf_list notes;          /* for the user */
+    lf_list unread;         /* those of the notes that tell of launches or figures that are missing here */
+    lf_list unread_columns; /* titles */
 
-    lf_map index, names;
+    int64_t runs;     /* or ranks, that have launches */
+    int64_t *run_ns;  /* of the present one; NULL until it has a launch */
+    int64_t table;    /* a reader gives each table's rows another number */
+    int64_t latest_table, latest_start_ns;
+    lf_map index, names, column_titles;
     lf_timeline timeline;
 } lf_profile;
 
@@ -66,9 +76,10 @@ typedef struct lf_profile_format {
     lf_likeness (*recognise)(const char *head, size_t length);
     lf_status (*read)(lf_source *source, lf_profile *profile, lf_error *error);
     int64_t vendor; /* as in lf_profile; a reader may find it out later */
+    bool takes_bytes; /* it is binary or JSON, and not read by lines */
 } lf_profile_format;
 
-/* Recognises the format and reads the source to its end. The profile lives in `arena`. */
+/* Recognises the formats and reads the source to its end. The profile, and any `next`, live in `arena`. */
 lf_status lf_profile_read(lf_arena *arena, lf_source *source, lf_profile *profile, lf_error *error);
 
 /* Rows without a figure add nothing to those with one. */
@@ -85,9 +96,17 @@ lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_prof
 void lf_profile_add_operation(lf_profile *profile, lf_profile_group *group, const lf_profile_operation *operation);
 /* A second device with the same id is ignored. */
 void lf_profile_add_device(lf_profile *profile, int64_t id, const lf_device_hint *hint);
+/* The same where runs may number different GPUs alike. Returns the id for the row. */
+int64_t lf_profile_number_device(lf_profile *profile, int64_t id, const lf_device_hint *hint);
+/* The rows that follow are from another process. */
+void lf_profile_end_run(lf_profile *profile);
 /* Counts a row that could not be read. The first few get a note with their line and cause. */
 LF_PRINTF(3) void lf_profile_skip(lf_profile *profile, int64_t line, const char *format, ...);
 /* Repeats are dropped. */
 LF_PRINTF(2) void lf_profile_note(lf_profile *profile, const char *format, ...);
+/* A note on launches or figures that the audit will lack. */
+LF_PRINTF(2) void lf_profile_leave_unread(lf_profile *profile, const char *format, ...);
+/* Repeats are dropped. */
+void lf_profile_leave_column(lf_profile *profile, const char *title);
 
 #endif

@@ -11,7 +11,7 @@ static const char DEVICES[] = "this describes GPUs; {command:devices import} rea
 static const char COMPANION[] = "this only describes the GPUs; audit the file of dispatches beside it";
 static const char NOTHING_RAN[] = "the profiler says that it saw no kernel; check its filters, and the program's CUDA "
                                   "calls for errors";
-static const char WRAPPED[] = "a JSON trace must be the whole file, or in a Markdown fence; remove the text around it";
+static const char WRAPPED[] = "this JSON trace has no events, or does not start a line; remove the text around it";
 
 /* The first that the file holds counts, so causes come before their symptoms. */
 static const struct {

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "readers/launch_table_columns.h"
 #include "readers/profiles/profile.h"
 #include "support/error.h"
 
@@ -38,7 +39,7 @@ static int64_t device_of(launch_table_profile *r, const lf_table_row *row)
     lf_text key = {0};
     lf_text_printf(&key, "%s\n%s\n%" PRId64, row->device ? row->device : "", row->arch ? row->arch : "", row->sm_count);
     const int64_t *known = lf_map_get(&r->device_ids, lf_text_string(&key), key.length);
-    const int64_t id = known ? *known : (int64_t)r->device_ids.count;
+    const int64_t id = known ? *known : (int64_t)r->profile->devices.count;
     if (!known) {
         const lf_device_hint hint = {sizeof hint, row->device, row->arch, row->sm_count, "from the table"};
         lf_profile_add_device(r->profile, id, &hint);
@@ -66,11 +67,33 @@ static lf_status add_row(launch_table_profile *r, const lf_table_row *given, lf_
     return lf_profile_add(r->profile, &row, NULL, error);
 }
 
+static bool is_read(const char *title)
+{
+    bool read = strcasecmp(title, "kernel") == 0 || strcasecmp(title, "name") == 0;
+    for (size_t i = 0; i < LF_KNOWN_COLUMNS && !read; i++) {
+        const char *key = lf_known_column(i)->key, *at = title;
+        while (*key && (lf_lower(*at) == *key || (*key == '_' && (*at == ' ' || *at == '-'))))
+            key++, at++;
+        read = !*key && !*at;
+    }
+    return read;
+}
+
+static void name_unread(lf_profile *profile, const lf_table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!is_read(table->columns[i]))
+            lf_profile_leave_column(profile, table->columns[i]);
+    for (size_t i = 0; i < table->notes.count; i++)
+        lf_profile_leave_unread(profile, "%s", (const char *)table->notes.items[i]);
+}
+
 static lf_status read_table(lf_source *source, lf_profile *profile, lf_error *error)
 {
     launch_table_profile r = {.profile = profile};
     profile->lists_plans = true;
     LF_TRY(lf_read_launch_table(source, &r.table, error));
+    name_unread(profile, r.table);
     lf_status status = LF_OK;
     for (size_t i = 0; status == LF_OK && i < r.table->row_count; i++)
         status = add_row(&r, r.table->rows[i], error);
@@ -78,4 +101,4 @@ static lf_status read_table(lf_source *source, lf_profile *profile, lf_error *er
     return status;
 }
 
-const lf_profile_format lf_launch_table_format = {"launch-table", recognise, read_table, LF_UNKNOWN};
+const lf_profile_format lf_launch_table_format = {"launch-table", recognise, read_table, .vendor = LF_UNKNOWN};

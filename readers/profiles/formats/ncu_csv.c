@@ -30,6 +30,8 @@ static void read_metric(const lf_profile_table *table, lf_ncu_launches *launches
     const uint64_t columns = table->layout.fields & ~(LF_HAS(METRIC) | LF_HAS(UNIT) | LF_HAS(VALUE));
     if (table->rows == 1 || !is_same_launch(row, launch, columns)) {
         lf_ncu_begin_launch(launches);
+        if (table->rows == 1)
+            launches->fewest_metrics = 0; /* another run may collect less */
         for (lf_meaning field = 0; field < LF_MEANING_COUNT; field++)
             if (columns >> field & 1)
                 lf_entry_set(launch, row->cells[field].title, lf_entry_cell(row, field), "");
@@ -60,4 +62,4 @@ static lf_status read_pages(lf_source *source, lf_profile *profile, lf_error *er
     return status;
 }
 
-const lf_profile_format lf_ncu_csv_format = {"ncu-csv", recognise, read_pages, LF_VENDOR_NVIDIA};
+const lf_profile_format lf_ncu_csv_format = {"ncu-csv", recognise, read_pages, .vendor = LF_VENDOR_NVIDIA};

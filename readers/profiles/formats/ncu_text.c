@@ -7,7 +7,7 @@
 typedef struct ncu_text_reader {
     lf_ncu_launches launches;
     bool name_may_wrap; /* the line before gave the GPU's name */
-    bool in_section, in_table;
+    bool in_section, ruled, in_table;
 } ncu_text_reader;
 
 /* Where the name and sizes end in "name (4, 1, 1)x(256, 1, 1), Context 1, Stream 7, Device 0, CC 8.6", or NULL. */
@@ -24,9 +24,9 @@ static const char *find_launch(const char *text)
     return device && strstr(device, ", Invocations ") ? device + 1 : NULL;
 }
 
-static bool is_launch(void *context, lf_source *source, const char *line)
+static bool is_launch(void *context, const char *line)
 {
-    (void)context, (void)source;
+    (void)context;
     return find_launch(line);
 }
 
@@ -93,24 +93,38 @@ static const char *cut_value(char *line, bool summary)
     return value + 1;
 }
 
-static void read_metric(ncu_text_reader *r, char *line)
+/* Whether the line was one that we use. */
+static bool read_metric(ncu_text_reader *r, char *line)
 {
     lf_entry *entry = &r->launches.entry;
     char stated[LF_UNIT_SIZE];
     const char *value = cut_value(line, entry->cells[LF_F_CALLS].title), *unit = "";
     if (!value)
-        return;
+        return false;
     const lf_title *title = lf_find_title(&lf_ncu_dialect, line, strlen(line), stated);
     if (!title && (unit = cut_last(line, ' ')))
         title = lf_find_title(&lf_ncu_dialect, line, strlen(line), stated);
     if (!title)
-        return;
+        return false;
+    if ((title->field == LF_F_REGS || title->field == LF_F_MEAN_TIME) && entry->cells[title->field].title == title &&
+        strcmp(lf_entry_cell(entry, title->field), value) != 0)
+        lf_entry_spoil(entry, "%s comes twice, as when processes print at once; label their lines, or give each a file", title->text);
     if (lf_source_line_unfinished(entry->source))
         lf_entry_doubt_ending(entry);
     lf_entry_set(entry, title, value, *stated ? stated : unit);
+    return true;
 }
 
-static void read_line(ncu_text_reader *r, char *line)
+static void doubt_unknown_label(const lf_entry *entry, const char *line)
+{
+    static const char *const clues[] = {"  Registers Per Thread  ", "  launch__registers_per_thread  ", "  Section: "};
+    for (size_t i = 0; i < LF_COUNT(clues); i++)
+        if (strstr(line, clues[i]))
+            lf_profile_leave_unread(entry->profile, "metrics with other text before them on their lines are not read; remove it");
+}
+
+/* Whether the line was ours. */
+static bool read_line(ncu_text_reader *r, char *line)
 {
     lf_entry *entry = &r->launches.entry;
     const char *details = find_launch(line), *device = lf_after_prefix(line, "device__attribute_display_name");
@@ -120,28 +134,32 @@ static void read_line(ncu_text_reader *r, char *line)
         lf_ncu_begin_launch(&r->launches);
         read_launch(entry, line, line + (details - line));
     } else if (!r->launches.open) {
-        return;
+        return false;
     } else if (device) {
         set(entry, "Device Name", lf_skip_spaces(device), "");
     } else if (wrapped) {
         lf_text_printf(&entry->cells[LF_F_DEVICE].text, " %.40s", line);
     } else {
-        read_metric(r, line);
+        doubt_unknown_label(entry, line);
+        return read_metric(r, line) || r->in_table;
     }
+    return true;
 }
 
-/* The table of a section ends in a rule, so a file that ends inside one is cut off. */
+/* A table that starts with a rule ends in one, so a file that ends inside one is cut off. */
 static void follow_tables(ncu_text_reader *r, const char *line)
 {
     if (lf_after_prefix(line, "Section: ")) {
         r->in_section = true;
+        r->ruled = false;
     } else if (lf_after_prefix(line, "------")) {
+        r->ruled = true;
         r->in_section &= !r->in_table;
         r->in_table = false;
     } else if (!*line) {
         r->in_table = false;
     } else if (lf_is_digit(line[strlen(line) - 1]) && strstr(line, "   ")) {
-        r->in_table = r->in_section;
+        r->in_table = r->in_section && r->ruled;
     }
 }
 
@@ -153,10 +171,11 @@ static lf_status read_report(lf_source *source, lf_profile *profile, lf_error *e
     for (char *line; (line = lf_entry_line(entry));) {
         line = lf_trim(line);
         follow_tables(&r, line);
-        read_line(&r, line);
+        if (!read_line(&r, line))
+            lf_source_pass_over(source);
     }
     profile->cut_off |= r.in_table;
     return lf_ncu_finish(&r.launches);
 }
 
-const lf_profile_format lf_ncu_text_format = {"ncu-text", recognise, read_report, LF_VENDOR_NVIDIA};
+const lf_profile_format lf_ncu_text_format = {"ncu-text", recognise, read_report, .vendor = LF_VENDOR_NVIDIA};

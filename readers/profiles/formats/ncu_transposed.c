@@ -11,9 +11,9 @@ typedef struct metric_row {
     lf_csv_row cells;
 } metric_row;
 
-static bool is_row_of_names(void *delimiter, lf_source *source, const char *line)
+static bool is_row_of_names(void *delimiter, const char *line)
 {
-    (void)source;
+    line = lf_skip_spaces(line);
     const char *rest = lf_after_prefix(line + (*line == '"'), "Function Name");
     if (!rest)
         return false;
@@ -37,23 +37,6 @@ static lf_likeness recognise(const char *head, size_t length)
     return delimiter_of(head) && strstr(head, "Block Size") ? LF_LIKELY : LF_UNLIKE;
 }
 
-static void keep_row(lf_entry *entry, metric_row *row, metric_row *kept)
-{
-    const char *name = row->cells.cells[0];
-    row->title = lf_find_title(&lf_ncu_dialect, name, strlen(name), row->unit);
-    metric_row *slot = row->title ? &kept[row->title->field] : NULL;
-    const bool unfinished = lf_source_line_unfinished(entry->source);
-    if (row->cells.count < kept[LF_F_NAME].cells.count && (slot || unfinished)) {
-        lf_entry_spoil(entry, "the row has fewer cells than there are launches");
-    } else if (slot && (!slot->title || row->title < slot->title)) {
-        const metric_row replaced = *slot;
-        *slot = *row;
-        *row = replaced;
-        if (unfinished)
-            lf_entry_doubt_ending(entry);
-    }
-}
-
 static void add_launch(lf_entry *entry, const metric_row *kept, int64_t column)
 {
     lf_profile_row row;
@@ -64,6 +47,41 @@ static void add_launch(lf_entry *entry, const metric_row *kept, int64_t column)
     const bool blank = !entry->cells[LF_F_NAME].title && !entry->cells[LF_F_ID].title;
     if (!blank && lf_entry_to_row(entry, &row))
         lf_entry_add(entry, &row);
+}
+
+/* Adds the launches of one export, and makes room for the next. */
+static void end_export(lf_entry *entry, metric_row *kept)
+{
+    for (size_t column = 1; column < kept[LF_F_NAME].cells.count; column++)
+        add_launch(entry, kept, (int64_t)column);
+    for (size_t i = 0; i < LF_MEANING_COUNT; i++) {
+        lf_csv_row_free(&kept[i].cells);
+        kept[i].title = NULL;
+    }
+}
+
+static void keep_row(lf_entry *entry, metric_row *row, metric_row *kept)
+{
+    const char *name = row->cells.cells[0];
+    row->title = lf_find_title(&lf_ncu_dialect, name, strlen(name), row->unit);
+    metric_row *slot = row->title ? &kept[row->title->field] : NULL;
+    const bool unfinished = lf_source_line_unfinished(entry->source);
+    if (slot && slot->title == row->title && (row->title->field == LF_F_ID || row->title->field == LF_F_NAME)) {
+        end_export(entry, kept);
+        lf_profile_end_run(entry->profile);
+        lf_entry_clear(entry);
+    }
+    if (!slot && row->cells.count != kept[LF_F_NAME].cells.count)
+        lf_source_pass_over(entry->source);
+    if (row->cells.count < kept[LF_F_NAME].cells.count && (slot || unfinished)) {
+        lf_entry_spoil(entry, "the row has fewer cells than there are launches");
+    } else if (slot && (!slot->title || row->title < slot->title)) {
+        const metric_row replaced = *slot;
+        *slot = *row;
+        *row = replaced;
+        if (unfinished)
+            lf_entry_doubt_ending(entry);
+    }
 }
 
 static lf_status read_columns(lf_source *source, lf_profile *profile, lf_error *error)
@@ -80,12 +98,9 @@ static lf_status read_columns(lf_source *source, lf_profile *profile, lf_error *
         else
             lf_entry_spoil(&entry, "a quote is never closed, or the row has more than %d cells", LF_CSV_MAX_COLUMNS);
     }
-    for (size_t column = 1; column < kept[LF_F_NAME].cells.count; column++)
-        add_launch(&entry, kept, (int64_t)column);
-    for (size_t i = 0; i < LF_MEANING_COUNT; i++)
-        lf_csv_row_free(&kept[i].cells);
+    end_export(&entry, kept);
     lf_csv_row_free(&row.cells);
     return lf_entry_finish(&entry);
 }
 
-const lf_profile_format lf_ncu_transposed_format = {"ncu-gui-csv", recognise, read_columns, LF_VENDOR_NVIDIA};
+const lf_profile_format lf_ncu_transposed_format = {"ncu-gui-csv", recognise, read_columns, .vendor = LF_VENDOR_NVIDIA};

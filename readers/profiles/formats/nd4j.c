@@ -210,10 +210,12 @@ static lf_status read_log(lf_source *source, lf_profile *profile, lf_error *erro
         r.line_number = lf_source_line_number(source);
         r.last_line = lf_source_line_unfinished(source);
         LF_TRY(read_line(&r, line));
+        if (!strstr(line, ": ["))
+            lf_source_pass_over(source);
     }
     if (r.next_tag.type)
         lf_profile_note(profile, "the log ends on a tag with no launch line, which is not counted");
     return finish_launch(&r);
 }
 
-const lf_profile_format lf_nd4j_format = {"nd4j", recognise, read_log, LF_VENDOR_NVIDIA};
+const lf_profile_format lf_nd4j_format = {"nd4j", recognise, read_log, .vendor = LF_VENDOR_NVIDIA};

@@ -59,14 +59,16 @@ static bool is_kernel(const lf_entry *entry)
 }
 
 /* Several reports list the same launches, and they must count once. */
-static bool repeats_a_report(const lf_profile_table *table, uint64_t *first)
+static bool repeats_a_report(lf_profile_table *table, const lf_profile_row *row, uint64_t *first)
 {
     const uint64_t columns = table->layout.fields & (LF_HAS(NAME) | LF_HAS(KIND) | LF_HAS(CALL_TIME));
     if (!*first)
         *first = columns;
-    if (*first != columns)
-        lf_profile_note(table->entry.profile, "of several reports that list the kernels, only the first is read");
-    return *first != columns;
+    if (*first == columns)
+        return false;
+    lf_profile_note(table->entry.profile, "of several reports that list the kernels, only the first is read");
+    lf_profile_table_leave_repeat(table, row);
+    return true;
 }
 
 static bool take_row(lf_entry *entry, lf_profile_row *row)
@@ -85,11 +87,11 @@ static void read_traced(lf_profile_table *table, reports *seen)
     lf_profile_row row;
     lf_profile *profile = table->entry.profile;
     profile->format = "nsys-trace";
-    if (!is_kernel(&table->entry) || repeats_a_report(table, &seen->trace) || !take_row(&table->entry, &row))
+    if (!is_kernel(&table->entry) || !take_row(&table->entry, &row) || repeats_a_report(table, &row, &seen->trace))
         return;
     if (row.smem_tolerance >= 128)
         lf_profile_note(profile, "this report rounds shared memory to 1000 bytes; the SQLite export has it exactly");
-    lf_entry_add(&table->entry, &row);
+    lf_profile_table_add_row(table, &row);
 }
 
 static void read_summed(lf_profile_table *table, reports *seen)
@@ -97,8 +99,7 @@ static void read_summed(lf_profile_table *table, reports *seen)
     lf_profile_row row;
     /* A summary by shape replaces the others. */
     const bool by_shape = lf_profile_table_has(table, LF_HAS(BLOCK));
-    if (!is_kernel(&table->entry) || (!by_shape && repeats_a_report(table, &seen->summary)) ||
-        !take_row(&table->entry, &row))
+    if (!is_kernel(&table->entry) || !take_row(&table->entry, &row) || (!by_shape && repeats_a_report(table, &row, &seen->summary)))
         return;
     row.name = lf_profile_table_distinct_name(table, row.name);
     lf_profile_table_add_summary(table, &row);
@@ -122,4 +123,4 @@ static lf_status read_reports(lf_source *source, lf_profile *profile, lf_error *
     return lf_profile_table_close(&table);
 }
 
-const lf_profile_format lf_nsys_stats_format = {"nsys-summary", recognise, read_reports, LF_VENDOR_NVIDIA};
+const lf_profile_format lf_nsys_stats_format = {"nsys-summary", recognise, read_reports, .vendor = LF_VENDOR_NVIDIA};

@@ -63,8 +63,6 @@ static void read_title(nvprof_reader *r)
     else
         return;
     r->table.in_table = false;
-    if (strstr(text, "Metric result:"))
-        lf_profile_note(r->table.entry.profile, "the table of metrics is left out; audit it as a file of its own");
 }
 
 static section section_of_row(nvprof_reader *r)
@@ -126,4 +124,4 @@ static lf_status read_report(lf_source *source, lf_profile *profile, lf_error *e
     return lf_profile_table_close(&r.table);
 }
 
-const lf_profile_format lf_nvprof_format = {"nvprof-summary", recognise, read_report, LF_VENDOR_NVIDIA};
+const lf_profile_format lf_nvprof_format = {"nvprof-summary", recognise, read_report, .vendor = LF_VENDOR_NVIDIA};

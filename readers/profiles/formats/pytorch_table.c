@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "readers/profiles/tables/profile_table.h"
+#include "support/format.h"
 
 /* clang-format off */
 static const lf_title TITLES[] = {
@@ -26,16 +27,33 @@ static lf_likeness recognise(const char *head, size_t length)
     return lf_profile_table_recognise(&DIALECT, head) ? LF_LIKELY : LF_UNLIKE;
 }
 
-static bool is_copy_or_range(const char *name)
+static bool is_range(const char *name)
 {
-    static const char *const prefixes[] = {"Memcpy ", "Memset ", "ProfilerStep", "Optimizer.", "nccl:", "## "};
+    static const char *const prefixes[] = {"ProfilerStep", "Optimizer.", "nccl:", "## "};
     for (size_t i = 0; i < LF_COUNT(prefixes); i++)
         if (lf_after_prefix(name, prefixes[i]))
             return true;
     return false;
 }
 
-static void read_row(lf_profile_table *table, lf_map *on_host)
+typedef struct table_sums {
+    lf_map on_host;
+    int64_t stated_ns; /* of all that ran on the GPU, by the line under the table */
+    int64_t copies_ns, operators_ns;
+} table_sums;
+
+static void read_total(const lf_profile_table *table, table_sums *sums)
+{
+    const char *total = lf_after_prefix(lf_trim(table->text), "Self CUDA time total:");
+    lf_quantity time;
+    if (!total || lf_scan_quantity(lf_skip_spaces(total), '.', &time) != LF_NUMERAL_READ)
+        return;
+    const long double ns = time.value * lf_unit_scale(time.rest, LF_NANOSECONDS, 1);
+    if (ns < 0x1p62L)
+        sums->stated_ns = lf_saturating_add(sums->stated_ns, (int64_t)(ns + 0.5L));
+}
+
+static void read_row(lf_profile_table *table, table_sums *sums)
 {
     lf_entry *entry = &table->entry;
     lf_arena *arena = entry->profile->arena;
@@ -43,12 +61,15 @@ static void read_row(lf_profile_table *table, lf_map *on_host)
     const int64_t host_ns = lf_entry_integer(entry, LF_F_CALL_TIME), calls = lf_entry_integer(entry, LF_F_CALLS);
     lf_profile_row row;
     if (host_ns > 0) {
-        lf_map_put(arena, on_host, name, strlen(name), on_host);
+        lf_map_put(arena, &sums->on_host, name, strlen(name), sums);
+        sums->operators_ns = lf_add_known(sums->operators_ns, lf_entry_integer(entry, LF_F_TOTAL_TIME));
         if (strstr(name, "LaunchKernel") && calls > 1) {
             table->launch_calls.total_ns += (long double)host_ns * (long double)calls;
             table->launch_calls.calls += (long double)calls;
         }
-    } else if (!is_copy_or_range(name) && lf_entry_integer(entry, LF_F_TOTAL_TIME) > 0 &&
+    } else if (lf_after_prefix(name, "Memcpy ") || lf_after_prefix(name, "Memset ")) {
+        sums->copies_ns = lf_add_known(sums->copies_ns, lf_entry_integer(entry, LF_F_TOTAL_TIME));
+    } else if (!is_range(name) && lf_entry_integer(entry, LF_F_TOTAL_TIME) > 0 &&
                lf_entry_to_row(entry, &row)) {
         row.name = lf_profile_table_distinct_name(table, row.name);
         lf_profile_table_add_summary(table, &row);
@@ -67,24 +88,47 @@ static void drop_ranges(lf_list *rows, const lf_map *on_host)
     rows->count = kept;
 }
 
+static void note_what_is_missing(const lf_profile_table *table, const table_sums *sums)
+{
+    lf_profile *profile = table->entry.profile;
+    if (table->summaries.count == 0 && sums->operators_ns > 0) {
+        profile->may_be_empty = true;
+        lf_profile_leave_unread(profile, "the table has operator rows only, and no kernel; export_chrome_trace gives every launch");
+        return;
+    }
+    int64_t listed = sums->copies_ns;
+    for (size_t i = 0; i < table->summaries.count; i++)
+        listed = lf_add_known(listed, LF_ITEMS(lf_profile_row, table->summaries)[i]->launch.duration_ns);
+    /* Each row is rounded. */
+    if (sums->stated_ns - listed > sums->stated_ns / 200) {
+        profile->unlisted_ns = lf_saturating_add(profile->unlisted_ns, sums->stated_ns - listed);
+        lf_profile_leave_unread(profile, "the table lists %s of its %s on the GPU; row_limit=-1 prints the rest",
+                                lf_format_duration(profile->arena, (double)listed),
+                                lf_format_duration(profile->arena, (double)sums->stated_ns));
+    }
+    lf_profile_note(profile, "%sa record_function range whose CPU row is missing passes for a kernel; export_chrome_trace gives every launch",
+                    sums->stated_ns > 0 ? "" : "the table ends at its row_limit, and ");
+}
+
 static lf_status read_table(lf_source *source, lf_profile *profile, lf_error *error)
 {
     lf_profile_table table;
-    lf_map on_host = {0};
+    table_sums sums = {0};
     lf_profile_table_open(&table, &DIALECT, source, profile, error);
-    while (lf_profile_table_next_row(&table)) {
-        if (table.layout.ruled)
-            read_row(&table, &on_host);
+    for (lf_profile_table_item item; (item = lf_profile_table_next(&table));) {
+        if (item == LF_PROFILE_TABLE_TEXT)
+            read_total(&table, &sums);
+        else if (table.layout.ruled)
+            read_row(&table, &sums);
         else
             lf_entry_spoil(&table.entry, "%s", UNRULED);
     }
-    drop_ranges(&table.summaries, &on_host);
+    drop_ranges(&table.summaries, &sums.on_host);
     if (table.summaries.count == 0 && !table.layout.ruled)
         lf_profile_note(profile, "%s", UNRULED);
     else
-        lf_profile_note(profile, "the table ends at its row_limit, and a record_function range whose CPU row is "
-                                 "missing passes for a kernel; export_chrome_trace gives every launch");
+        note_what_is_missing(&table, &sums);
     return lf_profile_table_close(&table);
 }
 
-const lf_profile_format lf_pytorch_table_format = {"pytorch-table", recognise, read_table, LF_UNKNOWN};
+const lf_profile_format lf_pytorch_table_format = {"pytorch-table", recognise, read_table, .vendor = LF_UNKNOWN};

@@ -87,6 +87,11 @@ static void add_dispatch(lf_entry *entry)
     if (strpbrk(lf_entry_cell(entry, LF_F_STREAM), "eE"))
         entry->cells[LF_F_STREAM].title = NULL;
     cut_descriptor_suffix(entry);
+    const char *name = lf_entry_cell(entry, LF_F_NAME);
+    if (*name == '<' && lf_ends_with(name, " packet>")) {
+        lf_profile_note(entry->profile, "rows for '%.40s' are waits in a queue and no kernels, and are left out", name);
+        return;
+    }
     lf_profile_row row;
     if (!lf_entry_to_row(entry, &row))
         return;
@@ -124,6 +129,8 @@ static lf_status read_text(lf_source *source, lf_profile *profile, lf_error *err
     for (char *line; (line = lf_entry_line(&entry));)
         if (strstr(line, "Dispatch_ID(") || strstr(line, "dispatch["))
             read_text_dispatch(&entry, line);
+        else
+            lf_source_pass_over(source);
     return lf_entry_finish(&entry);
 }
 
@@ -179,4 +186,4 @@ static lf_status read_dispatches(lf_source *source, lf_profile *profile, lf_erro
     return LF_OK;
 }
 
-const lf_profile_format lf_rocprof_format = {"rocprof", recognise, read_dispatches, LF_VENDOR_AMD};
+const lf_profile_format lf_rocprof_format = {"rocprof", recognise, read_dispatches, .vendor = LF_VENDOR_AMD};

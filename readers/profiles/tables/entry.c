@@ -7,10 +7,6 @@
 
 #include "support/error.h"
 
-enum {
-    MAX_FALSE_CLUES = 1000 /* lines that hold a clue and fail the test */
-};
-
 _Static_assert(LF_MEANING_COUNT <= 64, "a set of fields is a 64-bit mask");
 
 lf_dimension lf_meaning_dimension(lf_meaning field)
@@ -38,6 +34,25 @@ static bool same_letters(const char *text, const char *end, const char *title)
     }
 }
 
+static const lf_title *title_before_unit(const lf_dialect *dialect, const char *text, const char *end,
+                                         char unit[LF_UNIT_SIZE])
+{
+    const char *word = end;
+    while (word > text && word[-1] != '_' && word[-1] != ' ' && word[-1] != '/' && word[-1] != '-')
+        word--;
+    if (word == text || end - word >= LF_UNIT_SIZE)
+        return NULL;
+    char last[LF_UNIT_SIZE];
+    *(char *)mempcpy(last, word, (size_t)(end - word)) = '\0';
+    for (const lf_title *title = dialect->titles; title->text; title++) {
+        if (same_letters(text, word, title->text) && lf_unit_scale(last, lf_meaning_dimension(title->field), 1) > 0) {
+            memcpy(unit, last, sizeof last);
+            return title;
+        }
+    }
+    return NULL;
+}
+
 const lf_title *lf_find_title(const lf_dialect *dialect, const char *text, size_t length, char unit[LF_UNIT_SIZE])
 {
     const char *end = text + length;
@@ -56,55 +71,24 @@ const lf_title *lf_find_title(const lf_dialect *dialect, const char *text, size_
     for (const lf_title *title = dialect->titles; title->text; title++)
         if (same_letters(text, end, title->text) && (!percentage || lf_meaning_dimension(title->field) == LF_FRACTION))
             return title;
-    return NULL;
-}
-
-/* What follows `label`, in which # stands for a number, and a last space may be the end of the line; or NULL. */
-static const char *after_label(const char *line, const char *label)
-{
-    for (; *label; label++) {
-        if (*label == '#' ? !lf_is_digit(*line) : *line != *label)
-            return *label == ' ' && !label[1] && !*line ? line : NULL;
-        line += *label == '#' ? strspn(line, "0123456789") : 1;
-    }
-    return line;
-}
-
-static const char *skip_line_label(const char *line)
-{
-    /* A web page's line numbers, `srun --label`, `mpirun --tag-output`, and the time in a CI or container log. */
-    static const char *const labels[] = {"#. ", "#: ", "[#,#]<stdout>:", "[#,#]<stderr>:", "#-#-#T#:#:#.#Z "};
-    const char *start = lf_skip_spaces(line), *after;
-    for (size_t i = 0; i < LF_COUNT(labels); i++)
-        if ((after = after_label(start, labels[i])))
-            return after;
-    while ((after = after_label(line, "> ")))
-        line = after;
-    return line;
-}
-
-static bool passes(const char *start, const char *end, lf_line_test *test, void *context)
-{
-    lf_source *source;
-    if (lf_source_open_memory("", start, (size_t)(end - start), &source, NULL) != LF_OK)
-        return false;
-    const char *line = lf_source_line(source);
-    const bool passed = line && test(context, source, skip_line_label(line));
-    lf_source_close(source);
-    return passed;
+    return dialect->improvised && !*unit ? title_before_unit(dialect, text, end, unit) : NULL;
 }
 
 const char *lf_find_line(const char *head, const char *clue, lf_line_test *test, void *context)
 {
-    const char *end = head, *start;
-    for (int tries = 0; tries < MAX_FALSE_CLUES && (start = strcasestr(end, clue)); tries++) {
-        end = start + strcspn(start, "\r\n");
-        while (start > head && start[-1] != '\n' && start[-1] != '\r')
+    lf_text line = {0};
+    const char *start;
+    for (const char *end = head; (start = strcasestr(end, clue));) {
+        end = strchrnul(start, '\n');
+        while (start > head && start[-1] != '\n')
             start--;
-        if (passes(start, end, test, context))
-            return start;
+        lf_text_clear(&line);
+        lf_text_append(&line, start, (size_t)(end - start));
+        if (test(context, lf_text_string(&line)))
+            break;
     }
-    return NULL;
+    lf_text_free(&line);
+    return start;
 }
 
 lf_entry lf_entry_open(const lf_dialect *dialect, lf_source *source, lf_profile *profile, lf_error *error)
@@ -114,8 +98,7 @@ lf_entry lf_entry_open(const lf_dialect *dialect, lf_source *source, lf_profile 
 
 char *lf_entry_line(lf_entry *entry)
 {
-    char *line = entry->status == LF_OK ? lf_source_line(entry->source) : NULL;
-    return line ? line + (skip_line_label(line) - line) : NULL;
+    return entry->status == LF_OK ? lf_source_line(entry->source) : NULL;
 }
 
 lf_status lf_entry_finish(lf_entry *entry)
@@ -184,6 +167,16 @@ void lf_entry_spoil(lf_entry *entry, const char *format, ...)
         lf_source_line_unfinished(entry->source) && entry->line == lf_source_line_number(entry->source);
 }
 
+void lf_entry_refuse(lf_entry *entry, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *cause = lf_arena_vprintf(entry->profile->arena, format, values);
+    va_end(values);
+    entry->spoilt = true;
+    entry->status = lf_fail_at(entry->error, entry->profile->path, entry->line, "%s", cause);
+}
+
 void lf_entry_doubt_ending(lf_entry *entry)
 {
     lf_profile_note(entry->profile, "the last line has no line ending, and is taken to be whole");
@@ -192,17 +185,17 @@ void lf_entry_doubt_ending(lf_entry *entry)
 static bool scan_cell(lf_entry *entry, const lf_cell *cell, bool whole, lf_quantity *quantity)
 {
     const char *text = lf_text_string(&cell->text);
-    lf_numeral scan = lf_scan_quantity(text, entry->decimal_mark, quantity);
+    const bool doubtful =
+        entry->mark_assumed && lf_meaning_dimension(cell->title->field) == LF_NANOSECONDS && strchr(text, ',');
+    lf_numeral scan = doubtful ? lf_scan_quantity(text, '\0', quantity) : lf_scan_quantity(text, entry->decimal_mark, quantity);
     /* No tool gives a count three decimals, so "1.000" is grouped, unless the file's other numbers say otherwise. */
     if (whole && scan == LF_NUMERAL_AMBIGUOUS)
         scan = lf_scan_quantity(text, strchr(text, ',') ? '.' : ',', quantity);
     else if (whole && scan == LF_NUMERAL_READ && quantity->step < 1 && quantity->value == floorl(quantity->value))
         scan = lf_scan_quantity(text, '\0', quantity);
     if (scan == LF_NUMERAL_AMBIGUOUS) {
-        entry->spoilt = true;
-        entry->status = lf_fail_at(entry->error, entry->profile->path, entry->line,
-                                   "%s is '%.40s', and the file does not settle whether that mark groups digits or "
-                                   "starts the decimals; save it without digit grouping, or with commas between cells",
+        lf_entry_refuse(entry, "%s is '%.40s', and the file does not settle whether that mark groups digits or "
+                                   "starts the decimals; save it with a decimal point, no digit grouping, and commas between cells",
                                    cell->title->text, text);
     } else if (scan == LF_NUMERAL_NONE) {
         lf_entry_spoil(entry, "%s is '%.40s', and must be a number of 0 or more", cell->title->text, text);

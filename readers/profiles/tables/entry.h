@@ -46,6 +46,7 @@ typedef struct lf_dialect {
     int kilo;               /* bytes in a KB */
     const char *time_unit;  /* of times that state none, or NULL */
     bool grid_in_threads;
+    bool improvised; /* people write it, so no tool's habits settle what a title or a number means */
     bool multiline; /* a quoted cell may hold line breaks */
 } lf_dialect;
 
@@ -63,6 +64,7 @@ typedef struct lf_entry {
     lf_error *error;
     lf_status status;
     char decimal_mark;
+    bool mark_assumed; /* nothing in the file shows it */
     int64_t line;
     lf_cell cells[LF_MEANING_COUNT];
     bool spoilt;       /* a cell could not be read, and the row has been counted as skipped */
@@ -70,18 +72,17 @@ typedef struct lf_entry {
 } lf_entry;
 
 lf_dimension lf_meaning_dimension(lf_meaning field);
-/* The title that `text` is, or NULL. A unit in brackets at its end is moved to `unit`. */
+/* The title that `text` is, or NULL. A unit at its end, as in "time (ms)" or "time_ms", is moved to `unit`. */
 const lf_title *lf_find_title(const lf_dialect *dialect, const char *text, size_t length, char unit[LF_UNIT_SIZE]);
 
 /*
- * The first line of `head` that passes the test, once cleaned as by lf_entry_line; or NULL. Only lines that hold `clue`
- * are tried, since every format looks at the head of every file.
+ * The first line of `head` that passes the test; or NULL. Only lines that hold `clue` are tried, since every format looks at the head of every file.
  */
-typedef bool lf_line_test(void *context, lf_source *source, const char *line);
+typedef bool lf_line_test(void *context, const char *line);
 const char *lf_find_line(const char *head, const char *clue, lf_line_test *test, void *context);
 
 lf_entry lf_entry_open(const lf_dialect *dialect, lf_source *source, lf_profile *profile, lf_error *error);
-/* The next line, without the label that a web page, job launcher or log gave it. NULL at the end or on failure. */
+/* The next line. NULL at the end or on failure. */
 char *lf_entry_line(lf_entry *entry);
 /* Frees what the entry holds, and returns its status. */
 lf_status lf_entry_finish(lf_entry *entry);
@@ -97,6 +98,9 @@ bool lf_entry_titled(const lf_entry *entry, lf_meaning field, const char *title)
 void lf_entry_shorten(lf_entry *entry, lf_meaning field, size_t length);
 /* Counts the entry as skipped, once. */
 LF_PRINTF(2) void lf_entry_spoil(lf_entry *entry, const char *format, ...);
+
+/* Fails the file, for a cell that could be read in two ways. */
+LF_PRINTF(2) void lf_entry_refuse(lf_entry *entry, const char *format, ...);
 
 /* For a last line that has no ending, and whose last cell is in use. */
 void lf_entry_doubt_ending(lf_entry *entry);

@@ -16,6 +16,10 @@ static lf_dim3 shape_of(lf_entry *entry, lf_meaning field)
                          lf_or(lf_entry_integer(entry, field + 3), 1)};
     if (lf_scan_extents(lf_entry_cell(entry, field), &shape))
         return shape;
+    const char *text = lf_entry_cell(entry, field);
+    if (entry->dialect->improvised && !entry->spoilt && lf_may_be_extents(text))
+        lf_entry_refuse(entry, "%s is '%.40s', which could be a shape or a number with grouped digits; write an x between the sides, or no commas",
+                        entry->cells[field].title->text, text);
     return lf_shape_1d(lf_entry_integer(entry, field));
 }
 
@@ -181,7 +185,7 @@ static void take_device(lf_entry *entry, lf_profile_row *row)
     const lf_device_hint hint = {sizeof hint, *name ? name : NULL, *arch ? arch : NULL,
                                  lf_entry_integer(entry, LF_F_SM_COUNT), "from the file"};
     if (!entry->spoilt && (hint.name || hint.arch))
-        lf_profile_add_device(entry->profile, row->device_id, &hint);
+        row->device_id = lf_profile_number_device(entry->profile, row->device_id, &hint);
 }
 
 bool lf_entry_to_row(lf_entry *entry, lf_profile_row *row)

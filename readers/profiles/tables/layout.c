@@ -59,11 +59,26 @@ static text_span take_last(text_span *rest, char delimiter)
     return trimmed((text_span){start, end});
 }
 
-static void add_column(const lf_dialect *dialect, text_span text, lf_layout *layout)
+static void add_column(const lf_dialect *dialect, text_span text, lf_cells *cells, lf_layout *layout)
 {
     lf_column column = {.position = layout->width++};
     column.title = lf_find_title(dialect, text.start, length_of(text), column.unit);
-    if (column.title && layout->used_count < LF_MAX_USED_COLUMNS) {
+    /* Of two columns that people give one meaning, the second is something else, such as the time after a change. */
+    const bool again = column.title && dialect->improvised && layout->fields >> column.title->field & 1;
+    if (again) {
+        lf_column *first = layout->used;
+        while (first->title->field != column.title->field)
+            first++;
+        if (first->title > column.title) {
+            text = whole_line(first->title->text, ' ');
+            memmove(first, first + 1, (size_t)(layout->used + layout->used_count - first - 1) * sizeof *first);
+            layout->used[layout->used_count - 1] = column;
+        }
+    }
+    if (again || !column.title || layout->used_count == LF_MAX_USED_COLUMNS) {
+        lf_text_append(&cells->unknown_titles, text.start, length_of(text));
+        lf_text_append(&cells->unknown_titles, "", 1);
+    } else {
         layout->used[layout->used_count++] = column;
         layout->fields |= UINT64_C(1) << column.title->field;
     }
@@ -85,7 +100,7 @@ static text_span take_title(const lf_dialect *dialect, text_span *rest, bool ali
     return title;
 }
 
-static void read_spaced_titles(const lf_dialect *dialect, const char *line, lf_layout *layout)
+static void read_spaced_titles(const lf_dialect *dialect, const char *line, lf_cells *cells, lf_layout *layout)
 {
     text_span rest = whole_line(line, ' ');
     const bool aligned = memmem(rest.start, length_of(rest), "  ", 2);
@@ -95,35 +110,36 @@ static void read_spaced_titles(const lf_dialect *dialect, const char *line, lf_l
             layout->fields = 0;
             return;
         }
-        add_column(dialect, title, layout);
+        add_column(dialect, title, cells, layout);
     }
 }
 
-static bool read_titles(const lf_dialect *dialect, lf_source *source, const char *line, char delimiter, lf_cells *cells,
+static bool read_titles(const lf_dialect *dialect, const char *line, char delimiter, lf_cells *cells,
                         lf_layout *layout)
 {
     layout->delimiter = delimiter;
     layout->width = layout->used_count = layout->fields = 0;
     layout->ruled = false;
+    lf_text_clear(&cells->unknown_titles);
     if (!strchr(line, delimiter))
         return false;
     if (delimiter == ' ') {
-        read_spaced_titles(dialect, line, layout);
+        read_spaced_titles(dialect, line, cells, layout);
     } else if (delimiter == '|') {
         for (text_span rest = whole_line(line, '|'); length_of(rest) > 0 && layout->width < LF_MAX_TEXT_COLUMNS;)
-            add_column(dialect, take_first(&rest, '|'), layout);
-    } else if (lf_split_row(layout, source, line, false, cells)) {
+            add_column(dialect, take_first(&rest, '|'), cells, layout);
+    } else if (lf_split_row(layout, NULL, line, false, cells)) {
         for (size_t i = 0; i < cells->count; i++)
-            add_column(dialect, whole_line(cells->text[i], delimiter), layout);
+            add_column(dialect, whole_line(cells->text[i], delimiter), cells, layout);
     }
     return __builtin_popcountll(layout->fields) >= 2;
 }
 
-bool lf_read_header(const lf_dialect *dialect, lf_source *source, const char *line, lf_cells *cells, lf_layout *layout)
+bool lf_read_header(const lf_dialect *dialect, const char *line, lf_cells *cells, lf_layout *layout)
 {
-    return read_titles(dialect, source, line, '|', cells, layout) ||
-           read_titles(dialect, source, line, lf_csv_delimiter(line), cells, layout) ||
-           read_titles(dialect, source, line, ' ', cells, layout);
+    return read_titles(dialect, line, '|', cells, layout) ||
+           read_titles(dialect, line, lf_csv_delimiter(line), cells, layout) ||
+           read_titles(dialect, line, ' ', cells, layout);
 }
 
 bool lf_read_rule(const char *line, lf_layout *layout)
@@ -246,4 +262,5 @@ bool lf_split_row(const lf_layout *layout, lf_source *source, const char *line, 
 void lf_cells_free(lf_cells *cells)
 {
     lf_csv_row_free(&cells->delimited);
+    lf_text_free(&cells->unknown_titles);
 }

@@ -32,10 +32,11 @@ typedef struct lf_cells {
     size_t count;
     lf_csv_row delimited;
     char *spaced[LF_MAX_TEXT_COLUMNS];
+    lf_text unknown_titles; /* of a header, each with its NUL */
 } lf_cells;
 
-/* Reads a line as a header. False unless it has two of the dialect's titles. `cells` is scratch space. */
-bool lf_read_header(const lf_dialect *dialect, lf_source *source, const char *line, lf_cells *cells, lf_layout *layout);
+/* Reads a line as a header. False unless it has two of the dialect's titles. `cells` gets the others. */
+bool lf_read_header(const lf_dialect *dialect, const char *line, lf_cells *cells, lf_layout *layout);
 /* Whether the line is only dashes and the like. The columns are taken from it if it has a run under each. */
 bool lf_read_rule(const char *line, lf_layout *layout);
 /* False if a quote is left open. A damaged row has fewer cells than the header. */

@@ -4,7 +4,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "readers/profiles/tables/improvised.h"
 #include "support/error.h"
+
+typedef struct summary_row {
+    lf_profile_row row; /* first, so that one is the other */
+    int64_t table;
+} summary_row;
 
 typedef struct header_search {
     const lf_dialect *dialect;
@@ -20,10 +26,10 @@ static bool is_wanted(const lf_dialect *dialect, uint64_t fields)
     return false;
 }
 
-static bool is_wanted_header(void *context, lf_source *source, const char *line)
+static bool is_wanted_header(void *context, const char *line)
 {
     header_search *search = context;
-    return lf_read_header(search->dialect, source, line, &search->cells, search->layout) &&
+    return lf_read_header(search->dialect, line, &search->cells, search->layout) &&
            is_wanted(search->dialect, search->layout->fields);
 }
 
@@ -48,15 +54,26 @@ void lf_profile_table_open(lf_profile_table *table, const lf_dialect *dialect, l
 {
     *table = (lf_profile_table){.entry = lf_entry_open(dialect, source, profile, error)};
     const char *header = find_header(dialect, lf_source_head(source, NULL), &table->layout);
-    if (header)
+    if (header && dialect->improvised)
+        lf_settle_decimal_mark(&table->entry, &table->layout, header);
+    else if (header)
         table->entry.decimal_mark = lf_find_decimal_mark(header, table->layout.delimiter);
+}
+
+static void name_unread_columns(const lf_profile_table *table)
+{
+    const lf_text *titles = &table->cells.unknown_titles;
+    if (table->entry.dialect->improvised)
+        lf_note_unknown_titles(table->entry.profile, &table->layout, titles);
+    for (size_t at = 0; at < titles->length; at += strlen(titles->data + at) + 1)
+        lf_profile_leave_column(table->entry.profile, titles->data + at);
 }
 
 /* The header of a table that is not wanted still ends the one before. */
 static bool take_header(lf_profile_table *table)
 {
     lf_layout layout;
-    if (!lf_read_header(table->entry.dialect, table->entry.source, table->text, &table->cells, &layout))
+    if (!lf_read_header(table->entry.dialect, table->text, &table->cells, &layout))
         return false;
     const bool wanted = is_wanted(table->entry.dialect, layout.fields);
     if (!wanted && __builtin_popcountll(layout.fields) < 3)
@@ -65,6 +82,11 @@ static bool take_header(lf_profile_table *table)
     table->in_table = wanted;
     table->rows = 0;
     table->narrowest = layout.width;
+    table->after_gap = table->after_text = false;
+    table->cut_names = (lf_map){0};
+    table->entry.profile->table++;
+    if (wanted)
+        name_unread_columns(table);
     return true;
 }
 
@@ -121,7 +143,7 @@ static bool take_units(lf_profile_table *table)
     return any;
 }
 
-/* Prose has no figures where the table does. What is left of a damaged row has at least its first. */
+/* Prose has no figures where the table does. What is left of a damaged row has at least its first two. */
 static bool looks_like_row(const lf_profile_table *table)
 {
     const lf_layout *layout = &table->layout;
@@ -130,14 +152,20 @@ static bool looks_like_row(const lf_profile_table *table)
         filled += table->cells.text[i][0] != '\0';
         figures += lf_is_digit(table->cells.text[i][0]);
     }
+    /* Once the table seems to have ended, only what is much like a row belongs to it. */
+    const bool ended = table->after_gap && table->after_text, many = 2 * figures >= layout->width;
+    if (layout->delimiter != ' ' && ended && !many && table->cells.count != layout->width)
+        return false;
     if (layout->delimiter != ' ')
         return filled >= layout->width || (filled >= 2 && figures > 0) ||
                (filled == 1 && lf_source_line_unfinished(table->entry.source) &&
                 !table->text[strspn(table->text, "0123456789.,\"")]);
     if (lf_layout_position(layout, LF_F_NAME) == 0)
-        return 2 * figures >= layout->width;
-    const char *first = cell_at(table, lf_layout_position(layout, LF_F_KIND) == 0);
-    return lf_is_digit(*first) || (layout->fields & LF_HAS(DEVICE) && 2 * figures >= layout->width);
+        return many || (!ended && figures > 0 && layout->ruled && filled == layout->width);
+    const int64_t first = lf_layout_position(layout, LF_F_KIND) == 0;
+    if (!lf_is_digit(*cell_at(table, first)))
+        return layout->fields & LF_HAS(DEVICE) && many;
+    return many || (!ended && (lf_is_digit(*cell_at(table, first + 1)) || lf_source_line_unfinished(table->entry.source)));
 }
 
 static bool brackets_close(const char *name)
@@ -186,38 +214,62 @@ static bool take_row(lf_profile_table *table)
         lf_entry_set(entry, column->title, table->cells.text[column->position], column->unit);
     table->narrowest = count < table->narrowest ? count : table->narrowest;
     table->rows++;
+    table->after_gap = table->after_text = false;
     return true;
 }
 
 static bool split_row(lf_profile_table *table)
 {
     const lf_entry *entry = &table->entry;
-    const bool split =
-        lf_split_row(&table->layout, entry->source, table->text, entry->dialect->multiline, &table->cells);
+    /* A stray quote in the output after a table must not swallow the lines that follow. */
+    const bool multiline = entry->dialect->multiline && !(table->after_gap && table->after_text && !strchr(table->text, table->layout.delimiter));
+    const bool split = lf_split_row(&table->layout, entry->source, table->text, multiline, &table->cells);
     /* A row that went on over further lines has replaced the first. */
     if (split && lf_source_line_number(entry->source) != entry->line)
         table->text = table->cells.text[0];
     return split;
 }
 
+static lf_profile_table_item give_text(lf_profile_table *table)
+{
+    table->after_text = true;
+    lf_source_pass_over(table->entry.source);
+    return LF_PROFILE_TABLE_TEXT;
+}
+
 lf_profile_table_item lf_profile_table_next(lf_profile_table *table)
 {
     lf_entry *entry = &table->entry;
     while ((table->text = lf_entry_line(entry))) {
-        if (!*lf_skip_spaces(table->text) || take_header(table) || lf_read_rule(table->text, &table->layout))
-            continue;
+        const char *start = lf_skip_spaces(table->text);
         /* The tools' own messages start with ==pid== or ==PROF==. */
-        if (!table->in_table || lf_after_prefix(table->text + (*table->text == '"'), "=="))
-            return LF_PROFILE_TABLE_TEXT;
+        const bool message = lf_after_prefix(start + (*start == '"'), "==");
+        table->after_gap |= !*start || message;
+        if (*start && take_header(table)) {
+            if (!table->in_table)
+                lf_source_pass_over(table->entry.source);
+            continue;
+        }
+        if (!*start || lf_read_rule(table->text, &table->layout)) {
+            if (!table->in_table || table->rows > 0)
+                lf_source_pass_over(table->entry.source);
+            continue;
+        }
+        if (!table->in_table || message)
+            return give_text(table);
         lf_entry_clear(entry);
-        if (!split_row(table))
+        const bool split = split_row(table);
+        if (!split && table->after_gap && table->after_text)
+            return give_text(table);
+        if (!split)
             lf_entry_spoil(entry, "a quote is never closed, or the row has more than %d cells", LF_CSV_MAX_COLUMNS);
         else if (table->rows == 0 && take_units(table))
             continue;
         else if (!looks_like_row(table))
-            return LF_PROFILE_TABLE_TEXT;
+            return give_text(table);
         else if (take_row(table))
             return LF_PROFILE_TABLE_ROW;
+        lf_source_pass_over(table->entry.source);
     }
     return LF_PROFILE_TABLE_END;
 }
@@ -230,11 +282,35 @@ bool lf_profile_table_next_row(lf_profile_table *table)
     return item == LF_PROFILE_TABLE_ROW;
 }
 
+static void count_row(lf_launch_sum *sum, const lf_profile_row *row)
+{
+    sum->calls += (double)lf_or(row->calls, 0);
+    sum->ns += (double)lf_or(row->launch.duration_ns, 0);
+}
+
+void lf_profile_table_add_row(lf_profile_table *table, const lf_profile_row *row)
+{
+    count_row(&table->added, row);
+    lf_entry_add(&table->entry, row);
+}
+
+void lf_profile_table_leave_repeat(lf_profile_table *table, const lf_profile_row *row)
+{
+    count_row(&table->repeated, row);
+}
+
+static void leave_summaries(lf_profile_table *table)
+{
+    for (size_t i = 0; i < table->summaries.count; i++)
+        lf_profile_table_leave_repeat(table, table->summaries.items[i]);
+    table->summaries.count = 0;
+}
+
 void lf_profile_table_add(lf_profile_table *table)
 {
     lf_profile_row row;
     if (lf_entry_to_row(&table->entry, &row))
-        lf_entry_add(&table->entry, &row);
+        lf_profile_table_add_row(table, &row);
 }
 
 lf_profile_row *lf_profile_table_add_summary(lf_profile_table *table, const lf_profile_row *row)
@@ -242,12 +318,15 @@ lf_profile_row *lf_profile_table_add_summary(lf_profile_table *table, const lf_p
     lf_entry *entry = &table->entry;
     /* A summary by shape replaces one by name alone. */
     const lf_profile_row *first = table->summaries.count ? table->summaries.items[0] : row;
-    if (lf_known(first->launch.block.x) && !lf_known(row->launch.block.x))
+    if (lf_known(first->launch.block.x) && !lf_known(row->launch.block.x)) {
+        lf_profile_table_leave_repeat(table, row);
         return NULL;
+    }
     if (!lf_known(first->launch.block.x) && lf_known(row->launch.block.x))
-        table->summaries.count = 0;
-    lf_profile_row copy = *row;
-    copy.name = lf_arena_string(entry->profile->arena, row->name);
+        leave_summaries(table);
+    summary_row copy = {*row, entry->profile->table};
+    lf_arena_extend_ration(entry->profile->arena, sizeof copy);
+    copy.row.name = lf_arena_string(entry->profile->arena, row->name);
     if (table->summaries.count == LF_MAX_DISTINCT_LAUNCHES)
         entry->status = lf_fail_at(entry->error, entry->profile->path, entry->line, "more than %d rows of summaries",
                                    LF_MAX_DISTINCT_LAUNCHES);
@@ -286,14 +365,31 @@ void lf_profile_table_add_api_call(lf_profile_table *table)
     table->launch_calls.calls += (long double)calls;
 }
 
+/* Each report that only repeats another has as many launches, and as much time but for rounding. */
+static bool are_repeats(lf_launch_sum repeated, lf_launch_sum added)
+{
+    const double times = added.calls > 0 ? round(repeated.calls / added.calls) : 0;
+    return repeated.calls == times * added.calls &&
+           (added.ns == 0 || repeated.ns == 0 || fabs(repeated.ns - times * added.ns) <= 0.05 * repeated.ns);
+}
+
 lf_status lf_profile_table_close(lf_profile_table *table)
 {
     lf_profile *profile = table->entry.profile;
-    if (table->summaries.count > 0 && profile->groups.count > 0)
+    const int64_t tables = profile->table;
+    if (table->summaries.count > 0 && table->added.calls > 0) {
         lf_profile_note(profile, "the file's summary is left out, since a fuller table lists the launches");
-    else
-        for (size_t i = 0; i < table->summaries.count; i++)
-            lf_entry_add(&table->entry, table->summaries.items[i]);
+        leave_summaries(table);
+    }
+    for (size_t i = 0; i < table->summaries.count; i++) {
+        const summary_row *summary = table->summaries.items[i];
+        profile->table = summary->table;
+        lf_profile_table_add_row(table, &summary->row);
+    }
+    profile->table = tables;
+    if (!are_repeats(table->repeated, table->added))
+        lf_profile_leave_unread(profile, "reports with %.0f launches are not read, and they are not just the %.0f that are; audit each as a file of its own",
+                                table->repeated.calls, table->added.calls);
     if (table->launch_calls.calls > 0)
         profile->mean_launch_call_ns = llroundl(table->launch_calls.total_ns / table->launch_calls.calls);
     lf_cells_free(&table->cells);

@@ -7,22 +7,28 @@
  *         lf_profile_table_add(&table);
  *     return lf_profile_table_close(&table);
  *
- * A row that is damaged is counted as skipped. Text that looks like no row is passed over.
+ * A row that is damaged is counted as skipped. Text that looks like no row is left to other formats.
  */
 #ifndef READERS_PROFILES_TABLES_PROFILE_TABLE_H
 #define READERS_PROFILES_TABLES_PROFILE_TABLE_H
 
 #include "readers/profiles/tables/layout.h"
 
+typedef struct lf_launch_sum {
+    double calls, ns;
+} lf_launch_sum;
+
 typedef struct lf_profile_table {
     lf_entry entry; /* the latest row */
     char *text;     /* the latest line */
     lf_layout layout;
     bool in_table;
+    bool after_gap, after_text; /* since the latest row */
     int64_t rows;     /* of this table */
     size_t narrowest; /* of this table's rows, in cells */
     lf_cells cells;
     lf_list summaries; /* of lf_profile_row */
+    lf_launch_sum added, repeated; /* of the rows that count, and of those left out for listing them again */
     lf_map cut_names;  /* how often each has come */
     struct {
         long double total_ns, calls;
@@ -53,6 +59,10 @@ static inline bool lf_profile_table_has(const lf_profile_table *table, uint64_t 
 
 /* Adds the row as it stands. */
 void lf_profile_table_add(lf_profile_table *table);
+/* The same for a row that the format has changed. */
+void lf_profile_table_add_row(lf_profile_table *table, const lf_profile_row *row);
+/* Leaves out a row of a report that should list the same launches as another. */
+void lf_profile_table_leave_repeat(lf_profile_table *table, const lf_profile_row *row);
 /* Keeps a row of a summary until the end. It is added unless a fuller table lists the launches. May give NULL. */
 lf_profile_row *lf_profile_table_add_summary(lf_profile_table *table, const lf_profile_row *row);
 /* For a summary with one row for each kernel: the name, with a number if it was cut to the same text as another. */

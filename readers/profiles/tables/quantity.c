@@ -145,6 +145,13 @@ static void vote(const char *start, size_t length, votes *v)
         v->point++;
 }
 
+char lf_decimal_mark_in(const char *cell)
+{
+    votes v = {0};
+    vote(cell, strlen(cell), &v);
+    return (char)(v.comma ? ',' : v.point + v.versions ? '.' : '\0');
+}
+
 char lf_find_decimal_mark(const char *text, char delimiter)
 {
     votes v = {0};
@@ -205,10 +212,26 @@ long double lf_unit_scale(const char *unit, lf_dimension dimension, int kilo)
     return 0;
 }
 
+/* No side starts with a zero, so "256,00" and "1,024" are numbers. */
+static bool has_sides(const numeral *n)
+{
+    for (size_t i = 1; i < n->count; i++)
+        if (n->runs[i].mark != ',' || n->runs[i].digits[0] == '0')
+            return false;
+    return !n->scientific && (n->count == 2 || n->count == 3);
+}
+
+bool lf_may_be_extents(const char *text)
+{
+    numeral n;
+    return split_numeral(text, &n) && !*n.rest && has_sides(&n);
+}
+
 bool lf_scan_extents(const char *text, lf_dim3 *extents)
 {
     numeral n;
-    if (split_numeral(text, &n) && !*n.rest && (n.count != 3 || (n.runs[1].mark != ' ' && may_be_whole(&n))))
+    if (split_numeral(text, &n) && !*n.rest &&
+        (n.count == 3 ? n.runs[1].mark != ' ' && may_be_whole(&n) : !has_sides(&n) || may_be_whole(&n)))
         return false;
     int64_t figures[3] = {1, 1, 1};
     text += strspn(text, "([ ");

@@ -1,0 +1,11 @@
+/* What an audit was asked about and did not judge. A gate passes only if there is nothing. */
+#ifndef ADVISOR_AUDIT_GAPS_H
+#define ADVISOR_AUDIT_GAPS_H
+
+#include "launchfit/audit.h"
+#include "support/arena.h"
+
+/* A sentence for each gap that could hide a finding of this severity or graver. */
+lf_list lf_audit_gaps(lf_arena *arena, const lf_audit *audit, const lf_audit_options *options, lf_severity severity);
+
+#endif
