@@ -22,7 +22,8 @@ static const lf_field own_settings[] = {
     {LF_FIELD(lf_audit_report, regs), .value = "N",
      .meaning = "registers per thread, for kernels that still have no count"},
     {"fail-on", LF_CHOICE(lf_audit_report, fail_on, LF_SEVERITIES),
-     .meaning = "exit with 1 if a finding that passes the filters is this grave or more, and otherwise with 2 if anything was not judged"},
+     .meaning = "exit with 1 if a finding that passes the filters is this grave or more, and otherwise with 2 if "
+                "anything was not judged"},
     {LF_FIELD(lf_audit_report, top), .value = "N",
      .meaning = "show this many kernels, and cases of each finding, with every column"},
     {LF_FIELD(lf_audit_report, all), .meaning = "show every finding and kernel, as JSON and CSV always do"},
@@ -120,7 +121,8 @@ static void apply_gate(lf_job *job, lf_audit_report *report, const lf_audit_opti
     job->report.answer_is_no = audit->finding_count > 0 && (int)audit->findings[0]->severity >= report->fail_on;
     job->report.incomplete = !job->report.answer_is_no && report->gaps.count > 0;
     for (size_t i = 0; i < report->gaps.count; i++)
-        lf_tell(job, job->report.incomplete ? "error" : "warning", "not judged: %s", (const char *)report->gaps.items[i]);
+        lf_tell(job, job->report.incomplete ? "error" : "warning", "not judged: %s",
+                (const char *)report->gaps.items[i]);
 }
 
 static lf_status run(lf_job *job, void *state)

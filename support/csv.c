@@ -73,8 +73,7 @@ lf_status lf_csv_split(lf_source *source, const char *line, char delimiter, bool
         while (is_padding(*line, delimiter))
             line++;
         if (*line == '"' && !(line = take_quoted(multiline ? source : NULL, line + 1, &row->storage)))
-            return lf_fail_at(error, path, first_line, "the quote in column %zu is never closed",
-                              count);
+            return lf_fail_at(error, path, first_line, "the quote in column %zu is never closed", count);
         const char *end = strchrnul(line, delimiter);
         size_t length = (size_t)(end - line);
         while (length > 0 && is_padding(line[length - 1], delimiter))
@@ -85,8 +84,7 @@ lf_status lf_csv_split(lf_source *source, const char *line, char delimiter, bool
             return index_cells(row, count, error);
         line = end + 1;
     }
-    return lf_fail_at(error, path, first_line, "the row has more than %d columns",
-                      LF_CSV_MAX_COLUMNS);
+    return lf_fail_at(error, path, first_line, "the row has more than %d columns", LF_CSV_MAX_COLUMNS);
 }
 
 void lf_csv_row_free(lf_csv_row *row)

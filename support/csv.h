@@ -19,7 +19,8 @@ typedef struct lf_csv_row {
 char lf_csv_delimiter(const char *header);
 
 /*
- * Splits the row that starts with `line`, the latest line of `source` if that is not NULL. If `multiline`, a quoted cell may go on over further lines. A quote that never closes is an LF_ERROR_INPUT, and reading can go on after it.
+ * Splits the row that starts with `line`, the latest line of `source` if that is not NULL. If `multiline`, a quoted
+ * cell may go on over further lines. A quote that never closes is an LF_ERROR_INPUT, and reading can go on after it.
  */
 lf_status lf_csv_split(lf_source *source, const char *line, char delimiter, bool multiline, lf_csv_row *row,
                        lf_error *error);

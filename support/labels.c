@@ -42,24 +42,24 @@ static const struct {
     {"[INFO] ", 0},
     {"[WARNING] ", 0},
     {"[ERROR] ", 0},
-    {"[Step {#}/#] ", 0},      /* TeamCity */
-    {"_{#}: ", 0},             /* srun --label, ctest -V */
-    {"_{#}>", HEADS_INDENT},   /* MSBuild */
+    {"[Step {#}/#] ", 0},    /* TeamCity */
+    {"_{#}: ", 0},           /* srun --label, ctest -V */
+    {"_{#}>", HEADS_INDENT}, /* MSBuild */
     {"_{#}:#>", HEADS_INDENT},
-    {"{\\##} #.# ", 0},        /* BuildKit */
-    {"{Step \\##}: ", 0},      /* Cloud Build */
+    {"{\\##} #.# ", 0},   /* BuildKit */
+    {"{Step \\##}: ", 0}, /* Cloud Build */
     {"{Step \\##} - \"%\": ", 0},
-    {"[{*}]<stdAAA>:", 0},     /* Open MPI, Horovod */
+    {"[{*}]<stdAAA>:", 0}, /* Open MPI, Horovod */
     {"[{*}][*]<stdAAA>:", 0},
     {"<stdAAA>:", AFTER_TIME},
-    {"[{default#}]:", 0},      /* torchrun --tee */
+    {"[{default#}]:", 0}, /* torchrun --tee */
     {"[{rank#}]:", 0},
-    {"[{pod/*}] ", 0},         /* kubectl logs --prefix */
-    {"[{#}] ", 0},             /* MPICH and Intel MPI */
-    {"({* pid=#}) ", 0},       /* Ray, vLLM */
+    {"[{pod/*}] ", 0},   /* kubectl logs --prefix */
+    {"[{#}] ", 0},       /* MPICH and Intel MPI */
+    {"({* pid=#}) ", 0}, /* Ray, vLLM */
     {"({* pid=#, ip=*}) ", 0},
-    {"[#/#] ", DOUBTFUL},      /* Ninja's progress, which is no job */
-    {"[{*}] ", DOUBTFUL},      /* a branch of a Jenkins pipeline, and many others */
+    {"[#/#] ", DOUBTFUL}, /* Ninja's progress, which is no job */
+    {"[{*}] ", DOUBTFUL}, /* a branch of a Jenkins pipeline, and many others */
     {"[{*}]:", DOUBTFUL},
     {"[{AAAA #}] ", DOUBTFUL}, /* "rank 3" */
 };
@@ -208,6 +208,9 @@ void lf_read_labels(const char *line, lf_labels *labels)
 {
     labels->all = labels->sure = (lf_label_span){0};
     labels->like_a_row = labels->continues = labels->heads_indent = false;
+    /* The commonest line of all is a row of CSV. */
+    if (*line == '"' || *skip_digits(line) == ',')
+        return;
     bool timed = false, sure = true;
     for (int count = 0; count < MAX_LABELS && !labels->continues; count++) {
         const char *at = line + labels->all.length;

@@ -146,7 +146,8 @@ lf_status lf_source_open_lines(const lf_source *file, lf_line_supplier *supplier
         return lf_fail_memory(error);
     }
     buffer[0] = '\0';
-    **source = (lf_source){.supplied = {.supplier = supplier, .file = file}, .parent = file->parent, .descriptor = -1, .buffer = buffer};
+    **source = (lf_source){
+        .supplied = {.supplier = supplier, .file = file}, .parent = file->parent, .descriptor = -1, .buffer = buffer};
     return LF_OK;
 }
 
@@ -404,7 +405,8 @@ lf_status lf_source_read_all(lf_source *source, size_t limit, lf_text *text, lf_
     size_t length;
     for (const char *chunk; !text->failed && (chunk = lf_source_chunk(source, &length));) {
         if (text->length + length > limit)
-            return lf_fail_at(error, lf_source_name(source), LF_UNKNOWN, "is over the limit of %zu bytes for its kind", limit);
+            return lf_fail_at(error, lf_source_name(source), LF_UNKNOWN, "is over the limit of %zu bytes for its kind",
+                              limit);
         lf_text_append(text, chunk, length);
     }
     return text->failed ? lf_fail_memory(error) : lf_source_status(source, error);

@@ -12,7 +12,7 @@
 #include "support/growable.h"
 
 enum {
-    MOST_REGISTERS = 512, /* of a thread on any GPU */
+    MOST_REGISTERS = 512,     /* of a thread on any GPU */
     BYTES_PER_GROUP = 8 << 10 /* for its occupancy and findings */
 };
 
@@ -89,7 +89,8 @@ static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input,
     for (size_t i = 0; i < profile->groups.count && !lf_arena_failed(a->arena); i++) {
         lf_audit_kernel kernel = {0};
         lf_profile_group *group = profile->groups.items[i];
-        lf_list *findings = profile->runs > 1 ? findings_for(a, group, runs, &by_run, &replay->findings) : &replay->findings;
+        lf_list *findings =
+            profile->runs > 1 ? findings_for(a, group, runs, &by_run, &replay->findings) : &replay->findings;
         lf_check_group(&recording, group, &kernel, findings);
         input->total_ns = lf_add_known(input->total_ns, kernel.total_ns);
         list_kernel(a, group, kernel);
@@ -122,7 +123,8 @@ static lf_status audit_file(auditor *a, lf_profile_file *file)
         profile->log->review(profile->log, &replay, input.device);
     lf_list runs = {0};
     check_groups(a, profile, &input, &replay, &runs);
-    list_findings(a, lf_known(input.total_ns) ? lf_saturating_add(input.total_ns, profile->unlisted_ns) : LF_UNKNOWN, &replay.findings);
+    list_findings(a, lf_known(input.total_ns) ? lf_saturating_add(input.total_ns, profile->unlisted_ns) : LF_UNKNOWN,
+                  &replay.findings);
     for (size_t i = 0; i < runs.count; i++) {
         run_findings *run = runs.items[i];
         list_findings(a, run->total_ns, &run->findings);

@@ -70,6 +70,7 @@ static bool describe_task(const lf_audited_launch *audited, launch_task *the)
         lf_adopt_traits(the->kernel.traits, &the->traits, NULL) != LF_OK || !describe_work(the))
         return false;
     the->kernel.traits = &the->traits;
+    the->kernel.carveout_bytes = LF_UNKNOWN; /* the driver sets it anew for each launch */
     the->traits.grid_stride = audited->work.grid_stride && !the->inferred;
     the->assumed =
         !lf_known(the->traits.load_count) && !lf_known(the->traits.store_count) && the->traits.bytes_moved < 0;

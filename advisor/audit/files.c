@@ -67,7 +67,8 @@ static bool was_read(lf_profile_files *all, const lf_source *source)
 static bool is_workbook(lf_list members)
 {
     for (size_t i = 0; i < members.count; i++)
-        if (lf_ends_with(members.items[i], "/xl/workbook.xml") || lf_ends_with(members.items[i], "/META-INF/manifest.xml"))
+        if (lf_ends_with(members.items[i], "/xl/workbook.xml") ||
+            lf_ends_with(members.items[i], "/META-INF/manifest.xml"))
             return true;
     return false;
 }

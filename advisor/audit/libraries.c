@@ -129,8 +129,29 @@ void lf_replay_log(lf_profile *profile, lf_file_replay *replay, const lf_catalog
     }
 }
 
+/* What a kernel's name tells. */
+typedef struct name_origin {
+    const lf_library_rule *rule; /* or NULL, and then: */
+    lf_kernel_origin family;
+} name_origin;
+
+/* The shapes of one kernel share their name, and so its address. */
+static name_origin origin_of_name(lf_arena *arena, lf_arena *scratch, lf_map *by_name, const char *symbol)
+{
+    const uintptr_t key = (uintptr_t)symbol;
+    const name_origin *known = lf_map_get(by_name, &key, sizeof key);
+    if (known)
+        return *known;
+    const lf_kernel_name name = lf_split_kernel_name(scratch, symbol);
+    name_origin found = {.rule = lf_rule_of_kernel(&name)};
+    if (!found.rule)
+        found.family = origin_by_family(&name);
+    lf_map_put(arena, by_name, &key, sizeof key, lf_arena_copy(arena, &found, sizeof found));
+    return found;
+}
+
 lf_kernel_origin lf_find_origin(lf_profile *profile, lf_file_replay *replay, const lf_device *device,
-                                lf_profile_group *group)
+                                lf_profile_group *group, lf_map *by_name)
 {
     lf_profile_row *row = &group->sum;
     if (row->library)
@@ -140,11 +161,13 @@ lf_kernel_origin lf_find_origin(lf_profile *profile, lf_file_replay *replay, con
         lf_arena_set_failed(profile->arena);
         return (lf_kernel_origin){0};
     }
-    const lf_kernel_name name = lf_split_kernel_name(scratch, row->name);
-    const lf_library_rule *rule = lf_rule_of_kernel(&name);
-    const lf_kernel_origin origin = rule ? origin_by_rule(rule, row) : origin_by_family(&name);
-    if (rule && rule->replay)
+    const name_origin named = origin_of_name(profile->arena, scratch, by_name, row->name);
+    const lf_library_rule *rule = named.rule;
+    const lf_kernel_origin origin = rule ? origin_by_rule(rule, row) : named.family;
+    if (rule && rule->replay) {
+        const lf_kernel_name name = lf_split_kernel_name(scratch, row->name);
         rule->replay(&(lf_kernel_replay){replay, rule, &name, device, group});
+    }
     take_notes(profile, replay);
     row->library = origin.library;
     if (lf_arena_failed(scratch))

@@ -25,8 +25,9 @@ void lf_replay_log(lf_profile *profile, lf_file_replay *replay, const lf_catalog
  * the file has none and the rule fixes it, and the work where a replay matches. Remarks go to the profile's notes.
  * `device` is the one that the group ran on, or NULL.
  */
+/* `by_name` starts zeroed for each profile. */
 lf_kernel_origin lf_find_origin(lf_profile *profile, lf_file_replay *replay, const lf_device *device,
-                                lf_profile_group *group);
+                                lf_profile_group *group, lf_map *by_name);
 
 /* Each library that an origin can name. */
 lf_list lf_library_names(lf_arena *arena);

@@ -161,24 +161,6 @@ static void infer_attributes(lf_profile_row *row)
     row->kernel.arch_specific |= row->kernel.static_smem > LF_SMEM_WITHOUT_OPT_IN;
 }
 
-/*
- * The driver sizes the carveout for each launch, and another shape would get another. Only one that holds the launch
- * back is the program's own choice, and stays.
- */
-static const lf_profile_row *without_drivers_carveout(lf_arena *arena, const lf_device *device, const lf_profile_row *row)
-{
-    const int64_t threads = lf_volume(row->launch.block);
-    lf_profile_row *freed = device && threads > 0 && lf_known(row->kernel.carveout_bytes) ? lf_arena_copy(arena, row, sizeof *row) : NULL;
-    if (!freed)
-        return row;
-    freed->kernel.carveout_bytes = LF_UNKNOWN;
-    const lf_fit recorded = lf_fit_kernel(device, &row->kernel), unbound = lf_fit_kernel(device, &freed->kernel);
-    const bool same = lf_launch_runs(&recorded, &row->kernel, &row->launch) &&
-                      lf_fit_residency(&recorded, threads, row->launch.dynamic_smem).blocks_per_sm ==
-                          lf_fit_residency(&unbound, threads, row->launch.dynamic_smem).blocks_per_sm;
-    return same ? freed : row;
-}
-
 /* One count for all kernels is a guess, and must not contradict a launch that ran. */
 static void assume_registers(lf_recording *r, const lf_device *device, lf_profile_row *row, bool ran)
 {
@@ -291,7 +273,8 @@ void lf_note_recording(const lf_recording *r)
     if (r->builds && r->completed + r->not_built == 0)
         lf_profile_note(profile, "--kernels needs the device, to know which code was loaded: name it with -d");
     else if (r->builds && r->completed == 0)
-        lf_profile_leave_unread(profile, "--kernels has machine code for 0 of the %" PRId64 " kernels and shapes", r->not_built);
+        lf_profile_leave_unread(profile, "--kernels has machine code for 0 of the %" PRId64 " kernels and shapes",
+                                r->not_built);
     else if (r->builds)
         lf_profile_note(profile, "--kernels has machine code for %" PRId64 " of the %" PRId64 " kernels and shapes",
                         r->completed, r->completed + r->not_built);
@@ -318,7 +301,7 @@ void lf_check_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *k
     lf_profile_row *row = &group->sum;
     const lf_device *device = lf_known(row->device_id) ? r->input->devices[row->device_id] : NULL;
     complete_from_build(r, device, row);
-    const lf_kernel_origin origin = lf_find_origin(r->profile, r->replay, device, group);
+    const lf_kernel_origin origin = lf_find_origin(r->profile, r->replay, device, group, &r->origins);
     if (origin.block_from_rule)
         remember_sizing(r, &origin, row);
     r->uncounted += row->calls == 0 && row->launch.duration_ns > 0;
@@ -328,11 +311,10 @@ void lf_check_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *k
     if (evidence.ran && device)
         undo_rounding(device, row, !evidence.stated_is_estimate);
     assume_registers(r, device, row, evidence.ran);
-    const lf_profile_row *as_run = without_drivers_carveout(arena, device, row);
-    const lf_occupancy *recorded = judge(arena, device, as_run);
+    const lf_occupancy *recorded = judge(arena, device, row);
     evidence.design = design_of(row, origin.design, recorded);
 
-    const lf_profile_row *judged = r->target ? move(r, device, row) : as_run;
+    const lf_profile_row *judged = r->target ? move(r, device, row) : row;
     if (!judged)
         return;
     const lf_audited_launch audited = {

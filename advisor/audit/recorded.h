@@ -14,7 +14,7 @@ typedef struct lf_recording {
     int64_t regs;                /* for kernels that still have no count; or LF_UNKNOWN */
     lf_file_replay *replay;
     lf_map *build_indexes; /* by device, for all the files */
-    lf_map readable_names;
+    lf_map readable_names, origins;
     bool times_calls;             /* the file gives launch calls kernel by kernel */
     int64_t completed, not_built; /* groups that `builds` added to, and could not */
     int64_t assumed;              /* groups that got `regs` */

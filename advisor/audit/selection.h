@@ -11,7 +11,8 @@ lf_status lf_check_filters(lf_arena *arena, const lf_audit_options *options, lf_
 bool lf_kernel_wanted(const lf_audit_options *options, const char *name, const char *library);
 bool lf_finding_wanted(const lf_audit_options *options, const lf_finding *finding);
 
-/* Lowers to information the warnings of one file or run that are about too little of its time, which may be LF_UNKNOWN. */
+/* Lowers to information the warnings of one file or run that are about too little of its time, which may be LF_UNKNOWN.
+ */
 void lf_temper_findings(lf_arena *arena, lf_list *findings, int64_t total_ns);
 
 #endif

@@ -35,7 +35,8 @@ lf_audit_totals lf_total_audit(const lf_audit *audit)
         totals.several_devices |= audit->inputs[i]->device_count > 1 ||
                                   !lf_same_text(first_device(audit->inputs[0]), first_device(audit->inputs[i]));
     for (size_t i = 0; i < audit->input_count; i++)
-        totals.any_unread |= audit->inputs[i]->cut_off || audit->inputs[i]->skipped_rows > 0 || audit->inputs[i]->unread_count > 0;
+        totals.any_unread |=
+            audit->inputs[i]->cut_off || audit->inputs[i]->skipped_rows > 0 || audit->inputs[i]->unread_count > 0;
     return totals;
 }
 

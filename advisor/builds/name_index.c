@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advisor/builds/inspection.h"
+#include "model/targets.h"
 
 enum {
     MAX_SCOPES = 16

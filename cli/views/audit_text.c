@@ -63,7 +63,8 @@ static void print_notes(cli *run, const char *const *notes, size_t count, size_t
 
 static void print_input(cli *run, const lf_audit_input *input, size_t note_limit)
 {
-    print_totals(run, cli_string(run, "%s (%s)", input->path, input->format), input->launch_count, input->total_ns, lf_saturating_add(input->total_ns, input->unlisted_ns));
+    print_totals(run, cli_string(run, "%s (%s)", input->path, input->format), input->launch_count, input->total_ns,
+                 lf_saturating_add(input->total_ns, input->unlisted_ns));
     print_devices(run, input);
     print_inferences(run, input);
     if (input->cut_off)
@@ -111,7 +112,8 @@ void print_audit_overview(cli *run, const lf_audit_report *report, size_t note_l
     for (size_t i = 0; i < audit->input_count; i++)
         print_input(run, audit->inputs[i], note_limit);
     if (audit->input_count > 1)
-        print_totals(run, cli_string(run, "%zu files", audit->input_count), audit->launch_count, audit->total_ns, report->totals.whole_ns);
+        print_totals(run, cli_string(run, "%zu files", audit->input_count), audit->launch_count, audit->total_ns,
+                     report->totals.whole_ns);
     print_notes(run, audit->notes, audit->note_count, note_limit);
     if (audit->target)
         print_target(run, audit, report->totals.judged_launches, report->totals.failing_launches);

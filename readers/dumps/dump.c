@@ -67,7 +67,9 @@ lf_status lf_dump_read(lf_arena *arena, lf_source *source, lf_dump *dump, lf_err
         return lf_fail_at(error, path, lf_source_line_number(source), "the file is cut off");
     if (dump->gpus.count == 0)
         return lf_fail_at(error, path, LF_UNKNOWN, "this %s output lists no GPU%s", dump->tool,
-                          dump->unread_tool ? lf_arena_printf(arena, "; give the file's %s output on its own", dump->unread_tool) : "");
+                          dump->unread_tool
+                              ? lf_arena_printf(arena, "; give the file's %s output on its own", dump->unread_tool)
+                              : "");
     return LF_OK;
 }
 

@@ -27,7 +27,7 @@ typedef struct lf_dump {
     const char *path;
     const char *tool;
     const char *unread_tool; /* another whose output is in the file; or NULL */
-    lf_list gpus; /* of lf_dumped_gpu */
+    lf_list gpus;            /* of lf_dumped_gpu */
 } lf_dump;
 
 typedef struct lf_dump_format {

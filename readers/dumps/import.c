@@ -137,7 +137,8 @@ lf_status lf_dump_import(lf_arena *arena, const lf_catalog *catalog, lf_source *
         lf_device *device;
         LF_TRY(import_gpu(catalog, &dump, dump.gpus.items[i], &device, error));
         if (dump.unread_tool)
-            lf_device_add_note(device, lf_arena_printf(arena, "the %s output in the same file is not read", dump.unread_tool));
+            lf_device_add_note(device,
+                               lf_arena_printf(arena, "the %s output in the same file is not read", dump.unread_tool));
         lf_list_push(arena, devices, lf_arena_own(arena, device));
     }
     return LF_OK;

@@ -54,9 +54,9 @@ typedef struct lf_profile {
     lf_list unread;         /* those of the notes that tell of launches or figures that are missing here */
     lf_list unread_columns; /* titles */
 
-    int64_t runs;     /* or ranks, that have launches */
-    int64_t *run_ns;  /* of the present one; NULL until it has a launch */
-    int64_t table;    /* a reader gives each table's rows another number */
+    int64_t runs;    /* or ranks, that have launches */
+    int64_t *run_ns; /* of the present one; NULL until it has a launch */
+    int64_t table;   /* a reader gives each table's rows another number */
     int64_t latest_table, latest_start_ns;
     lf_map index, names, column_titles;
     lf_timeline timeline;
@@ -75,7 +75,7 @@ typedef struct lf_profile_format {
     /* `head` is followed by a NUL, and may hold others. */
     lf_likeness (*recognise)(const char *head, size_t length);
     lf_status (*read)(lf_source *source, lf_profile *profile, lf_error *error);
-    int64_t vendor; /* as in lf_profile; a reader may find it out later */
+    int64_t vendor;   /* as in lf_profile; a reader may find it out later */
     bool takes_bytes; /* it is binary or JSON, and not read by lines */
 } lf_profile_format;
 

@@ -32,8 +32,8 @@ typedef struct profile_search {
     lf_arena *arena;
     const char *path;
     lf_error *error;
-    lf_list found;      /* of found_profile */
-    const char *advice; /* for a file that turns out to have none */
+    lf_list found;                 /* of found_profile */
+    const char *advice;            /* for a file that turns out to have none */
     bool tried[LF_COUNT(FORMATS)]; /* on the present job */
 
     /* The best fit for the latest head. */
@@ -97,7 +97,8 @@ static void name_table(const profile_search *s, lf_source *source, lf_profile *r
     lf_profile table = empty_profile(s);
     read_run(s, source, &table, NULL);
     if (table.groups.count > 0)
-        lf_profile_leave_unread(report, "the table of kernels at line %" PRId64 " is not read; audit it as a file of its own",
+        lf_profile_leave_unread(report,
+                                "the table of kernels at line %" PRId64 " is not read; audit it as a file of its own",
                                 LF_ITEMS(lf_profile_group, table.groups)[0]->sum.line);
 }
 
@@ -203,7 +204,11 @@ static lf_profile *link_profiles(const profile_search *s)
         if (!has_result(profile))
             continue;
         if (profile->runs > 1)
-            lf_profile_note(profile, "the file holds %" PRId64 " runs or ranks, which are added up; a kernel whose time differs between them keeps a row for each", profile->runs);
+            lf_profile_note(
+                profile,
+                "the file holds %" PRId64
+                " runs or ranks, which are added up; a kernel whose time differs between them keeps a row for each",
+                profile->runs);
         profile->next = first;
         first = profile;
     }

@@ -219,7 +219,8 @@ def test_a_trace_and_its_summary_count_once(tmp_path):
         audit = run_json("audit", *files)
         assert (audit["launch_count"], [source["path"] for source in audit["inputs"]]) == (2, [str(trace)])
         assert audit["notes"][0].startswith(str(stats)) and "left out" in audit["notes"][0]
-    twice = run_json("audit", trace, trace)
+    (tmp_path / "copy.csv").write_text(ROCPROF)
+    twice = run_json("audit", trace, tmp_path / "copy.csv")
     assert twice["launch_count"] == 4 and "both are counted" in twice["notes"][0]
     stats.write_text(STATS.replace("1000000", "1002000"))
     another_run = run_json("audit", trace, stats)
@@ -235,9 +236,10 @@ def test_only_a_summary_of_the_same_kernels_is_left_out(tmp_path):
 
 @pytest.mark.parametrize(("traces", "summaries", "runs"), [(1, 3, 3), (2, 2, 2), (3, 1, 3)])
 def test_ranks_that_agree_all_count(tmp_path, traces, summaries, runs):
-    (tmp_path / "run.csv").write_text(ROCPROF)
-    (tmp_path / "stats.csv").write_text(STATS)
-    files = ["run.csv"] * traces + ["stats.csv"] * summaries
+    texts = [ROCPROF] * traces + [STATS] * summaries
+    files = [f"{i}.csv" for i in range(len(texts))]
+    for name, text in zip(files, texts, strict=True):
+        (tmp_path / name).write_text(text)
     for order in files, files[::-1]:
         assert run_json("audit", *order, cwd=tmp_path)["launch_count"] == 2 * runs
 

@@ -197,3 +197,9 @@ SMALL_FILES_THAT_SAY_MUCH = {
 def test_memory_for_one_file(refused, kind):
     command, make = SMALL_FILES_THAT_SAY_MUCH[kind]
     refused(command, make(), "more than fits in 1 GiB", megabytes=1200, seconds=15)
+
+
+def test_profiles_in_one_file(refused):
+    trace = TRACE + '{"ph": "X", "cat": "kernel", "name": "k", "ts": 0, "dur": 5}]}\n'
+    refused("audit FILE", "log\n" + trace * 65, "more than 64 traces")
+    refused("audit FILE", "".join(f"{i}: {ND4J % 1}" * 2 for i in range(1025)), "more than 1024 profiles")

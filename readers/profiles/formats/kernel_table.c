@@ -65,7 +65,8 @@ static lf_status read_table(lf_source *source, lf_profile *profile, lf_error *er
     while (lf_profile_table_next_row(&table)) {
         lf_profile_row row;
         const char *name = without_markup(&table.entry);
-        if (strcasecmp(name, "total") == 0 || lf_after_prefix(name, "[CUDA mem") || lf_after_prefix(name, "Memcpy ") || lf_after_prefix(name, "Memset ")) {
+        if (strcasecmp(name, "total") == 0 || lf_after_prefix(name, "[CUDA mem") || lf_after_prefix(name, "Memcpy ") ||
+            lf_after_prefix(name, "Memset ")) {
             lf_profile_note(profile, "the row '%.40s' is no kernel, and is left out", name);
         } else if (lf_entry_to_row(&table.entry, &row)) {
             row.name = name;

@@ -285,4 +285,5 @@ static lf_status read_report(lf_source *source, lf_profile *profile, lf_error *e
     return status;
 }
 
-const lf_profile_format lf_ncu_report_format = {"ncu-rep", recognise, read_report, .vendor = LF_VENDOR_NVIDIA, .takes_bytes = true};
+const lf_profile_format lf_ncu_report_format = {"ncu-rep", recognise, read_report, .vendor = LF_VENDOR_NVIDIA,
+                                                .takes_bytes = true};

@@ -108,7 +108,8 @@ static bool read_metric(ncu_text_reader *r, char *line)
         return false;
     if ((title->field == LF_F_REGS || title->field == LF_F_MEAN_TIME) && entry->cells[title->field].title == title &&
         strcmp(lf_entry_cell(entry, title->field), value) != 0)
-        lf_entry_spoil(entry, "%s comes twice, as when processes print at once; label their lines, or give each a file", title->text);
+        lf_entry_spoil(entry, "%s comes twice, as when processes print at once; label their lines, or give each a file",
+                       title->text);
     if (lf_source_line_unfinished(entry->source))
         lf_entry_doubt_ending(entry);
     lf_entry_set(entry, title, value, *stated ? stated : unit);
@@ -120,7 +121,8 @@ static void doubt_unknown_label(const lf_entry *entry, const char *line)
     static const char *const clues[] = {"  Registers Per Thread  ", "  launch__registers_per_thread  ", "  Section: "};
     for (size_t i = 0; i < LF_COUNT(clues); i++)
         if (strstr(line, clues[i]))
-            lf_profile_leave_unread(entry->profile, "metrics with other text before them on their lines are not read; remove it");
+            lf_profile_leave_unread(entry->profile,
+                                    "metrics with other text before them on their lines are not read; remove it");
 }
 
 /* Whether the line was ours. */
@@ -158,8 +160,10 @@ static void follow_tables(ncu_text_reader *r, const char *line)
         r->in_table = false;
     } else if (!*line) {
         r->in_table = false;
+    } else if (!r->ruled) {
+        r->in_section = false;
     } else if (lf_is_digit(line[strlen(line) - 1]) && strstr(line, "   ")) {
-        r->in_table = r->in_section && r->ruled;
+        r->in_table = r->in_section;
     }
 }
 

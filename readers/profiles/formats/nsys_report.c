@@ -15,4 +15,5 @@ static lf_status explain(lf_source *source, lf_profile *profile, lf_error *error
     return LF_OK;
 }
 
-const lf_profile_format lf_nsys_report_format = {"nsys-rep", recognise, explain, .vendor = LF_VENDOR_NVIDIA, .takes_bytes = true};
+const lf_profile_format lf_nsys_report_format = {"nsys-rep", recognise, explain, .vendor = LF_VENDOR_NVIDIA,
+                                                 .takes_bytes = true};

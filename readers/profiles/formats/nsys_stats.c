@@ -99,7 +99,8 @@ static void read_summed(lf_profile_table *table, reports *seen)
     lf_profile_row row;
     /* A summary by shape replaces the others. */
     const bool by_shape = lf_profile_table_has(table, LF_HAS(BLOCK));
-    if (!is_kernel(&table->entry) || !take_row(&table->entry, &row) || (!by_shape && repeats_a_report(table, &row, &seen->summary)))
+    if (!is_kernel(&table->entry) || !take_row(&table->entry, &row) ||
+        (!by_shape && repeats_a_report(table, &row, &seen->summary)))
         return;
     row.name = lf_profile_table_distinct_name(table, row.name);
     lf_profile_table_add_summary(table, &row);

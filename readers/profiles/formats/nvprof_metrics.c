@@ -121,4 +121,5 @@ static lf_status read_metrics(lf_source *source, lf_profile *profile, lf_error *
     return lf_profile_table_close(&r.table);
 }
 
-const lf_profile_format lf_nvprof_metrics_format = {"nvprof-metrics", recognise, read_metrics, .vendor = LF_VENDOR_NVIDIA};
+const lf_profile_format lf_nvprof_metrics_format = {"nvprof-metrics", recognise, read_metrics,
+                                                    .vendor = LF_VENDOR_NVIDIA};

@@ -159,4 +159,5 @@ static lf_status read_trace(lf_source *source, lf_profile *profile, lf_error *er
     return status;
 }
 
-const lf_profile_format lf_pytorch_format = {"pytorch", recognise, read_trace, .vendor = LF_UNKNOWN, .takes_bytes = true};
+const lf_profile_format lf_pytorch_format = {"pytorch", recognise, read_trace, .vendor = LF_UNKNOWN,
+                                             .takes_bytes = true};

@@ -69,8 +69,7 @@ static void read_row(lf_profile_table *table, table_sums *sums)
         }
     } else if (lf_after_prefix(name, "Memcpy ") || lf_after_prefix(name, "Memset ")) {
         sums->copies_ns = lf_add_known(sums->copies_ns, lf_entry_integer(entry, LF_F_TOTAL_TIME));
-    } else if (!is_range(name) && lf_entry_integer(entry, LF_F_TOTAL_TIME) > 0 &&
-               lf_entry_to_row(entry, &row)) {
+    } else if (!is_range(name) && lf_entry_integer(entry, LF_F_TOTAL_TIME) > 0 && lf_entry_to_row(entry, &row)) {
         row.name = lf_profile_table_distinct_name(table, row.name);
         lf_profile_table_add_summary(table, &row);
     }
@@ -93,7 +92,8 @@ static void note_what_is_missing(const lf_profile_table *table, const table_sums
     lf_profile *profile = table->entry.profile;
     if (table->summaries.count == 0 && sums->operators_ns > 0) {
         profile->may_be_empty = true;
-        lf_profile_leave_unread(profile, "the table has operator rows only, and no kernel; export_chrome_trace gives every launch");
+        lf_profile_leave_unread(
+            profile, "the table has operator rows only, and no kernel; export_chrome_trace gives every launch");
         return;
     }
     int64_t listed = sums->copies_ns;
@@ -106,7 +106,9 @@ static void note_what_is_missing(const lf_profile_table *table, const table_sums
                                 lf_format_duration(profile->arena, (double)listed),
                                 lf_format_duration(profile->arena, (double)sums->stated_ns));
     }
-    lf_profile_note(profile, "%sa record_function range whose CPU row is missing passes for a kernel; export_chrome_trace gives every launch",
+    lf_profile_note(profile,
+                    "%sa record_function range whose CPU row is missing passes for a kernel; export_chrome_trace gives "
+                    "every launch",
                     sums->stated_ns > 0 ? "" : "the table ends at its row_limit, and ");
 }
 

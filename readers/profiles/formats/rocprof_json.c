@@ -244,4 +244,5 @@ static lf_status read_results(lf_source *source, lf_profile *profile, lf_error *
     return lf_spill_finish(&r.counted.records, status, profile->path, error);
 }
 
-const lf_profile_format lf_rocprof_json_format = {"rocprofv3-json", recognise, read_results, .vendor = LF_VENDOR_AMD, .takes_bytes = true};
+const lf_profile_format lf_rocprof_json_format = {"rocprofv3-json", recognise, read_results, .vendor = LF_VENDOR_AMD,
+                                                  .takes_bytes = true};

@@ -36,4 +36,5 @@ static lf_status read_database(lf_source *source, lf_profile *profile, lf_error 
     return lf_database_close(&database, status == LF_OK ? read_tables(&database) : status);
 }
 
-const lf_profile_format lf_sqlite_format = {"sqlite", recognise, read_database, .vendor = LF_UNKNOWN, .takes_bytes = true};
+const lf_profile_format lf_sqlite_format = {"sqlite", recognise, read_database, .vendor = LF_UNKNOWN,
+                                            .takes_bytes = true};

@@ -37,4 +37,5 @@ static lf_status read_summary(lf_source *source, lf_profile *profile, lf_error *
     return lf_profile_table_close(&table);
 }
 
-const lf_profile_format lf_visual_profiler_format = {"visual-profiler", recognise, read_summary, .vendor = LF_VENDOR_NVIDIA};
+const lf_profile_format lf_visual_profiler_format = {"visual-profiler", recognise, read_summary,
+                                                     .vendor = LF_VENDOR_NVIDIA};

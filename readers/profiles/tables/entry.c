@@ -34,6 +34,18 @@ static bool same_letters(const char *text, const char *end, const char *title)
     }
 }
 
+/* Every line of a file is tried against every title, so most must fail at their first letter. */
+static const lf_title *next_alike(const lf_title *title, const char *text, const char *end)
+{
+    while (text < end && !lf_is_alnum(*text))
+        text++;
+    const char first = lf_lower(*text);
+    for (; text < end && title->text; title++)
+        if ((lf_lower(*title->text) == first || *title->text == '#') && same_letters(text, end, title->text))
+            return title;
+    return NULL;
+}
+
 static const lf_title *title_before_unit(const lf_dialect *dialect, const char *text, const char *end,
                                          char unit[LF_UNIT_SIZE])
 {
@@ -44,8 +56,8 @@ static const lf_title *title_before_unit(const lf_dialect *dialect, const char *
         return NULL;
     char last[LF_UNIT_SIZE];
     *(char *)mempcpy(last, word, (size_t)(end - word)) = '\0';
-    for (const lf_title *title = dialect->titles; title->text; title++) {
-        if (same_letters(text, word, title->text) && lf_unit_scale(last, lf_meaning_dimension(title->field), 1) > 0) {
+    for (const lf_title *title = dialect->titles; (title = next_alike(title, text, word)); title++) {
+        if (lf_unit_scale(last, lf_meaning_dimension(title->field), 1) > 0) {
             memcpy(unit, last, sizeof last);
             return title;
         }
@@ -68,8 +80,8 @@ const lf_title *lf_find_title(const lf_dialect *dialect, const char *text, size_
     const bool percentage = memchr(text, '%', length);
     if (percentage)
         snprintf(unit, LF_UNIT_SIZE, "%%");
-    for (const lf_title *title = dialect->titles; title->text; title++)
-        if (same_letters(text, end, title->text) && (!percentage || lf_meaning_dimension(title->field) == LF_FRACTION))
+    for (const lf_title *title = dialect->titles; (title = next_alike(title, text, end)); title++)
+        if (!percentage || lf_meaning_dimension(title->field) == LF_FRACTION)
             return title;
     return dialect->improvised && !*unit ? title_before_unit(dialect, text, end, unit) : NULL;
 }
@@ -187,16 +199,19 @@ static bool scan_cell(lf_entry *entry, const lf_cell *cell, bool whole, lf_quant
     const char *text = lf_text_string(&cell->text);
     const bool doubtful =
         entry->mark_assumed && lf_meaning_dimension(cell->title->field) == LF_NANOSECONDS && strchr(text, ',');
-    lf_numeral scan = doubtful ? lf_scan_quantity(text, '\0', quantity) : lf_scan_quantity(text, entry->decimal_mark, quantity);
+    lf_numeral scan =
+        doubtful ? lf_scan_quantity(text, '\0', quantity) : lf_scan_quantity(text, entry->decimal_mark, quantity);
     /* No tool gives a count three decimals, so "1.000" is grouped, unless the file's other numbers say otherwise. */
     if (whole && scan == LF_NUMERAL_AMBIGUOUS)
         scan = lf_scan_quantity(text, strchr(text, ',') ? '.' : ',', quantity);
     else if (whole && scan == LF_NUMERAL_READ && quantity->step < 1 && quantity->value == floorl(quantity->value))
         scan = lf_scan_quantity(text, '\0', quantity);
     if (scan == LF_NUMERAL_AMBIGUOUS) {
-        lf_entry_refuse(entry, "%s is '%.40s', and the file does not settle whether that mark groups digits or "
-                                   "starts the decimals; save it with a decimal point, no digit grouping, and commas between cells",
-                                   cell->title->text, text);
+        lf_entry_refuse(
+            entry,
+            "%s is '%.40s', and the file does not settle whether that mark groups digits or "
+            "starts the decimals; save it with a decimal point, no digit grouping, and commas between cells",
+            cell->title->text, text);
     } else if (scan == LF_NUMERAL_NONE) {
         lf_entry_spoil(entry, "%s is '%.40s', and must be a number of 0 or more", cell->title->text, text);
     }

@@ -35,7 +35,7 @@ typedef enum lf_meaning {
 #define LF_HAS(field) (UINT64_C(1) << LF_F_##field)
 
 typedef struct lf_title {
-    const char *text; /* case and punctuation do not matter */
+    const char *text; /* starts with a letter or #; case and punctuation do not matter */
     lf_meaning field;
 } lf_title;
 
@@ -47,7 +47,7 @@ typedef struct lf_dialect {
     const char *time_unit;  /* of times that state none, or NULL */
     bool grid_in_threads;
     bool improvised; /* people write it, so no tool's habits settle what a title or a number means */
-    bool multiline; /* a quoted cell may hold line breaks */
+    bool multiline;  /* a quoted cell may hold line breaks */
 } lf_dialect;
 
 typedef struct lf_cell {
@@ -76,7 +76,8 @@ lf_dimension lf_meaning_dimension(lf_meaning field);
 const lf_title *lf_find_title(const lf_dialect *dialect, const char *text, size_t length, char unit[LF_UNIT_SIZE]);
 
 /*
- * The first line of `head` that passes the test; or NULL. Only lines that hold `clue` are tried, since every format looks at the head of every file.
+ * The first line of `head` that passes the test; or NULL. Only lines that hold `clue` are tried, since every format
+ * looks at the head of every file.
  */
 typedef bool lf_line_test(void *context, const char *line);
 const char *lf_find_line(const char *head, const char *clue, lf_line_test *test, void *context);

@@ -18,7 +18,9 @@ static lf_dim3 shape_of(lf_entry *entry, lf_meaning field)
         return shape;
     const char *text = lf_entry_cell(entry, field);
     if (entry->dialect->improvised && !entry->spoilt && lf_may_be_extents(text))
-        lf_entry_refuse(entry, "%s is '%.40s', which could be a shape or a number with grouped digits; write an x between the sides, or no commas",
+        lf_entry_refuse(entry,
+                        "%s is '%.40s', which could be a shape or a number with grouped digits; write an x between the "
+                        "sides, or no commas",
                         entry->cells[field].title->text, text);
     return lf_shape_1d(lf_entry_integer(entry, field));
 }

@@ -68,13 +68,20 @@ static bool seems_needed(const char *title, uint64_t fields)
         const char *word;
         uint64_t given_by;
     } clues[] = {
-        {"time", time},           {"dur", time},
-        {"latency", time},        {"elapsed", time},
-        {"grid", LF_HAS(GRID)},   {"block", LF_HAS(BLOCK)},
-        {"thread", LF_HAS(BLOCK)}, {"reg", LF_HAS(REGS)},
-        {"gpr", LF_HAS(REGS)},    {"call", LF_HAS(CALLS)},
-        {"smem", 0},              {"shared", 0},
-        {"shmem", 0},             {"lds", 0},
+        {"time", time},
+        {"dur", time},
+        {"latency", time},
+        {"elapsed", time},
+        {"grid", LF_HAS(GRID)},
+        {"block", LF_HAS(BLOCK)},
+        {"thread", LF_HAS(BLOCK)},
+        {"reg", LF_HAS(REGS)},
+        {"gpr", LF_HAS(REGS)},
+        {"call", LF_HAS(CALLS)},
+        {"smem", 0},
+        {"shared", 0},
+        {"shmem", 0},
+        {"lds", 0},
     };
     if (strchr(title, '%') || strcasestr(title, "percent"))
         return false;
@@ -100,6 +107,7 @@ void lf_note_unknown_titles(lf_profile *profile, const lf_layout *layout, const 
     if (count > TITLES_NAMED)
         lf_list_printf(profile->arena, &names, "%zu more", count - TITLES_NAMED);
     if (count > 0)
-        (needed ? lf_profile_leave_unread : lf_profile_note)(profile, "the column%s %s %s not read", lf_plural((int64_t)count),
-            lf_list_join(profile->arena, &names, ", ", " and "), count == 1 ? "is" : "are");
+        (needed ? lf_profile_leave_unread
+                : lf_profile_note)(profile, "the column%s %s %s not read", lf_plural((int64_t)count),
+                                   lf_list_join(profile->arena, &names, ", ", " and "), count == 1 ? "is" : "are");
 }

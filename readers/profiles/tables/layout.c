@@ -114,8 +114,7 @@ static void read_spaced_titles(const lf_dialect *dialect, const char *line, lf_c
     }
 }
 
-static bool read_titles(const lf_dialect *dialect, const char *line, char delimiter, lf_cells *cells,
-                        lf_layout *layout)
+static bool read_titles(const lf_dialect *dialect, const char *line, char delimiter, lf_cells *cells, lf_layout *layout)
 {
     layout->delimiter = delimiter;
     layout->width = layout->used_count = layout->fields = 0;

@@ -165,7 +165,8 @@ static bool looks_like_row(const lf_profile_table *table)
     const int64_t first = lf_layout_position(layout, LF_F_KIND) == 0;
     if (!lf_is_digit(*cell_at(table, first)))
         return layout->fields & LF_HAS(DEVICE) && many;
-    return many || (!ended && (lf_is_digit(*cell_at(table, first + 1)) || lf_source_line_unfinished(table->entry.source)));
+    return many ||
+           (!ended && (lf_is_digit(*cell_at(table, first + 1)) || lf_source_line_unfinished(table->entry.source)));
 }
 
 static bool brackets_close(const char *name)
@@ -222,7 +223,8 @@ static bool split_row(lf_profile_table *table)
 {
     const lf_entry *entry = &table->entry;
     /* A stray quote in the output after a table must not swallow the lines that follow. */
-    const bool multiline = entry->dialect->multiline && !(table->after_gap && table->after_text && !strchr(table->text, table->layout.delimiter));
+    const bool multiline = entry->dialect->multiline &&
+                           !(table->after_gap && table->after_text && !strchr(table->text, table->layout.delimiter));
     const bool split = lf_split_row(&table->layout, entry->source, table->text, multiline, &table->cells);
     /* A row that went on over further lines has replaced the first. */
     if (split && lf_source_line_number(entry->source) != entry->line)
@@ -388,7 +390,9 @@ lf_status lf_profile_table_close(lf_profile_table *table)
     }
     profile->table = tables;
     if (!are_repeats(table->repeated, table->added))
-        lf_profile_leave_unread(profile, "reports with %.0f launches are not read, and they are not just the %.0f that are; audit each as a file of its own",
+        lf_profile_leave_unread(profile,
+                                "reports with %.0f launches are not read, and they are not just the %.0f that are; "
+                                "audit each as a file of its own",
                                 table->repeated.calls, table->added.calls);
     if (table->launch_calls.calls > 0)
         profile->mean_launch_call_ns = llroundl(table->launch_calls.total_ns / table->launch_calls.calls);

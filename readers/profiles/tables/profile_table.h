@@ -24,12 +24,12 @@ typedef struct lf_profile_table {
     lf_layout layout;
     bool in_table;
     bool after_gap, after_text; /* since the latest row */
-    int64_t rows;     /* of this table */
-    size_t narrowest; /* of this table's rows, in cells */
+    int64_t rows;               /* of this table */
+    size_t narrowest;           /* of this table's rows, in cells */
     lf_cells cells;
-    lf_list summaries; /* of lf_profile_row */
+    lf_list summaries;             /* of lf_profile_row */
     lf_launch_sum added, repeated; /* of the rows that count, and of those left out for listing them again */
-    lf_map cut_names;  /* how often each has come */
+    lf_map cut_names;              /* how often each has come */
     struct {
         long double total_ns, calls;
     } launch_calls;

@@ -27,7 +27,11 @@ static const char *find_printed_trace(const char *head)
 
 const char *lf_find_document(const char *head)
 {
-    const char *bracket = opening_bracket(head);
+    const char *bracket = opening_bracket(head), *line_end = bracket ? strchr(bracket, '\n') : NULL;
+    /* A program's own record on the first line. */
+    if (line_end && line_end[-1] == '}' && !memmem(bracket, (size_t)(line_end - bracket), "\"ph\"", 4) &&
+        find_printed_trace(line_end))
+        return find_printed_trace(line_end);
     for (const char *at = head; !bracket && (at = strstr(at, "```"));)
         bracket = opening_bracket(at += strcspn(at, "\r\n"));
     return bracket ? bracket : find_printed_trace(head);
@@ -49,7 +53,8 @@ lf_json_reader lf_start_document(lf_source *source)
 
 lf_status lf_finish_document(lf_json_reader *json, lf_status status, lf_profile *profile, lf_error *error)
 {
-    if (status == LF_OK && !json->stopped && lf_json_peek(json) && lf_source_give_back(json->source, (size_t)(json->end - json->at))) {
+    if (status == LF_OK && !json->stopped && lf_json_peek(json) &&
+        lf_source_give_back(json->source, (size_t)(json->end - json->at))) {
         json->at = json->end;
         json->source = NULL;
     }
