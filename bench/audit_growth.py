@@ -23,7 +23,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         log, table = Path(folder, "build.log"), Path(folder, "kernels.csv")
         audit = [arguments.program, "audit", table, "-d", "a100"]
-        entry = "ptxas info : Compiling entry function '_Z4gemmILi{}EEvPf' for 'sm_80'\nptxas info : Used 32 registers\n"
+        entry = (
+            "ptxas info : Compiling entry function '_Z4gemmILi{}EEvPf' for 'sm_80'\nptxas info : Used 32 registers\n"
+        )
         for count in 5_000, 20_000, 80_000:
             log.write_text("".join(map(entry.format, range(count))))
             table.write_text("Kernel,Grid,Block\n" + "".join(f"void gemm<{i}>(float*),8,256\n" for i in range(count)))

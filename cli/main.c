@@ -125,8 +125,9 @@ int main(int argc, char **argv)
         status = cli_write_output(&run);
     const lf_report report = run.job ? run.job->report : (lf_report){0};
     if (status == LF_OK && report.incomplete)
-        status =
-            lf_fail(&run.error, LF_ERROR_INPUT, "the input is damaged, so the output covers only what could be read");
+        status = lf_fail(&run.error, LF_ERROR_INPUT, "%s",
+                         run.job->shortfall ? run.job->shortfall
+                                            : "the input is damaged, so the output covers only what could be read");
     if (status != LF_OK)
         cli_report("error", run.error.message);
     lf_text_free(&run.out);

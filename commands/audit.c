@@ -120,6 +120,7 @@ static void apply_gate(lf_job *job, lf_audit_report *report, const lf_audit_opti
     report->gaps = lf_audit_gaps(job->arena, audit, options, (lf_severity)report->fail_on);
     job->report.answer_is_no = audit->finding_count > 0 && (int)audit->findings[0]->severity >= report->fail_on;
     job->report.incomplete = !job->report.answer_is_no && report->gaps.count > 0;
+    job->shortfall = "--fail-on passes only if all that it was asked about is judged";
     for (size_t i = 0; i < report->gaps.count; i++)
         lf_tell(job, job->report.incomplete ? "error" : "warning", "not judged: %s",
                 (const char *)report->gaps.items[i]);

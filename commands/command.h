@@ -21,8 +21,9 @@ typedef struct lf_job {
     const char *format; /* that the caller means to write */
     lf_list devices;    /* those of -d, once lf_chosen_devices has read them */
     lf_list messages;
-    lf_list paths; /* of the files that were read, beyond those that the request names */
-    bool poor;     /* the report should replace no earlier one */
+    lf_list paths;         /* of the files that were read, beyond those that the request names */
+    bool poor;             /* the report should replace no earlier one */
+    const char *shortfall; /* why the report is incomplete, if not for damage */
 
     /* These last only for the call. */
     lf_request request;

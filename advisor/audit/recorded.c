@@ -82,6 +82,7 @@ static void complete_from_build(lf_recording *r, const lf_device *device, lf_pro
     const lf_built_kernel *built = find_built(r, device, row->name);
     if (!built || built->target->code != LF_CODE_MACHINE) {
         r->not_built++;
+        r->lacks_registers |= !lf_known(row->kernel.regs);
         return;
     }
     r->completed++;
@@ -272,7 +273,7 @@ void lf_note_recording(const lf_recording *r)
                         r->uncounted, r->uncounted == 1 ? " has" : "s have");
     if (r->builds && r->completed + r->not_built == 0)
         lf_profile_note(profile, "--kernels needs the device, to know which code was loaded: name it with -d");
-    else if (r->builds && r->completed == 0)
+    else if (r->builds && r->completed == 0 && r->lacks_registers)
         lf_profile_leave_unread(profile, "--kernels has machine code for 0 of the %" PRId64 " kernels and shapes",
                                 r->not_built);
     else if (r->builds)

@@ -17,6 +17,7 @@ typedef struct lf_recording {
     lf_map readable_names, origins;
     bool times_calls;             /* the file gives launch calls kernel by kernel */
     int64_t completed, not_built; /* groups that `builds` added to, and could not */
+    bool lacks_registers;         /* one of the latter does */
     int64_t assumed;              /* groups that got `regs` */
     int64_t uncounted;            /* groups with time but no calls */
     int64_t sized_by_rule;        /* groups that got their block from a library's rule */

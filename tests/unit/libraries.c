@@ -26,7 +26,7 @@ static lf_kernel_origin origin_of(recorded *e, const char *device)
     lf_file_replay replay = lf_start_replay(&e->profile, &e->tally);
     replay.version = e->pytorch_version;
     lf_list_push(test_arena(), &e->profile.groups, &e->group);
-    return lf_find_origin(&e->profile, &replay, device ? test_device(device) : NULL, &e->group);
+    return lf_find_origin(&e->profile, &replay, device ? test_device(device) : NULL, &e->group, &(lf_map){0});
 }
 
 static void names_tell_the_library(void)
@@ -156,8 +156,8 @@ static void one_version_serves_the_whole_file(void)
     lf_list_push(test_arena(), &e.profile.groups, &e.group);
     lf_list_push(test_arena(), &e.profile.groups, &newer.group);
     lf_file_replay replay = lf_start_replay(&e.profile, &e.tally);
-    lf_find_origin(&e.profile, &replay, NULL, &newer.group);
-    lf_find_origin(&e.profile, &replay, NULL, &e.group);
+    lf_find_origin(&e.profile, &replay, NULL, &newer.group, &(lf_map){0});
+    lf_find_origin(&e.profile, &replay, NULL, &e.group, &(lf_map){0});
     CHECK_INT(e.tally.checked, 7);
     CHECK_INT(e.tally.matched, 4);
 }
