@@ -227,7 +227,8 @@ void lf_read_labels(const char *line, lf_labels *labels)
         labels->heads_indent |= (label.traits & HEADS_INDENT) != 0;
         if (sure && label.traits & DOUBTFUL) {
             sure = false;
-            labels->like_a_row = *at != '[' && *label.job_end != ':' && *label.end != '|' && strchr(label.end, '|');
+            labels->like_a_row =
+                *at != '[' && label.job_end && *label.job_end != ':' && *label.end != '|' && strchr(label.end, '|');
         }
         if (sure)
             labels->sure = labels->all;

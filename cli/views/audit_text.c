@@ -112,8 +112,10 @@ void print_audit_overview(cli *run, const lf_audit_report *report, size_t note_l
     for (size_t i = 0; i < audit->input_count; i++)
         print_input(run, audit->inputs[i], note_limit);
     if (audit->input_count > 1)
-        print_totals(run, cli_string(run, "%zu files", audit->input_count), audit->launch_count, audit->total_ns,
-                     report->totals.whole_ns);
+        print_totals(run,
+                     cli_string(run, "%zu %s", audit->input_count,
+                                audit->input_count > audit->path_count ? "profiles" : "files"),
+                     audit->launch_count, audit->total_ns, report->totals.whole_ns);
     print_notes(run, audit->notes, audit->note_count, note_limit);
     if (audit->target)
         print_target(run, audit, report->totals.judged_launches, report->totals.failing_launches);

@@ -58,6 +58,7 @@ typedef struct lf_profile {
     int64_t *run_ns; /* of the present one; NULL until it has a launch */
     int64_t table;   /* a reader gives each table's rows another number */
     int64_t latest_table, latest_start_ns;
+    struct lf_layout *layout; /* of the latest table that had rows; or NULL */
     lf_map index, names, column_titles;
     lf_timeline timeline;
 } lf_profile;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "readers/profiles/profile.h"
+#include "readers/profiles/tables/profile_table.h"
 #include "readers/profiles/traces/fence.h"
 #include "readers/profiles/wrong_files.h"
 #include "support/error.h"
@@ -107,7 +108,8 @@ static lf_status read_job(profile_search *s, lf_transcript *transcript, lf_sourc
 {
     lf_profile *report = NULL;
     memset(s->tried, 0, sizeof s->tried);
-    for (int pass = 0; source && lf_source_find(source, recognise, s); pass++) {
+    int pass = 0;
+    for (; source && lf_source_find(source, recognise, s); pass++) {
         lf_profile *profile = NULL;
         if (pass == MAX_PASSES)
             return lf_fail_at(s->error, s->path, LF_UNKNOWN, "holds more than %d traces in a row", MAX_PASSES);
@@ -125,6 +127,8 @@ static lf_status read_job(profile_search *s, lf_transcript *transcript, lf_sourc
             lf_source_pass_over(source);
         source = lf_transcript_rest(transcript);
     }
+    if (pass == 0 && s->found.count > 0)
+        lf_note_headless_rows(s->found.items[s->found.count - 1], source);
     return LF_OK;
 }
 

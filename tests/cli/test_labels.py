@@ -131,8 +131,8 @@ def test_line_numbers_and_first_cells_are_no_jobs():
 
 
 def test_what_cannot_be_told_apart_is_not_passed():
-    for text in labelled("~~~ ", NCU), mixed("", NCU, COPY):
-        run("audit", "-", "--fail-on", "error", stdin=text, status=2)
+    for text in labelled("~~~ ", NCU), mixed("", NCU, COPY), mixed("{}: ", "kernel,block\na,64\n", "b,32\nc,32\n"):
+        assert "not judged" in run("audit", "-", "-d", "a100", "--fail-on", "error", stdin=text, status=2).stderr
 
 
 @pytest.mark.parametrize("label", ["", "0: "])

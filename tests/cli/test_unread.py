@@ -69,6 +69,12 @@ def test_each_format_in_a_file_is_read():
     }
 
 
+def test_a_table_ends_at_the_header_of_another():
+    (found,) = audit(text_of("rocprof-barrier-packet.csv") + CLEAN)["inputs"]
+    assert (found["launch_count"], found["skipped_rows"]) == (800, 0)
+    assert "the table of kernels at line 12" in found["unread"][0]
+
+
 def test_shares_are_of_the_time_that_pytorch_states():
     text = flowing(run("audit", FAULTS / "torch-table-shares.txt").stdout)
     assert "50.0 ms of 200 ms" in text and "30.0 ms 15.0%" in text and "20.0 ms 10.0%" in text

@@ -143,6 +143,21 @@ static bool take_units(lf_profile_table *table)
     return any;
 }
 
+/* The header of a table in another format, whose rows must not be taken for ours. */
+static bool is_foreign_header(const lf_profile_table *table)
+{
+    char unit[LF_UNIT_SIZE];
+    bool titled = false;
+    if (table->layout.delimiter == ' ' || table->cells.count < 3)
+        return false;
+    for (size_t i = 0; i < table->cells.count; i++)
+        if (!table->cells.text[i][0] || lf_is_digit(table->cells.text[i][0]))
+            return false;
+    for (size_t i = 0; i < table->cells.count && !titled; i++)
+        titled = lf_find_title(table->entry.dialect, table->cells.text[i], strlen(table->cells.text[i]), unit);
+    return titled;
+}
+
 /* Prose has no figures where the table does. What is left of a damaged row has at least its first two. */
 static bool looks_like_row(const lf_profile_table *table)
 {
@@ -214,7 +229,10 @@ static bool take_row(lf_profile_table *table)
     for (const lf_column *column = layout->used; column < layout->used + layout->used_count; column++)
         lf_entry_set(entry, column->title, table->cells.text[column->position], column->unit);
     table->narrowest = count < table->narrowest ? count : table->narrowest;
-    table->rows++;
+    lf_profile *profile = entry->profile;
+    if (table->rows++ == 0 &&
+        (profile->layout || (profile->layout = lf_arena_alloc(profile->arena, 1, sizeof *layout))))
+        *profile->layout = *layout;
     table->after_gap = table->after_text = false;
     return true;
 }
@@ -267,6 +285,8 @@ lf_profile_table_item lf_profile_table_next(lf_profile_table *table)
             lf_entry_spoil(entry, "a quote is never closed, or the row has more than %d cells", LF_CSV_MAX_COLUMNS);
         else if (table->rows == 0 && take_units(table))
             continue;
+        else if (is_foreign_header(table))
+            table->in_table = false;
         else if (!looks_like_row(table))
             return give_text(table);
         else if (take_row(table))
@@ -398,4 +418,33 @@ lf_status lf_profile_table_close(lf_profile_table *table)
         profile->mean_launch_call_ns = llroundl(table->launch_calls.total_ns / table->launch_calls.calls);
     lf_cells_free(&table->cells);
     return lf_entry_finish(&table->entry);
+}
+
+static bool fits_layout(const lf_layout *layout, const lf_cells *cells)
+{
+    size_t numeric = 0, figures = 0;
+    for (const lf_column *column = layout->used; column < layout->used + layout->used_count; column++) {
+        if (column->position >= cells->count)
+            return false;
+        const char *cell = cells->text[column->position];
+        if (lf_meaning_dimension(column->title->field) != LF_WORDS && *cell) {
+            numeric++;
+            figures += lf_is_digit(cell[*cell == '(']);
+        }
+    }
+    return cells->count == layout->width && figures > 0 && figures == numeric;
+}
+
+void lf_note_headless_rows(lf_profile *profile, lf_source *job)
+{
+    lf_cells cells = {0};
+    for (const char *line; profile->layout && (line = lf_source_line(job));) {
+        if (lf_split_row(profile->layout, NULL, line, false, &cells) && fits_layout(profile->layout, &cells)) {
+            lf_profile_leave_unread(profile,
+                                    "the rows from line %" PRId64 " are not read: their job or rank prints no header",
+                                    lf_source_line_number(job));
+            break;
+        }
+    }
+    lf_cells_free(&cells);
 }

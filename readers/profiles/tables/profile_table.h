@@ -69,5 +69,7 @@ lf_profile_row *lf_profile_table_add_summary(lf_profile_table *table, const lf_p
 const char *lf_profile_table_distinct_name(lf_profile_table *table, const char *name);
 /* Takes a row of a summary of API calls, for what launching costs the host. */
 void lf_profile_table_add_api_call(lf_profile_table *table);
+/* For the output of a job that has no header: names it as unread if it has rows like those of the profile's table. */
+void lf_note_headless_rows(lf_profile *profile, lf_source *job);
 
 #endif
