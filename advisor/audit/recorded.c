@@ -8,6 +8,7 @@
 #include "advisor/builds/kernel_fit.h"
 #include "advisor/builds/name_index.h"
 #include "model/duration_math.h"
+#include "model/inputs.h"
 #include "model/occupancy.h"
 #include "model/rules.h"
 #include "support/demangle.h"
@@ -80,12 +81,11 @@ static void complete_from_build(lf_recording *r, const lf_device *device, lf_pro
     if (!r->builds || !device)
         return;
     const lf_built_kernel *built = find_built(r, device, row->name);
-    if (!built || built->target->code != LF_CODE_MACHINE) {
-        r->not_built++;
-        r->lacks_registers |= !lf_known(row->kernel.regs);
+    const bool compiled = built && built->target->code == LF_CODE_MACHINE;
+    ++*(compiled ? &r->completed : &r->not_built);
+    r->lacks_registers |= !compiled && !lf_known(row->kernel.regs);
+    if (!built)
         return;
-    }
-    r->completed++;
     lf_kernel *k = &row->kernel, b;
     lf_launch fixed;
     lf_launch_of_build(built, &b, &fixed);
@@ -103,8 +103,15 @@ static void complete_from_build(lf_recording *r, const lf_device *device, lf_pro
     if (!row->smem_combined)
         k->static_smem = lf_or(k->static_smem, b.static_smem);
     row->launch.dynamic_smem = lf_or(row->launch.dynamic_smem, fixed.dynamic_smem);
+    if (!lf_known(k->required_block.x))
+        k->required_block = b.required_block;
     if (!lf_known(lf_volume(row->launch.block)))
         row->launch.block = b.required_block;
+    /* A profile counts blocks, and most have no column for the cluster that a launch was given. */
+    b.grid_counts_clusters = b.needs_cluster = false;
+    lf_take_limits(k, &b);
+    if (lf_volume(row->launch.cluster) <= 1 && lf_known(fixed.cluster.x))
+        row->launch.cluster = fixed.cluster;
 }
 
 /* A profiler records what ran. A log or a table may hold launches that were only planned. */

@@ -46,6 +46,15 @@ static void watch_commands(lf_log *log, const char *line, sole_target *sole)
     }
 }
 
+static void watch_errors(lf_log *log, const char *line)
+{
+    if (log->failed || !lf_is_build_error(line))
+        return;
+    log->failed = true;
+    lf_build_problem(log->build, log->path, "the build failed on line %" PRId64 ", so kernels may be missing: %.300s",
+                     log->line, line);
+}
+
 /* The oldest of the NVIDIA devices that were named: code that runs on all of them is no newer. */
 static int64_t oldest_device(const lf_inspect_options *options)
 {
@@ -115,6 +124,8 @@ static void add_kernels(lf_log *log, const sole_target *sole)
         if (kernel->dropped)
             continue;
         settle(log, kernel, sole, &found);
+        if (kernel->record)
+            kernel->record->limits_from = LF_LIMITS_FROM_LOG;
         lf_build_add_by_symbol(log->build, &by_symbol, kernel->record, log->path, kernel->vendor,
                                &(lf_target){kernel->arch, LF_CODE_MACHINE});
     }
@@ -130,6 +141,7 @@ static void read_job(lf_log *log, lf_source *source, sole_target *sole)
         log->line = lf_source_line_number(source);
         log->unfinished = lf_source_line_unfinished(source);
         lf_trim(line);
+        watch_errors(log, line);
         bool taken = false;
         for (size_t i = 0; i < LF_COUNT(parsers) && !taken; i++)
             taken = parsers[i](log, line);
