@@ -22,7 +22,8 @@ typedef struct lf_job {
     lf_list devices;    /* those of -d, once lf_chosen_devices has read them */
     lf_list messages;
     lf_files_read read;
-    bool poor; /* the report should replace no earlier one */
+    bool poor;             /* the report should replace no earlier one */
+    const char *shortfall; /* why the report is incomplete, if not for damage */
 
     /* These last only for the call. */
     lf_request request;

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "advisor/audit/checks.h"
-#include "advisor/builds/inspection.h"
 #include "advisor/builds/kernel_fit.h"
+#include "advisor/builds/name_index.h"
 #include "model/duration_math.h"
 #include "model/inputs.h"
 #include "model/occupancy.h"
@@ -61,15 +61,30 @@ int64_t lf_typical_launch_call(lf_recording *r)
     return typical > 0 && typical <= SLOWEST_LAUNCH_CALL_NS ? (int64_t)typical : LF_UNKNOWN;
 }
 
+/* Which code a device loads depends on its architecture alone. */
+static const lf_built_kernel *find_built(lf_recording *r, const lf_device *device, const char *name)
+{
+    lf_arena *arena = r->profile->arena;
+    lf_name_index *index = lf_map_get(r->build_indexes, device->arch, strlen(device->arch));
+    if (!index) {
+        const lf_name_index empty = {.arena = arena, .inspection = r->builds, .device = device};
+        if (!(index = lf_arena_copy(arena, &empty, sizeof empty)))
+            return NULL;
+        lf_map_put(arena, r->build_indexes, device->arch, strlen(device->arch), index);
+    }
+    return lf_name_index_find(index, name);
+}
+
 /* The profile is believed wherever it speaks: the binary may be another build. */
 static void complete_from_build(lf_recording *r, const lf_device *device, lf_profile_row *row)
 {
-    const lf_built_kernel *built;
     if (!r->builds || !device)
         return;
-    const bool found = lf_inspection_find(r->builds, device, row->name, &built, NULL) == LF_OK;
-    ++*(found && built->target->code == LF_CODE_MACHINE ? &r->completed : &r->not_built);
-    if (!found)
+    const lf_built_kernel *built = find_built(r, device, row->name);
+    const bool compiled = built && built->target->code == LF_CODE_MACHINE;
+    ++*(compiled ? &r->completed : &r->not_built);
+    r->lacks_registers |= !compiled && !lf_known(row->kernel.regs);
+    if (!built)
         return;
     lf_kernel *k = &row->kernel, b;
     lf_launch fixed;
@@ -265,6 +280,9 @@ void lf_note_recording(const lf_recording *r)
                         r->uncounted, r->uncounted == 1 ? " has" : "s have");
     if (r->builds && r->completed + r->not_built == 0)
         lf_profile_note(profile, "--kernels needs the device, to know which code was loaded: name it with -d");
+    else if (r->builds && r->completed == 0 && r->lacks_registers)
+        lf_profile_leave_unread(profile, "--kernels has machine code for 0 of the %" PRId64 " kernels and shapes",
+                                r->not_built);
     else if (r->builds)
         lf_profile_note(profile, "--kernels has machine code for %" PRId64 " of the %" PRId64 " kernels and shapes",
                         r->completed, r->completed + r->not_built);
@@ -291,7 +309,7 @@ void lf_check_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *k
     lf_profile_row *row = &group->sum;
     const lf_device *device = lf_known(row->device_id) ? r->input->devices[row->device_id] : NULL;
     complete_from_build(r, device, row);
-    const lf_kernel_origin origin = lf_find_origin(r->profile, r->replay, device, group);
+    const lf_kernel_origin origin = lf_find_origin(r->profile, r->replay, device, group, &r->origins);
     if (origin.block_from_rule)
         remember_sizing(r, &origin, row);
     r->uncounted += row->calls == 0 && row->launch.duration_ns > 0;

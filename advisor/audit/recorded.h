@@ -13,9 +13,11 @@ typedef struct lf_recording {
     const lf_inspection *builds; /* or NULL */
     int64_t regs;                /* for kernels that still have no count; or LF_UNKNOWN */
     lf_file_replay *replay;
-    lf_map readable_names;
+    lf_map *build_indexes; /* by device, for all the files */
+    lf_map readable_names, origins;
     bool times_calls;             /* the file gives launch calls kernel by kernel */
     int64_t completed, not_built; /* groups that `builds` added to, and could not */
+    bool lacks_registers;         /* one of the latter does */
     int64_t assumed;              /* groups that got `regs` */
     int64_t uncounted;            /* groups with time but no calls */
     int64_t sized_by_rule;        /* groups that got their block from a library's rule */
