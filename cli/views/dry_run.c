@@ -234,9 +234,7 @@ static void print(cli *run, const void *state)
 static lf_status prepare(cli *run)
 {
     const char *save = cli_value(run, "save");
-    for (size_t i = 0; save && i < run->paths.count; i++)
-        if (cli_would_replace(save, run->paths.items[i]))
-            return cli_fail(run, "--save would replace %s, which is an input", save);
+    LF_TRY(cli_protect_inputs(run, "--save", save, &run->paths));
     if (save && (lf_same_text(save, run->output_path) || lf_same_text(save, "-")))
         return cli_fail(run, "--save needs a file of its own");
     process_catch_signals();
@@ -249,6 +247,7 @@ static lf_status save_log(cli *run, void *state)
     const char *text;
     if (!report->save)
         return LF_OK;
+    LF_TRY(cli_protect_inputs(run, "--save", report->save, &run->job->read.paths));
     LF_TRY(lf_report_text(&run->job->report, "launch-log", &text, &run->error));
     const lf_status status = lf_write_file(report->save, text, strlen(text), &run->error);
     lf_free(text);
