@@ -49,13 +49,6 @@ static bool read_text(lf_field_reader *reader, const lf_field *field, const char
     return is_within(field, (double)reader->scalar.length);
 }
 
-static bool read_choice(lf_field_reader *reader, const lf_field *field, void *record)
-{
-    const char *text;
-    return read_text(reader, field, &text) &&
-           lf_field_parse(reader->arena, field, field->key, text, record, NULL) == LF_OK;
-}
-
 static bool read_bool(lf_field_reader *reader, bool *truth)
 {
     const char *text = lf_read_scalar(reader);
@@ -142,8 +135,6 @@ static lf_status read_value(lf_field_reader *reader, const lf_field *field, void
     case LF_FIELD_REAL:
         return lf_expect_json(reader, field->key, lf_parse_real(lf_read_scalar(reader), member),
                               "a number, not negative");
-    case LF_FIELD_CHOICE:
-        return lf_expect_json(reader, field->key, read_choice(reader, field, record), field->choices);
     case LF_FIELD_PART:
         LF_TRY(lf_expect_json(reader, field->key, lf_json_enter_object(&reader->json), "an object"));
         return lf_read_fields(reader, field->fields, member);

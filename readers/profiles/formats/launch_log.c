@@ -48,4 +48,4 @@ static lf_status read_log(lf_source *source, lf_profile *profile, lf_error *erro
     return LF_OK;
 }
 
-const lf_profile_format lf_launch_log_format = {"launch-log", recognise, read_log, LF_UNKNOWN};
+const lf_profile_format lf_launch_log_format = {"launch-log", recognise, read_log, LF_UNKNOWN, true};
