@@ -1,5 +1,6 @@
 #include "commands/shared/lengths.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/error.h"
@@ -31,10 +32,25 @@ static bool parse_range(char *text, range *r)
     return !text || (lf_parse_count(text, &r->step) && r->step >= 1);
 }
 
-lf_status lf_parse_lengths(lf_arena *arena, const char *name, const char *text, lf_list *lengths, lf_error *error)
+/* 64,128 and 100,250 are lists of round lengths. 1,234 and 65,536 are not, and 32,768 is a round length itself. */
+static bool may_be_one_number(const char *text)
 {
     const char *after_groups = lf_scan_grouped(text, ',');
-    if (after_groups && !*after_groups)
+    if (!after_groups || *after_groups)
+        return false;
+    long long joined = 0;
+    for (char *next = (char *)text; *next; next += *next == ',') {
+        const long long part = strtoll(next, &next, 10);
+        if (part == 0 || (part % 8 != 0 && part % 10 != 0))
+            return true;
+        joined = (joined * 1000 + part) % 1024;
+    }
+    return joined == 0;
+}
+
+lf_status lf_parse_lengths(lf_arena *arena, const char *name, const char *text, lf_list *lengths, lf_error *error)
+{
+    if (may_be_one_number(text))
         return lf_fail(
             error, LF_ERROR_ARGUMENT,
             "%s is '%s', which is ambiguous: commas may group digits or separate lengths; write one as 65536 "

@@ -75,7 +75,7 @@ def test_json_values(refused):
 
 def test_nesting(refused):
     refused("audit FILE", repeated(TRACE + '{"other": ', "[", 1024), "nested")
-    refused("inspect FILE", repeated('{"other": ', "[", 1024), "nested")
+    refused("inspect FILE", repeated('{"schema": 1, "baseline": 1, "other": ', "[", 1024), "nested")
     refused("devices show FILE", "name: " + "[" * (MIB - 8), "nested more than 16 deep")
 
 

@@ -65,7 +65,15 @@ def test_spellings_give_one_report(command, typed, plain):
         "advise -d t4 --work 1M",
         "advise examples/kernels.cu -d t4 --from 4,096,256",
         "heuristic nd4j-flat -d t4 --length 65,536",
+        "heuristic nd4j-flat -d t4 --length 32,768",
+        "heuristic nd4j-flat -d t4 --length 1,234",
     ],
 )
 def test_two_meanings_are_refused(command):
     assert "ambiguous" in run(*command.split(), status=2).stderr
+
+
+@pytest.mark.parametrize(("text", "count"), [("128,256", 2), ("64,128,256", 3), ("100,250", 2)])
+def test_a_list_of_round_lengths_is_a_list(text, count):
+    rows = run("heuristic", "nd4j-flat", "-d", "t4", "--length", text, "--format", "csv").stdout.splitlines()
+    assert len(rows) == 1 + count
