@@ -1,11 +1,13 @@
 #include "readers/launch_log.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "model/duration_workload.h"
 #include "model/inputs.h"
 #include "model/trait_notation.h"
 #include "support/fields_reader.h"
+#include "support/number.h"
 
 #define MOST 0x1p60
 
@@ -43,7 +45,7 @@ static lf_status add_trait(lf_arena *arena, void *record, const char *text, lf_e
 static const lf_field shape_fields[] = {
     {LF_FIELD(lf_logged_shape, grid), .flags = LF_REQUIRED, .most = UINT32_MAX},
     {LF_FIELD(lf_logged_shape, block), .flags = LF_REQUIRED, .most = UINT32_MAX},
-    {LF_FIELD(lf_logged_shape, dynamic_smem), .most = UINT32_MAX},
+    {LF_FIELD(lf_logged_shape, dynamic_smem), .flags = LF_REQUIRED, .most = UINT32_MAX},
     {LF_FIELD(lf_logged_shape, work), .flags = LF_REQUIRED, .most = MOST},
     {"traits", LF_FIELD_TEXTS, .get = write_traits, .set = add_trait},
     {"traits_incomplete", LF_MEMBER(lf_logged_shape, traits.incomplete), .flags = LF_OPTIONAL, .most = 1},
@@ -53,7 +55,7 @@ static const lf_field shape_fields[] = {
 
 static const lf_field rejection_fields[] = {
     {"grid", LF_MEMBER(lf_logged_rejection, choice.grid), .most = UINT32_MAX},
-    {"block", LF_MEMBER(lf_logged_rejection, choice.block), .most = UINT32_MAX},
+    {"block", LF_MEMBER(lf_logged_rejection, choice.block), .flags = LF_REQUIRED, .most = UINT32_MAX},
     {"dynamic_smem", LF_MEMBER(lf_logged_rejection, choice.dynamic_smem)},
     {"predicted_us", LF_MEMBER(lf_logged_rejection, choice.predicted_us)},
     {"occupancy", LF_MEMBER(lf_logged_rejection, choice.occupancy)},
@@ -108,7 +110,7 @@ static const lf_field kernel_fields[] = {
 static const lf_field geometry_fields[] = {
     {FIGURE(lf_launch, grid)},
     {LF_FIELD(lf_launch, block), .flags = LF_REQUIRED, .most = UINT32_MAX},
-    {LF_FIELD(lf_launch, dynamic_smem), .most = MOST},
+    {LF_FIELD(lf_launch, dynamic_smem), .flags = LF_REQUIRED, .most = MOST},
     {FIGURE(lf_launch, cluster)},
     {TRUTH(lf_launch, cooperative)},
     {0},
@@ -127,13 +129,14 @@ static const lf_field launch_fields[] = {
     {LF_PART(lf_logged_launch, kernel, kernel_fields)},
     {FIGURE(lf_logged_launch, spill_instructions)},
     {LF_FIELD(lf_logged_launch, resources_from)},
-    {LF_FIELD(lf_logged_launch, calls), .most = MOST},
-    {LF_FIELD(lf_logged_launch, executed), .most = MOST},
-    {LF_FIELD(lf_logged_launch, skipped), .most = MOST},
-    {LF_FIELD(lf_logged_launch, predicted_ns), .most = MOST},
+    {LF_FIELD(lf_logged_launch, calls), .flags = LF_REQUIRED, .most = MOST},
+    {LF_FIELD(lf_logged_launch, executed), .flags = LF_REQUIRED, .most = MOST},
+    {LF_FIELD(lf_logged_launch, skipped), .flags = LF_REQUIRED, .most = MOST},
+    {LF_FIELD(lf_logged_launch, predicted_ns), .flags = LF_REQUIRED, .most = MOST},
     {TRUTH(lf_logged_launch, refused)},
     {TRUTH(lf_logged_launch, skip_reason)},
-    {"failures", LF_RECORD_LIST(lf_logged_launch, failures, failure_fields), LF_BLANK(blank_failure)},
+    {"failures", LF_RECORD_LIST(lf_logged_launch, failures, failure_fields), LF_BLANK(blank_failure),
+     .flags = LF_REQUIRED},
     {LF_FIELD(lf_logged_launch, same_results)},
     {"shapes", LF_RECORD_LIST(lf_logged_launch, shapes, shape_fields), LF_BLANK(blank_shape)},
     {"rejected", LF_RECORD_LIST(lf_logged_launch, rejections, rejection_fields), LF_BLANK(blank_rejection)},
@@ -161,21 +164,23 @@ const lf_field lf_logged_run_fields[] = {
     {LF_FIELD(lf_logged_run, diverged)},
     {"unsupported", LF_TEXT_LIST(lf_logged_run, unsupported)},
     {"out_of_reach", LF_TEXT_LIST(lf_logged_run, out_of_reach)},
-    {"failed_calls", LF_RECORD_LIST(lf_logged_run, failed_calls, lf_failed_call_fields), LF_BLANK(blank_call)},
+    {"failed_calls", LF_RECORD_LIST(lf_logged_run, failed_calls, lf_failed_call_fields), LF_BLANK(blank_call),
+     .flags = LF_REQUIRED},
     {"notes", LF_TEXT_LIST(lf_logged_run, notes)},
-    {"launches", LF_RECORD_LIST(lf_logged_run, launches, launch_fields), LF_BLANK(lf_blank_logged_launch)},
+    {"launches", LF_RECORD_LIST(lf_logged_run, launches, launch_fields), LF_BLANK(lf_blank_logged_launch),
+     .flags = LF_REQUIRED},
     {0},
 };
 
 static lf_status read_format(lf_field_reader *reader, void *record)
 {
     lf_launch_log *log = record;
-    log->format = lf_json_read_count(&reader->json);
-    if (log->format == LF_LAUNCH_LOG_FORMAT)
-        return LF_OK;
-    return lf_refuse_json(reader,
-                          "this release reads only launch logs of format %d, and this one is from a later release",
-                          LF_LAUNCH_LOG_FORMAT);
+    const bool sound = lf_parse_count(lf_read_scalar(reader), &log->format) && log->format > 0;
+    LF_TRY(lf_expect_json(reader, "launch_log", sound, "the version of the format, such as 1"));
+    if (log->format > LF_LAUNCH_LOG_FORMAT)
+        return lf_refuse_json(reader, "this launch log has format %" PRId64 ", from a later release; this one reads %d",
+                              log->format, LF_LAUNCH_LOG_FORMAT);
+    return LF_OK;
 }
 
 const lf_field lf_launch_log_fields[] = {
@@ -213,24 +218,76 @@ static lf_status read_object(lf_arena *arena, lf_source *source, const lf_field 
     return status == LF_OK && lf_arena_failed(arena) ? lf_fail_memory(error) : status;
 }
 
+static bool is_launchable(lf_dim3 grid, lf_dim3 block)
+{
+    return lf_volume(grid) != 0 && lf_volume(block) > 0 && lf_volume(block) <= INT32_MAX;
+}
+
+/* What no dry run writes, or NULL. */
+static const char *contradiction_in(lf_arena *arena, const lf_logged_launch *logged)
+{
+    const lf_launch *launch = &logged->launch;
+    lf_error why;
+    if (lf_adopt_kernel(&logged->kernel, &(lf_kernel){0}, &why) != LF_OK)
+        return lf_arena_string(arena, why.message);
+    if (logged->calls == 0 || logged->executed + logged->skipped > logged->calls)
+        return "\"calls\" must be at least 1, and no less than \"executed\" and \"skipped\" together";
+    if (logged->refused && logged->failures.count == 0)
+        return "it is refused, and has no \"failures\"";
+    for (size_t i = 0; i < logged->failures.count; i++)
+        if (!LF_ITEMS(lf_launch_failure, logged->failures)[i]->rule == logged->refused)
+            return "a failure must have a \"rule\" if the launch is refused, and only then";
+    if (!logged->refused && !is_launchable(launch->grid, launch->block))
+        return "it is not refused, yet no GPU takes its grid and block";
+    for (size_t i = 0; i < logged->shapes.count; i++) {
+        const lf_logged_shape *shape = logged->shapes.items[i];
+        if (!is_launchable(shape->grid, shape->block) || lf_volume(shape->work) == 0)
+            return lf_arena_printf(arena, "shape %zu has no work, or a grid and block that no GPU takes", i + 1);
+    }
+    return NULL;
+}
+
+static lf_status check_run(lf_arena *arena, const char *path, const lf_logged_run *run, size_t number, lf_error *error)
+{
+    if (!run->device || !run->arch)
+        return lf_fail_at(error, path, LF_UNKNOWN, "run %zu needs a \"device\" and an \"arch\"", number);
+    if (!run->ended && !lf_known(run->exit_status))
+        return lf_fail_at(error, path, LF_UNKNOWN, "run %zu needs an \"exit_status\", or else \"ended\"", number);
+    for (size_t i = 0; i < run->launches.count; i++) {
+        const char *contradiction = contradiction_in(arena, run->launches.items[i]);
+        if (contradiction)
+            return lf_fail_at(error, path, LF_UNKNOWN, "in launch %zu of run %zu, %s", i + 1, number, contradiction);
+    }
+    return LF_OK;
+}
+
 lf_status lf_read_launch_log(lf_arena *arena, lf_source *source, lf_launch_log *log, lf_error *error)
 {
+    const char *path = lf_source_name(source);
     *log = (lf_launch_log){0};
     LF_TRY(read_object(arena, source, lf_launch_log_fields, log, error));
-    for (size_t i = 0; i < log->runs.count; i++) {
-        const lf_logged_run *run = log->runs.items[i];
-        if (!run->device || !run->arch)
-            return lf_fail_at(error, lf_source_name(source), LF_UNKNOWN, "run %zu names no device and architecture",
-                              i + 1);
-        for (size_t k = 0; k < run->launches.count; k++) {
-            lf_error why;
-            if (lf_adopt_kernel(&LF_ITEMS(lf_logged_launch, run->launches)[k]->kernel, &(lf_kernel){0}, &why) != LF_OK)
-                return lf_fail_at(error, lf_source_name(source), LF_UNKNOWN, "in launch %zu of run %zu, %s", k + 1,
-                                  i + 1, why.message);
-        }
-    }
-    return log->runs.count > 0 ? LF_OK
-                               : lf_fail_at(error, lf_source_name(source), LF_UNKNOWN, "the launch log has no run");
+    for (size_t i = 0; i < log->runs.count; i++)
+        LF_TRY(check_run(arena, path, log->runs.items[i], i + 1, error));
+    return log->runs.count > 0 ? LF_OK : lf_fail_at(error, path, LF_UNKNOWN, "the launch log has no run");
+}
+
+lf_list lf_run_gaps(lf_arena *arena, const lf_logged_run *run)
+{
+    lf_list gaps = {0};
+    if (run->ended)
+        lf_list_printf(arena, &gaps, "the program was ended %s", run->ended);
+    else if (run->exit_status > 0)
+        lf_list_printf(arena, &gaps, "the program's exit status was %" PRId64 ", so it may have stopped short",
+                       run->exit_status);
+    if (run->diverged)
+        lf_list_printf(arena, &gaps, "the program's course may differ %s", run->diverged);
+    if (run->unsupported.count > 0)
+        lf_list_printf(arena, &gaps, "the program called %s, which the dry run lacked",
+                       lf_list_join(arena, &run->unsupported, ", ", " and "));
+    if (run->out_of_reach.count > 0)
+        lf_list_printf(arena, &gaps, "the launches of %s were out of reach",
+                       lf_list_join(arena, &run->out_of_reach, ", ", " and "));
+    return gaps;
 }
 
 lf_status lf_try_launch_log(lf_arena *arena, lf_buffers buffers, const char *path, lf_launch_log *log, lf_error *error)

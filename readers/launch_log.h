@@ -1,4 +1,4 @@
-/* The launch log: what `dry-run` saw of a program on each device. docs/dry-run.md has the format. */
+/* The launch log: what `dry-run` saw of a program on each device. docs/launch-log.md has the format. */
 #ifndef READERS_LAUNCH_LOG_H
 #define READERS_LAUNCH_LOG_H
 
@@ -84,11 +84,18 @@ extern const lf_logged_launch lf_blank_logged_launch;
 extern const lf_logged_run lf_blank_logged_run;
 extern const lf_field lf_launch_log_fields[], lf_logged_run_fields[], lf_failed_call_fields[];
 
+static inline lf_device_hint lf_hint_of_run(const lf_logged_run *run)
+{
+    return (lf_device_hint){sizeof(lf_device_hint), run->device, run->arch, run->sm_count, "from the log"};
+}
+
 bool lf_is_launch_log(const char *head);
 /* The log lives in `arena`. */
 lf_status lf_read_launch_log(lf_arena *arena, lf_source *source, lf_launch_log *log, lf_error *error);
 /* The same from a file or buffer. A folder, or a file of another kind, is no error, and leaves `log` without runs. */
 lf_status lf_try_launch_log(lf_arena *arena, lf_buffers buffers, const char *path, lf_launch_log *log, lf_error *error);
+/* Why the run may lack launches that the program would make on the GPU, as a list of clauses. */
+lf_list lf_run_gaps(lf_arena *arena, const lf_logged_run *run);
 /* Adds the lists of a run in JSON to those of `run`. */
 lf_status lf_read_logged_run(lf_arena *arena, const char *json, lf_logged_run *run, lf_error *error);
 

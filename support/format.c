@@ -39,3 +39,13 @@ const char *lf_format_duration(lf_arena *arena, double ns)
         ns /= 1000;
     return lf_arena_printf(arena, "%.*f %s", unit == 0 || ns >= 99.95 ? 0 : ns >= 9.995 ? 1 : 2, ns, units[unit]);
 }
+
+const char *lf_format_growth(lf_arena *arena, double before_ns, double after_ns)
+{
+    const double percent = before_ns > 0 ? 100 * (after_ns / before_ns - 1) : 0;
+    return lf_arena_printf(arena, "%s -> %s%s", lf_format_duration(arena, before_ns),
+                           lf_format_duration(arena, after_ns),
+                           percent >= 100         ? lf_arena_printf(arena, " (%.1f times)", after_ns / before_ns)
+                           : fabs(percent) >= 0.5 ? lf_arena_printf(arena, " (%+.0f%%)", percent)
+                                                  : "");
+}

@@ -179,6 +179,12 @@ bool lf_parse_size(const char *text, int64_t *value)
     return at_end(unit) && whole(real, value);
 }
 
+bool lf_parse_percent(const char *text, double *percent)
+{
+    const char *rest = lf_scan_real(text, percent);
+    return rest && (*rest ? strcmp(lf_skip_spaces(rest), "%") == 0 : *percent > 1);
+}
+
 bool lf_parse_switch(const char *text, int64_t *value)
 {
     double number = LF_UNKNOWN;

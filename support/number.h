@@ -10,6 +10,8 @@ bool lf_parse_real(const char *text, double *value);
 bool lf_parse_count(const char *text, int64_t *value);
 /* 49152, 48K, 48KiB, 48 KB, 1.5M. K is always 1024, as in every GPU manual. */
 bool lf_parse_size(const char *text, int64_t *value);
+/* 50% or 50, but not a bare 0.5, which could mean half or 0.5%. */
+bool lf_parse_percent(const char *text, double *percent);
 /* As lf_read_shape, without the cause. */
 bool lf_parse_shape(const char *text, lf_dim3 *shape);
 /* 1 for true, yes, 1 or 1.0, and 0 for their opposites, in any case. */

@@ -5,6 +5,7 @@
 #include "advisor/audit/checks.h"
 #include "advisor/audit/files.h"
 #include "advisor/audit/gpus.h"
+#include "advisor/audit/logged.h"
 #include "advisor/audit/recorded.h"
 #include "advisor/audit/selection.h"
 #include "readers/profiles/amd_registers.h"
@@ -117,6 +118,8 @@ static lf_status audit_file(auditor *a, lf_profile_file *file)
     lf_profile *profile = &file->profile;
     lf_file_replay replay = lf_start_replay(profile, &a->replay);
     lf_audit_input input = {.path = file->path};
+    if (profile->launch_log)
+        LF_TRY(lf_choose_runs(profile, a->options.device, a->error));
     if (profile->log)
         lf_replay_log(profile, &replay, a->catalog);
     LF_TRY(lf_settle_gpus(a->catalog, a->options.device, profile, &input, a->error));
@@ -144,7 +147,7 @@ static lf_status audit_file(auditor *a, lf_profile_file *file)
     input.unread_columns = LF_ITEMS(char, profile->unread_columns);
     input.unread_column_count = profile->unread_columns.count;
     input.unlisted_ns = profile->unlisted_ns;
-    lf_list_add(a->arena, &a->inputs, &input, sizeof input);
+    lf_list_add(a->arena, &a->inputs, &(lf_audited_file){input, profile->launch_log}, sizeof(lf_audited_file));
     a->launch_count = lf_saturating_add(a->launch_count, profile->launch_count);
     a->total_ns = lf_add_known(a->total_ns, input.total_ns);
     return LF_OK;

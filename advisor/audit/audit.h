@@ -13,10 +13,27 @@ lf_status lf_audit_inputs(const lf_catalog *catalog, lf_buffers buffers, const c
 lf_status lf_audit_log(const lf_catalog *catalog, const lf_launch_log *log, const lf_device *const *devices,
                        const lf_audit **audit, lf_error *error);
 
-/* NULL unless the kernel is from a launch log. Its launch is a member of its row. */
+/* Each input of an audit is the first member of one. */
+typedef struct lf_audited_file {
+    lf_audit_input input;
+    const lf_launch_log *log; /* if it is a saved one */
+} lf_audited_file;
+
+static inline const lf_launch_log *lf_log_of(const lf_audit_input *input)
+{
+    return ((const lf_audited_file *)input)->log;
+}
+
+/* A kernel's launch is a member of its group. */
+static inline const lf_profile_group *lf_group_of(const lf_audit_kernel *kernel)
+{
+    return (const lf_profile_group *)((const char *)kernel->launch - offsetof(lf_profile_group, sum.launch));
+}
+
+/* NULL unless the kernel is from a launch log. */
 static inline const lf_logged_launch *lf_logged_launch_of(const lf_audit_kernel *kernel)
 {
-    return ((const lf_profile_row *)((const char *)kernel->launch - offsetof(lf_profile_row, launch)))->logged;
+    return lf_group_of(kernel)->sum.logged;
 }
 
 #endif

@@ -40,6 +40,7 @@ static lf_status read_profile(lf_profile_files *all, lf_source *source, const ch
     lf_arena_start_ration(all->arena);
     const lf_status status = lf_profile_read(all->arena, source, &file->profile, all->error);
     *no_profile = file->profile.holds_no_launches;
+    all->recognised |= file->profile.recognised;
     LF_TRY(lf_spell_error(lf_arena_end_ration(all->arena, status, path, all->error), all->error));
     list_profiles(all, file);
     lf_list_push(all->arena, &all->paths, file->path);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "advisor/audit/audit.h"
 #include "advisor/audit/checks.h"
 #include "advisor/audit/selection.h"
 
@@ -15,6 +16,7 @@ typedef enum launch_fact {
     FACT_REGISTERS,
     FACT_TIME,
     FACT_ACHIEVED,
+    FACT_EXECUTED,
     FACT_COUNT
 } launch_fact;
 
@@ -31,6 +33,8 @@ static const char *const LACKS[FACT_COUNT] = {
     "there is no register count; give --kernels or --regs",
     "there is no time",
     "there is no achieved occupancy",
+    "the dry run did not execute every launch, so a fault may be unseen; give it a larger --budget, or "
+    "--ignore kernel_fault here",
 };
 
 /* Many profilers give no registers, times or counters, so those are needed only for a finding that is named. */
@@ -40,6 +44,7 @@ static const struct {
     unsigned needs, needs_if_named;
 } CHECKS[] = {
     {"failed_launch", LF_SEVERITY_ERROR, OCCUPANCY, 0},
+    {"kernel_fault", LF_SEVERITY_ERROR, NEEDS(EXECUTED), 0},
     {"wrong_device", LF_SEVERITY_WARNING, NEEDS(BLOCK) | NEEDS(DEVICE), 0},
     {"too_few_blocks", LF_SEVERITY_WARNING, WAVES, 0},
     {"tail_wave", LF_SEVERITY_WARNING, WAVES, NEEDS(REGISTERS)},
@@ -80,6 +85,7 @@ static bool any_finding_can_fail(const lf_audit_options *options, lf_severity se
 /* FACT_COUNT if it lacks none. */
 static launch_fact first_lack(const lf_audit_kernel *k, unsigned needs)
 {
+    const lf_logged_launch *logged = lf_logged_launch_of(k);
     const bool known[FACT_COUNT] = {
         [FACT_BLOCK] = lf_known(lf_volume(k->launch->block)),
         [FACT_DEVICE] = k->device != NULL,
@@ -89,6 +95,7 @@ static launch_fact first_lack(const lf_audit_kernel *k, unsigned needs)
         [FACT_REGISTERS] = lf_known(k->kernel->regs),
         [FACT_TIME] = lf_known(k->total_ns),
         [FACT_ACHIEVED] = k->achieved_occupancy >= 0,
+        [FACT_EXECUTED] = !logged || logged->refused || logged->executed == logged->calls,
     };
     launch_fact fact = 0;
     while (fact < FACT_COUNT && (known[fact] || !(needs >> fact & 1)))
@@ -111,7 +118,7 @@ static void add_launch_gaps(lf_arena *arena, const lf_audit *audit, unsigned nee
                            count[i] > 1 ? lf_arena_printf(arena, " and %zu more", count[i] - 1) : "", LACKS[i]);
 }
 
-static void add_input_gaps(lf_arena *arena, const lf_audit_input *input, lf_list *gaps)
+void lf_add_input_gaps(lf_arena *arena, const lf_audit_input *input, lf_list *gaps)
 {
     if (input->cut_off)
         lf_list_printf(arena, gaps, "%s is cut off", input->path);
@@ -145,7 +152,7 @@ lf_list lf_audit_gaps(lf_arena *arena, const lf_audit *audit, const lf_audit_opt
 {
     lf_list gaps = {0};
     for (size_t i = 0; i < audit->input_count; i++)
-        add_input_gaps(arena, audit->inputs[i], &gaps);
+        lf_add_input_gaps(arena, audit->inputs[i], &gaps);
     add_filter_gaps(arena, audit, options, &gaps);
     if (!any_finding_can_fail(options, severity))
         lf_list_push(arena, &gaps, "the filters keep no finding that can be as grave as --fail-on asks");

@@ -8,4 +8,7 @@
 /* A sentence for each gap that could hide a finding of this severity or graver. */
 lf_list lf_audit_gaps(lf_arena *arena, const lf_audit *audit, const lf_audit_options *options, lf_severity severity);
 
+/* Those of them that are launches missing from a file. */
+void lf_add_input_gaps(lf_arena *arena, const lf_audit_input *input, lf_list *gaps);
+
 #endif

@@ -1,6 +1,8 @@
 #include "advisor/audit/logged.h"
 
 #include "advisor/audit/checks.h"
+#include "model/device.h"
+#include "support/error.h"
 
 static void report_failure(lf_arena *arena, const lf_audited_launch *audited, const lf_logged_launch *logged,
                            const lf_launch_failure *failure, lf_list *findings)
@@ -54,4 +56,54 @@ void lf_check_logged_launch(lf_arena *arena, const lf_audited_launch *audited, c
         if (!lf_same_text(finding->id, "launch_bound"))
             lf_list_push(arena, findings, finding);
     }
+}
+
+bool lf_names_device(const lf_device *named, const char *name, const char *arch)
+{
+    return lf_same_text(named->name, name) || (!lf_known(named->sm_count) && lf_same_text(named->arch, arch));
+}
+
+static bool is_chosen(const lf_logged_run *run, const lf_device *device)
+{
+    return !device || lf_names_device(device, run->device, run->arch);
+}
+
+static void note_run(lf_profile *profile, const lf_logged_run *run)
+{
+    const lf_list gaps = lf_run_gaps(profile->arena, run);
+    for (size_t i = 0; i < gaps.count; i++)
+        lf_profile_leave_unread(profile, "on %s %s", run->device, (const char *)gaps.items[i]);
+    for (size_t i = 0; i < run->failed_calls.count; i++) {
+        const lf_failed_call *failed = run->failed_calls.items[i];
+        lf_profile_note(profile, "on %s, %s failed: %s", run->device, failed->call, failed->reason);
+    }
+    for (size_t i = 0; i < run->launches.count; i++)
+        if (LF_ITEMS(lf_logged_launch, run->launches)[i]->skip_reason)
+            lf_profile_note(profile, "on %s launches were skipped: %s", run->device,
+                            LF_ITEMS(lf_logged_launch, run->launches)[i]->skip_reason);
+}
+
+lf_status lf_choose_runs(lf_profile *profile, const lf_device *device, lf_error *error)
+{
+    const lf_list *runs = &profile->launch_log->runs;
+    lf_list others = {0};
+    for (size_t i = 0; i < runs->count; i++)
+        if (is_chosen(runs->items[i], device))
+            note_run(profile, runs->items[i]);
+        else
+            lf_list_push(profile->arena, &others, LF_ITEMS(lf_logged_run, *runs)[i]->device);
+    if (others.count == runs->count)
+        return lf_fail_at(error, profile->path, LF_UNKNOWN, "the launch log has no run on %s, only on %s", device->name,
+                          lf_list_join(profile->arena, &others, ", ", " and "));
+    size_t kept = 0;
+    profile->launch_count = 0;
+    for (size_t i = 0; i < profile->groups.count; i++) {
+        lf_profile_group *group = profile->groups.items[i];
+        if (!is_chosen(runs->items[group->sum.device_id], device))
+            continue;
+        profile->groups.items[kept++] = group;
+        profile->launch_count = lf_saturating_add(profile->launch_count, group->sum.calls);
+    }
+    profile->groups.count = kept;
+    return LF_OK;
 }

@@ -8,7 +8,7 @@
 #include "model/violations.h"
 #include "support/error.h"
 
-static lf_limit main_limiter(const lf_residency *residency, bool padded)
+lf_limit lf_main_limiter(const lf_residency *residency, bool padded)
 {
     static const lf_limit order[] = {LF_LIMIT_TENSOR_MEMORY, LF_LIMIT_REGISTERS, LF_LIMIT_SHARED_MEMORY,
                                      LF_LIMIT_BARRIERS, LF_LIMIT_BLOCKS};
@@ -64,7 +64,7 @@ lf_kernel_fit lf_fit_built_kernel(lf_arena *arena, const lf_built_kernel *kernel
     result.blocks_per_sm = runs ? residency.blocks_per_sm : 0;
     result.occupancy = runs ? residency.occupancy : 0;
     result.limiters = residency.limiters;
-    result.limiter = main_limiter(&residency, kernel->padded);
+    result.limiter = lf_main_limiter(&residency, kernel->padded);
     if (!runs) {
         lf_list violations = {0};
         lf_list_violations(arena, &fit, &resources, &launch, &violations);

@@ -13,10 +13,14 @@ typedef struct lf_kernel_fit {
     int64_t dynamic_smem; /* its own, else that asked for; unknown is judged as 0 */
     int64_t blocks_per_sm;
     double occupancy;
-    uint64_t limiters;             /* as in lf_residency */
-    lf_limit limiter;              /* the one to work on; LF_LIMIT_WARPS where no resource is in the way */
-    const lf_violation *violation; /* why it cannot launch, or NULL */
+    uint64_t limiters;                 /* as in lf_residency */
+    lf_limit limiter;                  /* the one to work on; LF_LIMIT_WARPS where no resource is in the way */
+    const lf_violation *violation;     /* why it cannot launch, or NULL */
+    const struct lf_site_totals *site; /* for a launch of a profile, all those of its site; or NULL */
 } lf_kernel_fit;
+
+/* For `limiter`. */
+lf_limit lf_main_limiter(const lf_residency *residency, bool padded);
 
 /* Its resources, and what the build fixes of its launch. */
 void lf_launch_of_build(const lf_built_kernel *built, lf_kernel *kernel, lf_launch *launch);

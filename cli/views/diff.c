@@ -4,6 +4,7 @@
 
 #include "cli/terminal.h"
 #include "commands/diff.h"
+#include "support/format.h"
 #include "support/short_name.h"
 
 enum {
@@ -26,7 +27,8 @@ static const char *const *short_names(cli *run, const lf_build_diff *diff)
 /* Every failure, warning and waiver, but only the first of the rest: a new library would add thousands. */
 static size_t listed_count(const lf_build_diff *diff)
 {
-    return (size_t)lf_min((int64_t)diff->changes.count, diff->failures + diff->warnings + diff->waived + MOST_INFOS);
+    return (size_t)lf_min((int64_t)diff->changes.count,
+                          diff->failures + diff->unjudged + diff->warnings + diff->waived + MOST_INFOS);
 }
 
 static const char *label_of(const lf_kernel_change *change)
@@ -38,18 +40,29 @@ static const char *verdict(cli *run, const lf_build_diff *diff)
 {
     lf_list parts = {0};
     lf_list_printf(run->arena, &parts, "%" PRId64 " regression%s", diff->failures, lf_plural(diff->failures));
+    if (diff->unjudged > 0)
+        lf_list_printf(run->arena, &parts, "%" PRId64 " unjudged", diff->unjudged);
     if (diff->warnings > 0)
         lf_list_printf(run->arena, &parts, "%" PRId64 " warning%s", diff->warnings, lf_plural(diff->warnings));
     if (diff->waived > 0)
         lf_list_printf(run->arena, &parts, "%" PRId64 " waived", diff->waived);
-    return cli_string(run, "%s: %s", diff->passed ? "Passed" : "Failed", lf_list_join(run->arena, &parts, ", ", ", "));
+    return cli_string(run, "%s: %s",
+                      diff->passed         ? "Passed"
+                      : diff->failures > 0 ? "Failed"
+                                           : "Not judged",
+                      lf_list_join(run->arena, &parts, ", ", ", "));
 }
 
-static const char *device_totals(cli *run, const lf_device_diff *totals)
+static const char *device_totals(cli *run, const lf_build_diff *diff, const lf_device_diff *totals)
 {
-    return cli_string(run, "%s: %" PRId64 " kernel%s compared, %" PRId64 " added, %" PRId64 " removed",
-                      cli_device_title(run, totals->device), totals->compared, lf_plural(totals->compared),
-                      totals->added, totals->removed);
+    const int64_t *ns = totals->total_ns;
+    return cli_string(
+        run, "%s: %" PRId64 " %s%s compared, %" PRId64 " added, %" PRId64 " removed%s",
+        cli_device_title(run, totals->device), totals->compared, diff->times ? "launch site" : "kernel",
+        lf_plural(totals->compared), totals->added, totals->removed,
+        lf_known(ns[0]) && lf_known(ns[1])
+            ? cli_string(run, "; %s %s", diff->times, lf_format_growth(run->arena, (double)ns[0], (double)ns[1]))
+            : "");
 }
 
 static void print_text(cli *run, const lf_build_diff *diff)
@@ -75,7 +88,7 @@ static void print_text(cli *run, const lf_build_diff *diff)
         cli_paragraph(run, CLI_DIM, "and %zu more, which --format json lists", diff->changes.count - listed);
     cli_gap(run);
     for (size_t i = 0; i < diff->devices.count; i++)
-        cli_paragraph(run, CLI_PLAIN, "%s", device_totals(run, diff->devices.items[i]));
+        cli_paragraph(run, CLI_PLAIN, "%s", device_totals(run, diff, diff->devices.items[i]));
     for (size_t i = 0; i < diff->notes.count; i++)
         cli_paragraph(run, CLI_DIM, "note: %s", LF_ITEMS(char, diff->notes)[i]);
     cli_paragraph(run, diff->passed ? CLI_GOOD : CLI_BAD, "%s", verdict(run, diff));
@@ -107,7 +120,7 @@ static void put_markdown(cli *run, const char *before, const char *text, const c
 static void print_markdown(cli *run, const lf_build_diff *diff)
 {
     const char *const *names = short_names(run, diff);
-    put_markdown(run, "### Kernel resources\n\n**", verdict(run, diff), "**\n\n");
+    put_markdown(run, diff->times ? "### Launches\n\n**" : "### Kernel resources\n\n**", verdict(run, diff), "**\n\n");
     if (diff->changes.count > 0)
         lf_text_add(&run->out, "| | Kernel | Device | Check | Change |\n|---|---|---|---|---|\n");
     size_t row = 0;
@@ -126,7 +139,7 @@ static void print_markdown(cli *run, const lf_build_diff *diff)
         lf_text_printf(&run->out, "\n%zu more are not shown.\n", diff->changes.count - row);
     lf_text_add(&run->out, diff->changes.count > 0 ? "\n" : "");
     for (size_t i = 0; i < diff->devices.count; i++)
-        put_markdown(run, "- ", device_totals(run, diff->devices.items[i]), "\n");
+        put_markdown(run, "- ", device_totals(run, diff, diff->devices.items[i]), "\n");
     for (size_t i = 0; i < diff->notes.count && i < MOST_NOTES; i++)
         put_markdown(run, "- Note: ", LF_ITEMS(char, diff->notes)[i], "\n");
 }

@@ -17,9 +17,8 @@ lf_status lf_devices_of_log(lf_job *job, const lf_launch_log *log, lf_device_lis
     for (size_t i = 0; i < log->runs.count; i++) {
         const lf_logged_run *run = log->runs.items[i];
         lf_device *device;
-        LF_TRY(lf_catalog_identify(
-            catalog, &(lf_device_hint){sizeof(lf_device_hint), run->device, run->arch, run->sm_count, "from the log"},
-            &device, job->error));
+        const lf_device_hint hint = lf_hint_of_run(run);
+        LF_TRY(lf_catalog_identify(catalog, &hint, &device, job->error));
         LF_TRY(lf_keep(job, device));
         lf_list_push(job->arena, &found, device);
     }

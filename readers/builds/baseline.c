@@ -304,6 +304,7 @@ bool lf_is_baseline(const char *head, size_t length)
 static const char *other_document(const char *head)
 {
     static const char *const kinds[] = {NULL,
+                                        "a launch log, which audit, advise, tune and diff read from a file",
                                         "the report of {command:audit}",
                                         "the report of {command:diff}",
                                         "a report on launches",
@@ -316,6 +317,7 @@ static const char *other_document(const char *head)
                                         "Triton's metadata, which is read with the binary beside it",
                                         "a notebook"};
     static const lf_json_key keys[] = {LF_JSON_KEY("baseline"),
+                                       LF_JSON_KEY("launch_log"),
                                        LF_JSON_KEY("launch_count"),
                                        LF_JSON_KEY("passed"),
                                        LF_JSON_KEY("results"),

@@ -39,6 +39,7 @@ typedef struct lf_profile {
     bool may_be_empty;                /* it is whole and sound without any kernel */
     bool early_amd_registers;         /* they are decoded as by rocprof up to ROCm 5.2 */
     const struct lf_library_log *log; /* every figure that a library printed while choosing its launches; or NULL */
+    const struct lf_launch_log *launch_log; /* if it is one, whose runs have their index as `device_id`; or NULL */
 
     int64_t launch_count;
     lf_list groups;              /* of lf_profile_group, in order of appearance */
@@ -49,6 +50,7 @@ typedef struct lf_profile {
     int64_t skipped_rows;
     const char *first_skip; /* its line and cause */
     bool cut_off;
+    bool recognised;        /* it is very likely in this format, even if it could not be read */
     bool holds_no_launches; /* why it was refused, as opposed to damage */
     lf_list notes;          /* for the user */
     lf_list unread;         /* those of the notes that tell of launches or figures that are missing here */

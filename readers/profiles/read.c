@@ -207,7 +207,7 @@ static lf_profile *link_profiles(const profile_search *s)
         lf_profile *profile = s->found.items[i];
         if (!has_result(profile))
             continue;
-        if (profile->runs > 1)
+        if (profile->runs > 1 && !profile->launch_log)
             lf_profile_note(
                 profile,
                 "the file holds %" PRId64
@@ -240,6 +240,7 @@ lf_status lf_profile_read(lf_arena *arena, lf_source *source, lf_profile *profil
     const lf_profile *first = link_profiles(&s);
     *profile = first ? *first : found->profile;
     profile->cut_off |= cut_off;
+    profile->recognised = first || found->likeness >= LF_LIKELY;
     LF_TRY(status);
     return first ? LF_OK : fail_without_launches(profile, found->likeness, error);
 }

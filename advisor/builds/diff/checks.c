@@ -18,6 +18,12 @@ static const lf_diff_check checks[LF_CHECK_COUNT] = {
     [LF_CHECK_BLOCKS] = {"blocks", LF_SEVERITY_ERROR, "An SM holds fewer blocks of a kernel"},
     [LF_CHECK_SPILLS] = {"spills", LF_SEVERITY_ERROR, "A kernel has begun to spill registers"},
     [LF_CHECK_BUDGET] = {"budget", LF_SEVERITY_ERROR, "A kernel does not keep a budget of the policy"},
+    [LF_CHECK_TIME] = {"time", LF_SEVERITY_ERROR, "A launch site takes longer"},
+    [LF_CHECK_CALLS] = {"calls", LF_SEVERITY_ERROR, "A launch site makes more launches, and that costs time"},
+    [LF_CHECK_FAULT] = {"fault", LF_SEVERITY_ERROR, "A launch has begun to fault"},
+    [LF_CHECK_FAILED_CALL] = {"failed_call", LF_SEVERITY_ERROR, "A call to the runtime has begun to fail"},
+    [LF_CHECK_EXIT_STATUS] = {"exit_status", LF_SEVERITY_ERROR, "The program has begun to fail"},
+    [LF_CHECK_SHAPE] = {"shape", LF_SEVERITY_WARNING, "A launch's grid or block changed, and not for the better"},
     [LF_CHECK_MORE_SPILLS] = {"more_spills", LF_SEVERITY_WARNING, "A kernel spills more, or a new one spills"},
     [LF_CHECK_STACK] = {"stack", LF_SEVERITY_WARNING,
                         "A kernel has begun to use a stack, or more of one that may be spills"},
@@ -30,6 +36,7 @@ static const lf_diff_check checks[LF_CHECK_COUNT] = {
     [LF_CHECK_UNJUDGED] = {"unjudged", LF_SEVERITY_WARNING,
                            "A figure is missing, or the launch worked in neither build"},
     [LF_CHECK_IMPROVED] = {"improved", LF_SEVERITY_INFO, "A kernel gained blocks, or no longer spills"},
+    [LF_CHECK_CHANGED] = {"changed", LF_SEVERITY_INFO, "A launch site changed, and is no worse"},
     [LF_CHECK_ADDED] = {"added", LF_SEVERITY_INFO, "A kernel is new"},
     [LF_CHECK_REMOVED] = {"removed", LF_SEVERITY_INFO, "A kernel is gone"},
 };
@@ -76,7 +83,6 @@ static void add_shapes(const judge *j, lf_list *parts, const char *what, lf_dim3
                        lf_format_shape(j->arena, after));
 }
 
-/* "; registers 56 -> 104", or nothing. */
 static const char *causes(const judge *j)
 {
     const lf_built_kernel *a = j->before->kernel, *b = j->after->kernel;
@@ -314,10 +320,33 @@ static void report_missing_figure(const judge *j)
                   lf_is_comparable(j->after->kernel) ? "old" : "new");
 }
 
+static judge judge_of(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes)
+{
+    const lf_terms *terms = lf_device_terms(subject->device, subject->kernel->kernel);
+    return (judge){arena, subject, changes, subject->before, subject->after, terms};
+}
+
+const char *lf_resource_words(lf_arena *arena, const lf_kernel_change *subject)
+{
+    const judge j = judge_of(arena, subject, NULL);
+    return causes(&j);
+}
+
+void lf_check_residency(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes)
+{
+    const judge j = judge_of(arena, subject, changes);
+    check_residency(&j);
+}
+
+void lf_check_spills(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes)
+{
+    const judge j = judge_of(arena, subject, changes);
+    check_spills(&j);
+}
+
 void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, const lf_kernel_fit *gone, lf_list *changes)
 {
-    const judge j = {arena,           subject,        changes,
-                     subject->before, subject->after, lf_device_terms(subject->device, subject->kernel->kernel)};
+    const judge j = judge_of(arena, subject, changes);
     const bool was_ptx = j.before && j.before->kernel->target->code == LF_CODE_PTX;
     const bool is_ptx = j.after->kernel->target->code == LF_CODE_PTX;
     if (is_ptx && j.before) {

@@ -27,6 +27,8 @@ typedef struct lf_kernel_change {
     const char *message;
     const char *waiver; /* its reason, or NULL */
     bool fails;
+    bool is_gap;       /* something in a profile could not be judged */
+    double time_ratio; /* of the new profile to the old, or 0 */
 } lf_kernel_change;
 
 typedef enum lf_check_id {
@@ -36,6 +38,12 @@ typedef enum lf_check_id {
     LF_CHECK_BLOCKS,
     LF_CHECK_SPILLS,
     LF_CHECK_BUDGET,
+    LF_CHECK_TIME,
+    LF_CHECK_CALLS,
+    LF_CHECK_FAULT,
+    LF_CHECK_FAILED_CALL,
+    LF_CHECK_EXIT_STATUS,
+    LF_CHECK_SHAPE,
     LF_CHECK_MORE_SPILLS,
     LF_CHECK_STACK,
     LF_CHECK_MAX_BLOCK,
@@ -43,6 +51,7 @@ typedef enum lf_check_id {
     LF_CHECK_REPLACED,
     LF_CHECK_UNJUDGED,
     LF_CHECK_IMPROVED,
+    LF_CHECK_CHANGED,
     LF_CHECK_ADDED,
     LF_CHECK_REMOVED,
     LF_CHECK_COUNT
@@ -53,6 +62,8 @@ bool lf_is_comparable(const lf_built_kernel *kernel);
 
 bool lf_launches_in_neither(const lf_kernel_change *subject);
 bool lf_needs_opt_in(const lf_violation *violation);
+/* "; registers 56 -> 104", or nothing. */
+const char *lf_resource_words(lf_arena *arena, const lf_kernel_change *subject);
 /* "16 bytes of spill stores", for a kernel that spills. */
 const char *lf_spill_words(lf_arena *arena, const lf_built_kernel *kernel);
 
@@ -61,6 +72,9 @@ const char *lf_spill_words(lf_arena *arena, const lf_built_kernel *kernel);
  * least occupancy that the new build has lost, or NULL.
  */
 void lf_run_checks(lf_arena *arena, const lf_kernel_change *subject, const lf_kernel_fit *gone, lf_list *changes);
+/* Two of those checks on their own, for a kernel that launches on both sides. */
+void lf_check_residency(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes);
+void lf_check_spills(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes);
 LF_PRINTF(5)
 void lf_add_change(lf_arena *arena, const lf_kernel_change *subject, lf_list *changes, lf_check_id check,
                    const char *format, ...);

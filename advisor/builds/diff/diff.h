@@ -6,16 +6,19 @@
 
 typedef struct lf_device_diff {
     const lf_device *device;
-    int64_t compared, added, removed; /* kernels */
+    int64_t compared, added, removed; /* kernels, or launch sites */
     int64_t failures;                 /* changes */
-    bool regressed; /* some change is an error, which is a verdict even if nothing could be compared */
+    bool regressed;      /* some change is an error, which is a verdict even if nothing could be compared */
+    int64_t total_ns[2]; /* of the old profile and the new */
 } lf_device_diff;
 
 typedef struct lf_build_diff {
     bool passed;
     int64_t failures, warnings, waived;
-    lf_list devices; /* of lf_device_diff */
-    lf_list changes; /* of lf_kernel_change: failures, then warnings, then the waived, then the rest */
+    int64_t unjudged;  /* changes that are gaps and not waived, which keep it from passing too */
+    const char *times; /* "predicted" or "measured"; NULL for builds */
+    lf_list devices;   /* of lf_device_diff */
+    lf_list changes;   /* of lf_kernel_change: failures, then gaps, then warnings, then the waived, then the rest */
     lf_list notes;
 } lf_build_diff;
 
@@ -29,6 +32,7 @@ typedef struct lf_diff_options {
     lf_list names;                /* as in lf_usage_options */
     const char *arch;             /* the only target that the old build was read for, or NULL */
     bool opt_in;                  /* the program opts in to more shared memory, unless the policy says otherwise */
+    double tolerance;             /* for profiles: the share by which a time may grow; negative if not given */
 } lf_diff_options;
 
 /*

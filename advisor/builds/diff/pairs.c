@@ -24,10 +24,9 @@ typedef struct candidate {
     bool duplicate; /* of a kernel of the other build, in name and resources */
 } candidate;
 
-/* nvcc makes the names of static kernels unique with a hash of the file's path, which differs between checkouts. */
-static const char *stable_name(lf_arena *arena, const lf_built_kernel *kernel)
+const char *lf_stable_name(lf_arena *arena, const char *name)
 {
-    const char *name = kernel->name ? kernel->name : "";
+    name = name ? name : "";
     int64_t length = 0;
     const char *rest = lf_after_prefix(name, "__nv_static_");
     rest = rest ? lf_scan_digits(rest, &length) : NULL;
@@ -59,7 +58,7 @@ static lf_list candidates_of(const pairing *p, const lf_inspection *build, lf_ma
     for (size_t i = 0; i < kernels.count; i++) {
         const lf_built_kernel *kernel = kernels.items[i];
         const candidate fresh = {.kernel = kernel,
-                                 .name = stable_name(p->scratch, kernel),
+                                 .name = lf_stable_name(p->scratch, kernel->name),
                                  .preference = lf_build_preference(kernel, p->device),
                                  .inferred = i >= build->kernel_count};
         const candidate *added = lf_list_add(p->scratch, &all, &fresh, sizeof fresh);
@@ -160,11 +159,11 @@ static lf_list strangers_of(pairing *p, size_t side)
     return strangers;
 }
 
-static const char *renaming_of(const pairing *p, const char *was, const char *is)
+const char *lf_renaming(lf_arena *arena, const char *was, const char *is)
 {
-    if (strcmp(lf_bare_name(p->scratch, was), lf_bare_name(p->scratch, is)) == 0)
+    if (strcmp(lf_bare_name(arena, was), lf_bare_name(arena, is)) == 0)
         return "its parameters have changed";
-    return lf_arena_printf(p->arena, "it was %s", lf_short_name(p->scratch, was, NAME_WIDTH));
+    return lf_arena_printf(arena, "it was %s", lf_short_name(arena, was, NAME_WIDTH));
 }
 
 static void pair_renamed(pairing *p)
@@ -182,7 +181,8 @@ static void pair_renamed(pairing *p)
         candidate *old = strangers[0].items[kinship->index[0]], *heir = strangers[1].items[kinship->index[1]];
         old->renamed = heir->renamed = true;
         const lf_kernel_pair pair = {old->kernel, heir->kernel, old->kernel, heir->kernel,
-                                     .renaming = renaming_of(p, old->name, heir->name)};
+                                     .renaming =
+                                         lf_arena_string(p->arena, lf_renaming(p->scratch, old->name, heir->name))};
         lf_list_add(p->arena, &p->pairs, &pair, sizeof pair);
     }
 }
@@ -192,7 +192,7 @@ static lf_map new_families(const pairing *p, const lf_inspection *after)
 {
     lf_map families = {0};
     for (size_t i = 0; i < after->kernel_count; i++) {
-        const char *name = stable_name(p->scratch, after->kernels[i]);
+        const char *name = lf_stable_name(p->scratch, after->kernels[i]->name);
         const candidate *each = lf_map_get(&p->known[1], name, strlen(name));
         if (!each || lf_map_get(&p->known[0], name, strlen(name)))
             continue;

@@ -1,5 +1,6 @@
 #include "advisor/builds/diff/policy.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "advisor/builds/kernel_fit.h"
@@ -121,15 +122,14 @@ static lf_status read_checks(const policy_loader *l, const lf_yaml *node, lf_lis
     return LF_OK;
 }
 
-/* A bare 0.5 could mean half or 0.5%. */
-static lf_status read_percent(const policy_loader *l, const lf_yaml *map, const char *key, double *fraction)
+static lf_status read_percent(const policy_loader *l, const lf_yaml *map, const char *key, double most,
+                              double *fraction)
 {
     const lf_yaml *node = lf_yaml_member(map, key);
     double percent = 0;
-    const char *rest = node ? lf_scan_real(node->text, &percent) : NULL;
-    *fraction = node ? percent / 100 : LF_UNKNOWN;
-    if (node && (!rest || percent > 100 || (*rest ? strcmp(lf_skip_spaces(rest), "%") != 0 : percent <= 1)))
+    if (node && (!lf_parse_percent(node->text, &percent) || percent > most))
         return FAIL(l, node, "%s is '%s', and must be a percentage such as 50%%", key, node->text);
+    *fraction = node ? percent / 100 : LF_UNKNOWN;
     return LF_OK;
 }
 
@@ -148,7 +148,7 @@ static lf_status read_budget(const policy_loader *l, const lf_yaml *map, lf_poli
     lf_budget *budget = &rule->budget;
     LF_TRY(read_number(l, map, "spills", lf_parse_switch, &budget->spills));
     LF_TRY(read_number(l, map, "min_blocks", lf_parse_count, &budget->min_blocks));
-    LF_TRY(read_percent(l, map, "min_occupancy", &budget->min_occupancy));
+    LF_TRY(read_percent(l, map, "min_occupancy", 100, &budget->min_occupancy));
     LF_TRY(read_number(l, map, "max_regs", lf_parse_count, &budget->max_regs));
     LF_TRY(read_number(l, map, "max_smem", lf_parse_size, &budget->max_smem));
     LF_TRY(read_number(l, map, "max_stack", lf_parse_size, &budget->max_stack));
@@ -165,6 +165,7 @@ static lf_status read_waiver(const policy_loader *l, const lf_yaml *map, lf_poli
 {
     LF_TRY(read_checks(l, lf_yaml_member(map, "checks"), &rule->checks));
     LF_TRY(read_number(l, map, "min_blocks", lf_parse_count, &rule->min_blocks));
+    LF_TRY(read_percent(l, map, "max_slowdown", INFINITY, &rule->max_slowdown));
     return read_text(l, map, "reason", &rule->reason);
 }
 
@@ -178,7 +179,10 @@ static const struct {
                          {"kernel", "devices", "spills", "min_blocks", "min_occupancy", "max_regs", "max_smem",
                           "max_stack"},
                          read_budget},
-    [LF_ENTRY_WAIVER] = {"waivers", "waiver", {"kernel", "devices", "checks", "min_blocks", "reason"}, read_waiver},
+    [LF_ENTRY_WAIVER] = {"waivers",
+                         "waiver",
+                         {"kernel", "devices", "checks", "min_blocks", "max_slowdown", "reason"},
+                         read_waiver},
 };
 
 const char *lf_entry_name(lf_entry_kind kind)
@@ -213,7 +217,7 @@ static lf_status read_rules(const policy_loader *l, const lf_yaml *root, lf_entr
 
 static lf_status read_policy(const policy_loader *l, lf_source *source, lf_diff_policy *policy)
 {
-    static const char *const keys[] = {"format", "block", "kernels", "budgets", "waivers", NULL};
+    static const char *const keys[] = {"format", "block", "tolerance", "kernels", "budgets", "waivers", NULL};
     const lf_yaml *root = NULL;
     int64_t format;
     LF_TRY(lf_yaml_read(l->arena, source, &root, l->error));
@@ -224,6 +228,7 @@ static lf_status read_policy(const policy_loader *l, lf_source *source, lf_diff_
         return FAIL(l, version, "this is format '%s', and this release reads %d", version->text, LF_POLICY_FORMAT);
     LF_TRY(check_keys(l, root, keys));
     LF_TRY(read_block(l, root, &policy->block));
+    LF_TRY(read_percent(l, root, "tolerance", INFINITY, &policy->tolerance));
     for (lf_entry_kind kind = LF_ENTRY_LAUNCH; kind <= LF_ENTRY_WAIVER; kind++)
         LF_TRY(read_rules(l, root, kind, &policy->rules));
     return LF_OK;
@@ -256,5 +261,7 @@ bool lf_rule_waives(const lf_policy_rule *rule, const lf_kernel_change *change)
         named |= rule->checks.items[i] == change->check;
     const bool within =
         !lf_known(rule->min_blocks) || (change->after && change->after->blocks_per_sm >= rule->min_blocks);
-    return rule->kind == LF_ENTRY_WAIVER && named && within;
+    const bool fast_enough =
+        rule->max_slowdown < 0 || (change->time_ratio > 0 && change->time_ratio <= 1 + rule->max_slowdown);
+    return rule->kind == LF_ENTRY_WAIVER && named && within && fast_enough;
 }

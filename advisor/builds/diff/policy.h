@@ -35,14 +35,16 @@ typedef struct lf_policy_rule {
 
     lf_budget budget;
 
-    const char *reason; /* NULL unless it is a waiver */
-    lf_list checks;     /* of lf_diff_check; empty for all but that of budgets */
-    int64_t min_blocks; /* the waiver holds while an SM keeps this many */
+    const char *reason;  /* NULL unless it is a waiver */
+    lf_list checks;      /* of lf_diff_check; empty for all but that of budgets */
+    int64_t min_blocks;  /* the waiver holds while an SM keeps this many */
+    double max_slowdown; /* likewise, while a time grows by this share at most; negative for any */
 } lf_policy_rule;
 
 typedef struct lf_diff_policy {
     const char *path;
     lf_dim3 block;
+    double tolerance; /* as in lf_diff_options */
     lf_list rules;
 } lf_diff_policy;
 

@@ -123,13 +123,17 @@ static lf_status choose_devices(lf_diff_scope *s, const lf_catalog *catalog, lf_
     return LF_OK;
 }
 
-lf_status lf_open_scope(lf_diff_scope *scope, const lf_catalog *catalog, lf_error *error)
+lf_status lf_want_kernels(lf_diff_scope *scope, lf_error *error)
 {
     const lf_list *names = &scope->options->names;
     scope->names = lf_want_names(scope->arena, LF_ITEMS(char, *names), names->count);
     scope->names_met = lf_arena_alloc(scope->arena, names->count + 1, sizeof *scope->names_met);
-    if (!scope->names_met)
-        return lf_fail_memory(error);
+    return scope->names_met ? LF_OK : lf_fail_memory(error);
+}
+
+lf_status lf_open_scope(lf_diff_scope *scope, const lf_catalog *catalog, lf_error *error)
+{
+    LF_TRY(lf_want_kernels(scope, error));
     LF_TRY(check_whole(scope, scope->before, error));
     LF_TRY(check_whole(scope, scope->after, error));
     LF_TRY(choose_devices(scope, catalog, error));
@@ -140,7 +144,7 @@ lf_status lf_open_scope(lf_diff_scope *scope, const lf_catalog *catalog, lf_erro
     return LF_OK;
 }
 
-static bool meets_names(lf_diff_scope *s, const lf_kernel_pair *pair)
+bool lf_meets_names(lf_diff_scope *s, const lf_kernel_pair *pair)
 {
     bool met = s->names.count == 0;
     for (size_t i = 0; i < s->names.count; i++) {
@@ -167,7 +171,7 @@ static lf_status check_not_hidden(const lf_diff_scope *s, const lf_inspection *b
 lf_status lf_pair_in_scope(lf_diff_scope *scope, const lf_kernel_pair *pair, const lf_device *device, bool *asked,
                            lf_error *error)
 {
-    *asked = (pair->before || is_asked_target(scope, pair->after->target)) && meets_names(scope, pair);
+    *asked = (pair->before || is_asked_target(scope, pair->after->target)) && lf_meets_names(scope, pair);
     if (!*asked)
         return LF_OK;
     if (!pair->before)
@@ -194,14 +198,8 @@ static const char *suggestion(const lf_diff_scope *s, const char *typed)
     return useful ? lf_arena_printf(s->arena, "; did you mean '%s'?", spelling.best) : "";
 }
 
-lf_status lf_check_all_judged(const lf_diff_scope *scope, const lf_build_diff *diff, lf_error *error)
+lf_status lf_check_names_met(const lf_diff_scope *scope, lf_error *error)
 {
-    static const char why[] = "no chosen kernel has known resources in both builds, and launches in either";
-    if (diff->devices.count == 0)
-        return fail_empty(scope, "",
-                          scope->options->arch ? "no machine code is for that target"
-                                               : "only machine code has known resources",
-                          error);
     for (size_t i = 0; i < scope->names.count; i++) {
         const char *name = LF_ITEMS(lf_wanted_name, scope->names)[i]->text;
         if (!scope->names_met[i])
@@ -210,6 +208,18 @@ lf_status lf_check_all_judged(const lf_diff_scope *scope, const lf_build_diff *d
                 "nothing to compare for --kernel '%.300s', which matches no kernel that these devices load%s", name,
                 suggestion(scope, name));
     }
+    return LF_OK;
+}
+
+lf_status lf_check_all_judged(const lf_diff_scope *scope, const lf_build_diff *diff, lf_error *error)
+{
+    static const char why[] = "no chosen kernel has known resources in both builds, and launches in either";
+    if (diff->devices.count == 0)
+        return fail_empty(scope, "",
+                          scope->options->arch ? "no machine code is for that target"
+                                               : "only machine code has known resources",
+                          error);
+    LF_TRY(lf_check_names_met(scope, error));
     lf_list empty = {0};
     for (size_t i = 0; i < diff->devices.count; i++) {
         const lf_device_diff *tally = diff->devices.items[i];

@@ -17,6 +17,12 @@ typedef struct lf_diff_scope {
     bool *names_met;
 } lf_diff_scope;
 
+/* For --kernel alone: the first fills in `names`, the second notes those that it meets, and the third fails for
+ * another. */
+lf_status lf_want_kernels(lf_diff_scope *scope, lf_error *error);
+bool lf_meets_names(lf_diff_scope *s, const lf_kernel_pair *pair);
+lf_status lf_check_names_met(const lf_diff_scope *scope, lf_error *error);
+
 /* Fills in the members after `notes`. Fails if a build is damaged, or is filtered so that it cannot be judged. */
 lf_status lf_open_scope(lf_diff_scope *scope, const lf_catalog *catalog, lf_error *error);
 

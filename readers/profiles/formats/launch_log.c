@@ -29,21 +29,19 @@ lf_status lf_profile_add_run(lf_profile *profile, const lf_logged_run *run, int6
 
 static lf_status read_log(lf_source *source, lf_profile *profile, lf_error *error)
 {
-    lf_launch_log log;
-    LF_TRY(lf_read_launch_log(profile->arena, source, &log, error));
+    lf_launch_log *log = lf_arena_alloc(profile->arena, 1, sizeof *log);
+    if (!log)
+        return lf_fail_memory(error);
+    LF_TRY(lf_read_launch_log(profile->arena, source, log, error));
+    profile->launch_log = log;
+    profile->may_be_empty = true;
     lf_profile_note(profile, "its times are predicted, and none was measured");
-    for (size_t i = 0; i < log.runs.count; i++) {
-        const lf_logged_run *run = log.runs.items[i];
-        const lf_device_hint hint = {sizeof hint, run->device, run->arch, run->sm_count, "from the log"};
+    for (size_t i = 0; i < log->runs.count; i++) {
+        const lf_logged_run *run = log->runs.items[i];
+        const lf_device_hint hint = lf_hint_of_run(run);
         lf_profile_add_device(profile, (int64_t)i, &hint);
         LF_TRY(lf_profile_add_run(profile, run, (int64_t)i, error));
-        profile->cut_off |= run->ended != NULL;
-        if (run->ended)
-            lf_profile_note(profile, "on %s the program was ended %s", run->device, run->ended);
-        for (size_t k = 0; k < run->failed_calls.count; k++) {
-            const lf_failed_call *failed = run->failed_calls.items[k];
-            lf_profile_note(profile, "on %s, %s failed: %s", run->device, failed->call, failed->reason);
-        }
+        lf_profile_end_run(profile);
     }
     return LF_OK;
 }
