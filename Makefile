@@ -82,7 +82,7 @@ test: $(BUILD)/unit-tests $(TEST_NEEDS)
 	LAUNCHFIT_BUILD=$(BUILD) $(BUILD)/unit-tests $(SUITE)
 
 TESTS ?= tests/cli
-check: $(BUILD)/launchfit $(TEST_NEEDS)
+check: all $(TEST_NEEDS)
 	LAUNCHFIT_BUILD=$(BUILD) python3 -m pytest -q $(TESTS)
 
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all

@@ -72,7 +72,9 @@ def main() -> None:
         for case in CASES:
             theirs = time_oclgrind(folder, case, case.items) - time_oclgrind(folder, case, case.block)
             ours, parallel = time_ours(sys.argv[1], ptx, case, 1)[0], time_ours(sys.argv[1], ptx, case, cores)[1]
-            print(f"{case.kernel:<16}{theirs:>8.2f} s{1e3 * ours:>7.1f} ms{theirs / ours:>8.0f}{1e3 * parallel:>11.1f} ms")
+            print(
+                f"{case.kernel:<16}{theirs:>8.2f} s{1e3 * ours:>7.1f} ms{theirs / ours:>8.0f}{1e3 * parallel:>11.1f} ms"
+            )
 
 
 if __name__ == "__main__":

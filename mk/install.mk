@@ -14,6 +14,7 @@ ABI := 1
 SONAME := liblaunchfit.so.$(ABI)
 SHARED := $(SONAME).$(VERSION)
 STAGE := $(BUILD)/install
+INSTALLED_RUNTIME := $(if $(filter dry_run,$(COMMANDS)),$(RUNTIME_FILES))
 PRIVATE_LIBS := $(filter -l%,$(LIBS)) -pthread
 
 .PHONY: libraries install uninstall dist deb check-api record-api
@@ -49,9 +50,10 @@ define install_template
 @chmod 644 "$(DESTDIR)$(2)/$(1)"
 endef
 
-install: $(BUILD)/launchfit libraries $(STAGE)/launchfit.1 $(STAGE)/launchfit.bash
+install: all libraries $(STAGE)/launchfit.1 $(STAGE)/launchfit.bash
 	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(BUILD)/launchfit
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(STAGE)/$(SHARED) $(STAGE)/liblaunchfit.a
+	$(if $(INSTALLED_RUNTIME),install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/launchfit" $(INSTALLED_RUNTIME))
 	ln -sf $(SHARED) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/liblaunchfit.so"
 	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" include/launchfit.h
@@ -69,14 +71,15 @@ uninstall:
 	$(RM) "$(DESTDIR)$(BINDIR)/launchfit" "$(DESTDIR)$(INCLUDEDIR)/launchfit.h" \
 	    $(foreach file,$(SHARED) $(SONAME) liblaunchfit.so liblaunchfit.a pkgconfig/launchfit.pc,"$(DESTDIR)$(LIBDIR)/$(file)") \
 	    "$(DESTDIR)$(DATADIR)/man/man1/launchfit.1" "$(DESTDIR)$(DATADIR)/bash-completion/completions/launchfit"
-	$(RM) -r "$(DESTDIR)$(INCLUDEDIR)/launchfit" "$(DESTDIR)$(LIBDIR)/cmake/launchfit" "$(DESTDIR)$(DATADIR)/doc/launchfit"
+	$(RM) -r "$(DESTDIR)$(INCLUDEDIR)/launchfit" "$(DESTDIR)$(LIBDIR)/cmake/launchfit" "$(DESTDIR)$(DATADIR)/doc/launchfit" \
+	    "$(DESTDIR)$(PREFIX)/lib/launchfit"
 
 dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=launchfit-$(VERSION)/ -o $(BUILD)/launchfit-$(VERSION).tar.gz HEAD
 
-deb: $(BUILD)/launchfit libraries
+deb: all libraries
 	+@MAKE="$(MAKE)" sh packaging/make-deb $(BUILD) $(VERSION) $(ABI)
 
-check-api record-api: $(BUILD)/launchfit libraries
+check-api record-api: $(BUILD)/launchfit all libraries
 	@python3 scripts/interface.py $(if $(filter record-api,$@),--record) $< $(STAGE)/$(SHARED) $(STAGE)/liblaunchfit.a

@@ -63,7 +63,7 @@ const char *lf_find_program(lf_arena *arena, const char *name)
 /* Beside the program in its build folder, or where `make install` puts them relative to the program or the library. */
 static const char *find_libraries(lf_arena *arena)
 {
-    static const char *const places[] = {"dryrun", "launchfit", "../lib/launchfit"};
+    static const char *const places[] = {"dryrun", "launchfit", "../launchfit", "../lib/launchfit"};
     const char *named = getenv("LAUNCHFIT_RUNTIME_FOLDER");
     Dl_info info = {0};
     dladdr(places, &info);

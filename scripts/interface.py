@@ -34,6 +34,7 @@ audit examples/gpu-trace.csv examples/nd4j.log
 audit examples/gpu-trace.csv --on t4
 inspect tests/stored/baseline-1.json -d h100,mi300x --block 1024
 diff tests/stored/baseline-1.json tests/stored/baseline-1.json --dyn-smem 50K
+dry-run -d t4 --format json -- python3 -c "import ctypes; ctypes.CDLL('libcudart.so.13').cudaSetDevice(1)"
 devices list h100
 devices show tests/stored/devices/derived-1.yaml
 devices diff h100 h200
@@ -98,7 +99,7 @@ def exports(library: Path) -> set[str]:
 
 
 def flags(program: Path) -> Iterator[str]:
-    for command in re.findall(r"^  (\w+)  ", output(program, "--help"), re.M):
+    for command in re.findall(r"^  (\w[\w-]*)  ", output(program, "--help"), re.M):
         help_text = output(program, command, "--help")
         for letter, name, choices in re.findall(r"^  (?:(-\w), )?(--[\w-]+)(?: ([a-z0-9_-]+\|\S+))?", help_text, re.M):
             yield from (f"flag {command} {flag}" for flag in (letter, name) if flag)
@@ -116,7 +117,7 @@ def key_paths(value: object, path: str = "") -> Iterator[str]:
 
 
 def json_keys(program: Path) -> Iterator[str]:
-    for command, *arguments in map(str.split, JSON_RUNS.strip().splitlines()):
+    for command, *arguments in map(shlex.split, JSON_RUNS.strip().splitlines()):
         form = [] if "--format" in arguments else ["--format", "json"]
         yield from (
             f"json {command} {path}" for path in key_paths(json.loads(output(program, command, *arguments, *form)))

@@ -17,6 +17,8 @@ use_installation() (
     [[ $(launchfit --version) == "launchfit $(pkg-config --modversion launchfit)" ]]
     launchfit audit nd4j.log | grep '14 of 14 launches match'
 
+    launchfit dry-run -d h100 -- "$work/mirror" 2>&1 | grep '2 launches, all executed'
+
     read -ra shared <<<"$(pkg-config --cflags --libs launchfit)"
     read -ra static <<<"$(pkg-config --cflags --libs --static launchfit | sed 's/-llaunchfit/-l:liblaunchfit.a/')"
     cc -std=c99 -pedantic -Wall -Werror check_launch.c -o with-shared "${shared[@]}"
@@ -39,6 +41,8 @@ use_installation() (
 )
 
 build check-api dist deb
+need_toolkit
+nvcc -cudart shared -arch=sm_90 examples/mirror.cu -o "$work/mirror"
 
 echo "-- the tarball, staged with DESTDIR"
 tar -xf build/launchfit-*.tar.gz -C "$work"
@@ -70,6 +74,5 @@ else
 fi
 
 echo "-- the CUDA example, which is only built, since running it needs a GPU"
-need_toolkit
 read -ra flags <<<"$(PKG_CONFIG_PATH=$work/from-tarball/lib/pkgconfig pkg-config --cflags --libs launchfit)"
 nvcc -Werror all-warnings examples/saxpy.cu -o "$work/saxpy" "${flags[@]}"

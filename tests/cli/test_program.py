@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from harness import PROGRAM, ROOT, run, run_json
 
-COMMANDS = sorted(path.stem for path in (ROOT / "commands").glob("*.c"))
+COMMANDS = sorted(path.stem.replace("_", "-") for path in (ROOT / "commands").glob("*.c"))
 OCCUPANCY = ["occupancy", "-d", "h100,mi300x", "--regs", "96", "--block", "256", "--grid", "1000", "--sweep", "regs"]
 RECORD = ROOT / "tests/stored/simulated-record-1.json.gz"
 KERNEL_TRACE = (

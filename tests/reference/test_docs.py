@@ -36,6 +36,7 @@ def project(tmp_path_factory):
     make("nvcc", *targets, "-shared", "-Xcompiler=-fPIC", "scale.cu", "-o", "libfoo.so")
     make("nvcc", "-arch=sm_90", "-c", KERNELS / "resources.cu", "-DLIVE=16", "-o", "old.o")
     make("nvcc", "-arch=sm_90", "-c", KERNELS / "resources.cu", "-o", "new.o")
+    make("nvcc", "-cudart=shared", "-arch=sm_75", "-g", "-lineinfo", "examples/mirror.cu", "-o", "mirror")
     hip = ["-xhip", "-nogpuinc", "-nogpulib", "--offload-arch=gfx90a", "--cuda-device-only"]
     make("clang-22", *hip, KERNELS / "resources.hip", "-o", "kernels.co")
     shutil.copy(folder / "new.o", folder / "kernels.o")

@@ -1,0 +1,186 @@
+// What a program may do to a dry run. The first argument picks a scene, and each prints what the runtime told it.
+#include <cooperative_groups.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+static const int N = 1000;
+static char **arguments;
+
+__global__ void fill(int *x, int n, int value)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        x[i] = value + i;
+}
+
+__global__ void unguarded(int *x)
+{
+    x[blockIdx.x * blockDim.x + threadIdx.x] = 1; // overruns
+}
+
+__global__ void __launch_bounds__(128) bounded(int *x) { x[threadIdx.x] = 1; }
+
+__global__ void staged(int *x)
+{
+    extern __shared__ int tile[];
+    tile[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+    x[threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+}
+
+__global__ void rotate(int *x)
+{
+    const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
+    const int next = x[(grid.thread_rank() + 100) % N];
+    grid.sync();
+    if (grid.thread_rank() < N)
+        x[grid.thread_rank()] = next;
+}
+
+// The interpreter has no tensor cores, so this is skipped.
+__global__ void on_tensor_cores(int *x)
+{
+    int a = x[0], b = x[1];
+    asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%0}, {%1}, {%0, %1};" : "+r"(a), "+r"(b));
+    x[threadIdx.x] = a + b;
+}
+
+static void say(cudaError_t error) { printf("%s\n", cudaGetErrorName(error)); }
+
+static int *filled()
+{
+    int *x;
+    cudaMalloc(&x, N * sizeof(int));
+    fill<<<4, 256>>>(x, N, 0); // launches
+    return x;
+}
+
+static int fetch(const int *x)
+{
+    int value = -1;
+    cudaMemcpy(&value, x, sizeof value, cudaMemcpyDeviceToHost);
+    return value;
+}
+
+static void save(int value)
+{
+    FILE *file = fopen(arguments[2], "w");
+    fprintf(file, "%d\n", value);
+    fclose(file);
+}
+
+static void cooperate(int blocks)
+{
+    int *x = filled();
+    void *parameters[] = {&x};
+    say(cudaLaunchCooperativeKernel((void *)rotate, blocks, 256, parameters));
+    printf("%d\n", fetch(x + 950));
+}
+
+static void in_clusters(unsigned size)
+{
+    int *x = filled();
+    cudaLaunchAttribute attribute = {cudaLaunchAttributeClusterDimension};
+    attribute.val.clusterDim = {size, 1, 1};
+    const cudaLaunchConfig_t config = {16, 64, 0, nullptr, &attribute, 1};
+    say(cudaLaunchKernelEx(&config, fill, x, N, 5));
+    printf("%d\n", fetch(x + 10));
+}
+
+static const std::map<std::string, void (*)()> scenes = {
+    {"plain", [] { printf("%d\n", fetch(filled() + 7)); }},
+    {"large_block", [] { fill<<<1, 2048>>>(filled(), N, 0), say(cudaGetLastError()), say(cudaGetLastError()); }},
+    {"empty_grid", [] { fill<<<0, 256>>>(filled(), N, 0), say(cudaGetLastError()); }},
+    {"over_bounds", [] { bounded<<<1, 256>>>(filled()), say(cudaGetLastError()); }},
+    {"no_opt_in", [] { staged<<<1, 64, 80 << 10>>>(filled()), say(cudaGetLastError()); }},
+    {"opt_in",
+     [] {
+         say(cudaFuncSetAttribute(staged, cudaFuncAttributeMaxDynamicSharedMemorySize, 80 << 10));
+         staged<<<1, 64, 80 << 10>>>(filled());
+     }},
+    {"cooperative", [] { cooperate(4); }},
+    {"cooperative_too_large", [] { cooperate(100000); }},
+    {"clusters", [] { in_clusters(4); }},
+    {"clusters_too_large", [] { in_clusters(16); }},
+    {"overrun", [] { unguarded<<<4, 256>>>(filled()); }},
+    {"shared_overrun", [] { staged<<<1, 64, 64>>>(filled()); }},
+    {"host_pointer",
+     [] {
+         std::vector<int> x(N);
+         fill<<<4, 256>>>(x.data(), N, 0);
+         say(cudaDeviceSynchronize());
+     }},
+    {"full", [] { say(cudaMalloc(new void *, 20ull << 30)); }},
+    {"long_copy", [] { say(cudaMemcpy(filled(), std::vector<int>(N + 1).data(), 4 * (N + 1), cudaMemcpyDefault)); }},
+    {"lacking", [] { say(cudaIpcGetMemHandle(new cudaIpcMemHandle_t, filled())); }},
+    {"skip_and_copy",
+     [] {
+         int *x = filled(), *other = filled();
+         on_tensor_cores<<<1, 32>>>(x);
+         printf("%d\n", fetch(other + 7));
+         save(fetch(x));
+         exit(3);
+     }},
+    {"skip_and_pass_on",
+     [] {
+         int *x = filled(), *other = filled();
+         on_tensor_cores<<<1, 32>>>(x);
+         cudaMemcpyAsync(other, x, sizeof(int), cudaMemcpyDeviceToDevice);
+         save(fetch(other));
+     }},
+    {"skip_on_managed",
+     [] {
+         int *x;
+         cudaMallocManaged(&x, N * sizeof(int));
+         on_tensor_cores<<<1, 32>>>(x);
+         save(x[0]);
+     }},
+    {"skip_on_pinned",
+     [] {
+         int *x = filled(), *pinned;
+         cudaMallocHost(&pinned, sizeof(int));
+         on_tensor_cores<<<1, 32>>>(x);
+         cudaMemcpyAsync(pinned, x, sizeof(int), cudaMemcpyDeviceToHost);
+         cudaStreamSynchronize(nullptr);
+         save(*pinned);
+     }},
+    {"crash", [] { filled(), raise(SIGSEGV); }},
+    {"interrupt", [] { filled(), kill(getppid(), SIGINT), pause(); }},
+    {"threads",
+     [] {
+         std::vector<std::thread> threads;
+         for (int i = 0; i < 8; i++)
+             threads.emplace_back([] { printf("%d\n", fetch(filled() + 7)); });
+         for (std::thread &thread : threads)
+             thread.join();
+     }},
+    {"children",
+     [] {
+         for (int i = 0; i < 3; i++)
+             if (fork() == 0)
+                 execl(arguments[0], arguments[0], "plain", nullptr);
+         while (wait(nullptr) > 0) {
+         }
+     }},
+    {"input",
+     [] {
+         int n = 0;
+         if (scanf("%d", &n) == 1)
+             fill<<<n, 32>>>(filled(), N, 0);
+     }},
+};
+
+int main(int count, char **words)
+{
+    arguments = words;
+    setlinebuf(stdout);
+    scenes.at(count > 1 ? words[1] : "plain")();
+}
