@@ -182,6 +182,19 @@ static void find_stubs(const lf_binary_scan *scan, size_t first)
     lf_arena_free(side.arena);
 }
 
+static void read_wanted(const lf_binary_scan *scan)
+{
+    lf_build *build = scan->build;
+    lf_list wanted = {0};
+    const size_t first = build->kernels.count;
+    const uint64_t unpacked = choose_images(build->arena, scan->images, NULL, &wanted);
+    if (lf_expands_too_far(scan->end, unpacked))
+        lf_build_problem(build, scan->path, "its code expands more than 500 times, to %" PRIu64 " bytes", unpacked);
+    else
+        lf_read_images(build, scan->descriptor, &wanted);
+    find_stubs(scan, first);
+}
+
 static void read_file(lf_build *build, int descriptor, uint64_t size, const char *path)
 {
     lf_list images = {0};
@@ -194,14 +207,7 @@ static void read_file(lf_build *build, int descriptor, uint64_t size, const char
         lf_scan_containers(&scan, false);
     else
         lf_scan_elf_file(&scan);
-    lf_list wanted = {0};
-    const size_t first = build->kernels.count;
-    const uint64_t unpacked = choose_images(build->arena, &images, NULL, &wanted);
-    if (lf_expands_too_far(size, unpacked))
-        lf_build_problem(build, path, "its code expands more than 500 times, to %" PRIu64 " bytes", unpacked);
-    else
-        lf_read_images(build, descriptor, &wanted);
-    find_stubs(&scan, first);
+    read_wanted(&scan);
 }
 
 void lf_read_container(lf_build *build, int descriptor, uint64_t offset, const char *path)
@@ -213,7 +219,7 @@ void lf_read_container(lf_build *build, int descriptor, uint64_t offset, const c
     (void)elf_version(EV_CURRENT);
     if (kind)
         kind->scan(&scan, offset);
-    lf_read_images(build, descriptor, &images);
+    read_wanted(&scan);
 }
 
 lf_status lf_read_binary(lf_build *build, lf_source *source, const char *path, lf_error *error)

@@ -45,6 +45,16 @@ __global__ void rotate(int *x)
         x[grid.thread_rank()] = next;
 }
 
+// Well over 64 registers, so that 1024 threads do not fit.
+__global__ void hungry(int *x)
+{
+    int kept[100];
+    for (int i = 0; i < 100; i++)
+        kept[i] = ((volatile int *)x)[i];
+    for (int i = 0; i < 100; i++)
+        ((volatile int *)x)[i + threadIdx.x] = kept[99 - i];
+}
+
 // The interpreter has no tensor cores, so this is skipped.
 __global__ void on_tensor_cores(int *x)
 {
@@ -100,6 +110,7 @@ static const std::map<std::string, void (*)()> scenes = {
     {"large_block", [] { fill<<<1, 2048>>>(filled(), N, 0), say(cudaGetLastError()), say(cudaGetLastError()); }},
     {"empty_grid", [] { fill<<<0, 256>>>(filled(), N, 0), say(cudaGetLastError()); }},
     {"over_bounds", [] { bounded<<<1, 256>>>(filled()), say(cudaGetLastError()); }},
+    {"registers", [] { hungry<<<1, 1024>>>(filled()), say(cudaGetLastError()); }},
     {"no_opt_in", [] { staged<<<1, 64, 80 << 10>>>(filled()), say(cudaGetLastError()); }},
     {"opt_in",
      [] {

@@ -78,13 +78,14 @@ def test_each_device_gets_a_run_and_a_launch_its_line(play):
         ("large_block", ["cudaErrorInvalidValue", "cudaSuccess"], "1024"),
         ("empty_grid", ["cudaErrorInvalidValue"], "grid"),
         ("over_bounds", ["cudaErrorInvalidValue"], "128"),
+        ("registers", ["cudaErrorLaunchOutOfResources"], "registers"),
         ("no_opt_in", ["cudaErrorInvalidValue"], "cudaFuncAttributeMaxDynamicSharedMemorySize"),
         ("cooperative_too_large", ["cudaErrorCooperativeLaunchTooLarge", "950"], "cooperative"),
         ("clusters_too_large", ["cudaErrorInvalidClusterSize", "10"], "cluster"),
     ],
 )
 def test_a_refused_launch(play, scene, printed, words):
-    report, said = play(scene, status=1)
+    report, said = play(scene, device="h100" if "cluster" in scene else "t4", status=1)
     assert said == printed and report["launch_count"] == 2 and report["inputs"][0]["executed"] == 1
     assert {finding["id"] for finding in errors_of(report)} == {"failed_launch"}
     assert any(words in f"{finding['message']} {finding['remedy']}" for finding in errors_of(report))
