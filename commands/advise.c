@@ -134,6 +134,7 @@ const lf_command lf_advise_command = {
                 "advise -d a100 --work 4096x4096 --regs 32 --preset transpose\n"
                 "advise -d h100,mi300x --work 1e9 --preset reduction --grid-stride --dyn-smem-per-thread 4 --pow2\n"
                 "advise -d rtx4090 --work 8192x8192 --loads '1x4@1:8192 1x4@8192:1' --stores 1x4@1:8192",
+    .reads_launch_logs = true,
     .size = sizeof(lf_advise_report),
     .settings = settings,
     .run = run,

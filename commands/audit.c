@@ -315,6 +315,7 @@ const lf_command lf_audit_command = {
                 "audit examples/gpu-trace.csv --on t4 --severity warning\n"
                 "audit examples/gpu-trace.csv --kernel 'stencil*float' --all\n"
                 "audit examples/nd4j.log --fail-on error --format json",
+    .reads_launch_logs = true,
     .size = sizeof(lf_audit_report),
     .settings = settings,
     .run = run,

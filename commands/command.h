@@ -39,6 +39,7 @@ typedef struct lf_command {
     const char *examples; /* a line each, without the program's name */
     const char *formats;  /* separated by '|', the program's default first */
 
+    bool reads_launch_logs;   /* so that the errors of other commands can say what one is */
     size_t size;              /* of its struct */
     const lf_field *settings; /* parts of that, each with a title */
     /* Optional: a group of settings that only the library's tables know. They are LF_UNSTORED. */

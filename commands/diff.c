@@ -109,7 +109,7 @@ static lf_status diff_profiles(lf_job *job, lf_diff_report *report, const lf_aud
     for (size_t i = 0; i < LF_COUNT(for_builds); i++)
         if (lf_is_given(job, for_builds[i]))
             return lf_refuse(job, "--%s is for builds, and these files have their own launches", for_builds[i]);
-    return lf_diff_audits(job->arena, job->request.catalog, audits, &report->options, &report->diff, job->error);
+    return lf_diff_audits(job->arena, audits, &report->options, &report->diff, job->error);
 }
 
 /* A pipe can be read only once, so the other file tells the kind of both. A log with both kinds counts as a build's. */
@@ -298,6 +298,7 @@ const lf_command lf_diff_command = {
     .examples = "diff old/libfoo.so new/libfoo.so -d a100,h100 --block 256\n"
                 "diff baseline.json build.log -d mi300x --policy launches.yaml --format markdown\n"
                 "diff old-launches.json new-launches.json --tolerance 10%",
+    .reads_launch_logs = true,
     .size = sizeof(lf_diff_report),
     .settings = settings,
     .run = run,

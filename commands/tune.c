@@ -237,6 +237,7 @@ const lf_command lf_tune_command = {
     .formats = "text|json|csv",
     .examples = "tune -d a100 --work 4096x4096 --preset stencil -- ./bench {block_x} {block_y}\n"
                 "tune -d mi300x --work 1e9 --grid-stride --budget 20 -o tuned.csv -- ./sum -b {block_x} -g {grid}",
+    .reads_launch_logs = true,
     .size = sizeof(lf_tune_report),
     .settings = settings,
     .run = run,

@@ -11,6 +11,10 @@
 
 #define MOST 0x1p60
 
+enum {
+    MOST_RUNS = 1024
+};
+
 const lf_logged_launch lf_blank_logged_launch = {
     .kernel = LF_KERNEL_INIT, .launch = LF_LAUNCH_INIT, .spill_instructions = LF_UNKNOWN, .number = LF_UNKNOWN};
 const lf_logged_run lf_blank_logged_run = {.sm_count = LF_UNKNOWN, .exit_status = LF_UNKNOWN};
@@ -266,6 +270,8 @@ lf_status lf_read_launch_log(lf_arena *arena, lf_source *source, lf_launch_log *
     const char *path = lf_source_name(source);
     *log = (lf_launch_log){0};
     LF_TRY(read_object(arena, source, lf_launch_log_fields, log, error));
+    if (log->runs.count > MOST_RUNS)
+        return lf_fail_at(error, path, LF_UNKNOWN, "the launch log has more than %d runs", MOST_RUNS);
     for (size_t i = 0; i < log->runs.count; i++)
         LF_TRY(check_run(arena, path, log->runs.items[i], i + 1, error));
     return log->runs.count > 0 ? LF_OK : lf_fail_at(error, path, LF_UNKNOWN, "the launch log has no run");

@@ -92,6 +92,15 @@ def few_events(path: Path, size: int) -> Iterator[bytes]:
     yield json.dumps(small, separators=(",", ":")).encode()
 
 
+def each_launch(path: Path, size: int) -> Iterator[bytes]:
+    """A launch log for each launch of each run, with two of its shapes."""
+    log = json.loads(content(path))
+    for run in log["runs"]:
+        for launch in run["launches"]:
+            small = {**launch, "shapes": launch["shapes"][:2], "rejected": launch["rejected"][:2]}
+            yield json.dumps({**log, "runs": [{**run, "launches": [small]}]}, separators=(",", ":")).encode()[:size]
+
+
 def few_rows(path: Path, size: int) -> Iterator[bytes]:
     """The first rows of the tables that could matter, in small pages."""
     wanted = re.compile(r"(?i)kernel|string|device|gpu|agent|runtime|driver|meta|context")
@@ -152,6 +161,7 @@ STARTS = {
     ),
     "record": Start(6144, "", "probes/*.c advisor/validation/*.c"),
     "launch_table": Start(1024, "examples/*.csv ../shared/sweeps/*.csv", "readers/launch_table*.c model/trait_n*.c"),
+    "launch_log": Start(8192, "tests/stored/launch-log-*.json", "readers/launch_log.c model/trait_n*.c", each_launch),
     "nd4j": Start(1024, f"examples/nd4j.log {CORPUS}/pasted/nd4j*", "readers/profiles/formats/nd4j.c", varied_lines),
     "json_trace": Start(
         4096,

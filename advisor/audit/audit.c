@@ -8,6 +8,7 @@
 #include "advisor/audit/logged.h"
 #include "advisor/audit/recorded.h"
 #include "advisor/audit/selection.h"
+#include "model/device.h"
 #include "readers/profiles/amd_registers.h"
 #include "readers/profiles/logged_run.h"
 #include "support/error.h"
@@ -113,16 +114,14 @@ static void list_findings(auditor *a, int64_t total_ns, lf_list *findings)
     }
 }
 
-static lf_status audit_file(auditor *a, lf_profile_file *file)
+static lf_status audit_file(auditor *a, lf_profile_file *file, const lf_device *given)
 {
     lf_profile *profile = &file->profile;
     lf_file_replay replay = lf_start_replay(profile, &a->replay);
     lf_audit_input input = {.path = file->path};
-    if (profile->launch_log)
-        LF_TRY(lf_choose_runs(profile, a->options.device, a->error));
     if (profile->log)
         lf_replay_log(profile, &replay, a->catalog);
-    LF_TRY(lf_settle_gpus(a->catalog, a->options.device, profile, &input, a->error));
+    LF_TRY(lf_settle_gpus(a->catalog, given, profile, &input, a->error));
     if (profile->log)
         profile->log->review(profile->log, &replay, input.device);
     lf_list runs = {0};
@@ -147,9 +146,34 @@ static lf_status audit_file(auditor *a, lf_profile_file *file)
     input.unread_columns = LF_ITEMS(char, profile->unread_columns);
     input.unread_column_count = profile->unread_columns.count;
     input.unlisted_ns = profile->unlisted_ns;
-    lf_list_add(a->arena, &a->inputs, &(lf_audited_file){input, profile->launch_log}, sizeof(lf_audited_file));
+    lf_list_add(a->arena, &a->inputs, &(lf_audited_file){input, profile->logged_run}, sizeof(lf_audited_file));
     a->launch_count = lf_saturating_add(a->launch_count, profile->launch_count);
     a->total_ns = lf_add_known(a->total_ns, input.total_ns);
+    return LF_OK;
+}
+
+static lf_status audit_run(auditor *a, const char *path, const lf_logged_run *run, const lf_device *given, bool saved)
+{
+    lf_profile_file *file = lf_arena_copy(a->arena, &(lf_profile_file){.path = path}, sizeof *file);
+    if (!file)
+        return lf_fail_memory(a->error);
+    LF_TRY(lf_profile_of_run(a->arena, path, run, &file->profile, a->error));
+    if (saved)
+        lf_describe_run(&file->profile);
+    return audit_file(a, file, given);
+}
+
+/* The given device chooses among the runs, and an architecture says less than they do. */
+static lf_status audit_saved_runs(auditor *a, const lf_profile_file *file)
+{
+    const lf_device *given = a->options.device;
+    lf_list runs = {0};
+    LF_TRY(lf_choose_runs(&file->profile, given, &runs, a->error));
+    for (size_t i = 0; i < runs.count; i++) {
+        const lf_logged_run *run = runs.items[i];
+        lf_arena_extend_ration(a->arena, run->launches.count * BYTES_PER_GROUP);
+        LF_TRY(audit_run(a, file->path, run, given && lf_known(given->sm_count) ? given : NULL, true));
+    }
     return LF_OK;
 }
 
@@ -198,7 +222,9 @@ static lf_status audit_files(auditor *a, const char *const *paths, size_t path_c
         lf_profile_file *file = read.files.items[i];
         lf_arena_start_ration(a->arena);
         lf_arena_extend_ration(a->arena, file->profile.groups.count * BYTES_PER_GROUP);
-        LF_TRY(lf_arena_end_ration(a->arena, audit_file(a, file), file->path, a->error));
+        const lf_status status =
+            file->profile.launch_log ? audit_saved_runs(a, file) : audit_file(a, file, a->options.device);
+        LF_TRY(lf_arena_end_ration(a->arena, status, file->path, a->error));
     }
     conclude(a, &read, result);
     return LF_OK;
@@ -226,19 +252,8 @@ lf_status lf_audit_inputs(const lf_catalog *catalog, lf_buffers buffers, const c
 
 static lf_status audit_runs(auditor *a, const lf_launch_log *log, const lf_device *const *devices, lf_audit *result)
 {
-    for (size_t i = 0; i < log->runs.count; i++) {
-        lf_profile_file *file = lf_arena_alloc(a->arena, 1, sizeof *file);
-        if (!file)
-            return lf_fail_memory(a->error);
-        file->path = log->command.items[0];
-        file->profile = (lf_profile){
-            .arena = a->arena, .path = file->path, .vendor = LF_UNKNOWN, .mean_launch_call_ns = LF_UNKNOWN};
-        a->options.device = devices[i];
-        const lf_status status = lf_profile_add_run(&file->profile, log->runs.items[i], LF_UNKNOWN, a->error);
-        lf_timeline_finish(&file->profile.timeline);
-        LF_TRY(status);
-        LF_TRY(audit_file(a, file));
-    }
+    for (size_t i = 0; i < log->runs.count; i++)
+        LF_TRY(audit_run(a, log->command.items[0], log->runs.items[i], devices[i], false));
     conclude(a, &(lf_profile_files){0}, result);
     return LF_OK;
 }

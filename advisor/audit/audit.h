@@ -16,12 +16,12 @@ lf_status lf_audit_log(const lf_catalog *catalog, const lf_launch_log *log, cons
 /* Each input of an audit is the first member of one. */
 typedef struct lf_audited_file {
     lf_audit_input input;
-    const lf_launch_log *log; /* if it is a saved one */
+    const lf_logged_run *run; /* NULL unless it is from a launch log */
 } lf_audited_file;
 
-static inline const lf_launch_log *lf_log_of(const lf_audit_input *input)
+static inline const lf_logged_run *lf_run_of(const lf_audit_input *input)
 {
-    return ((const lf_audited_file *)input)->log;
+    return ((const lf_audited_file *)input)->run;
 }
 
 /* A kernel's launch is a member of its group. */

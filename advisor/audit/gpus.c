@@ -165,6 +165,8 @@ lf_status lf_settle_gpus(const lf_catalog *catalog, const lf_device *given, lf_p
         }
         *id = *index;
     }
+    if (profile->logged_run && profile->groups.count == 0)
+        LF_TRY(settle(&s, hint_for(profile, LF_UNKNOWN), &(int64_t){0}));
     if (s.undescribed)
         note_missing_device(&s);
     input->devices = LF_ITEMS(lf_device, s.devices);

@@ -63,47 +63,40 @@ bool lf_names_device(const lf_device *named, const char *name, const char *arch)
     return lf_same_text(named->name, name) || (!lf_known(named->sm_count) && lf_same_text(named->arch, arch));
 }
 
-static bool is_chosen(const lf_logged_run *run, const lf_device *device)
+lf_status lf_choose_runs(const lf_profile *log, const lf_device *device, lf_list *runs, lf_error *error)
 {
-    return !device || lf_names_device(device, run->device, run->arch);
+    lf_list others = {0};
+    for (size_t i = 0; i < log->launch_log->runs.count; i++) {
+        const lf_logged_run *run = log->launch_log->runs.items[i];
+        if (!device || lf_names_device(device, run->device, run->arch))
+            lf_list_push(log->arena, runs, run);
+        else
+            lf_list_push(log->arena, &others, run->device);
+    }
+    if (device && runs->count == 0)
+        return lf_fail_at(error, log->path, LF_UNKNOWN, "the launch log has no run on %s, only on %s", device->name,
+                          lf_list_join(log->arena, &others, ", ", " and "));
+    return LF_OK;
 }
 
-static void note_run(lf_profile *profile, const lf_logged_run *run)
+void lf_describe_run(lf_profile *profile)
 {
+    const lf_logged_run *run = profile->logged_run;
+    const lf_device_hint hint = lf_hint_of_run(run);
     const lf_list gaps = lf_run_gaps(profile->arena, run);
+    lf_profile_add_device(profile, LF_UNKNOWN, &hint);
     for (size_t i = 0; i < gaps.count; i++)
         lf_profile_leave_unread(profile, "on %s %s", run->device, (const char *)gaps.items[i]);
     for (size_t i = 0; i < run->failed_calls.count; i++) {
         const lf_failed_call *failed = run->failed_calls.items[i];
-        lf_profile_note(profile, "on %s, %s failed: %s", run->device, failed->call, failed->reason);
+        lf_profile_note(profile, "%s failed: %s", failed->call, failed->reason);
     }
-    for (size_t i = 0; i < run->launches.count; i++)
-        if (LF_ITEMS(lf_logged_launch, run->launches)[i]->skip_reason)
-            lf_profile_note(profile, "on %s launches were skipped: %s", run->device,
-                            LF_ITEMS(lf_logged_launch, run->launches)[i]->skip_reason);
-}
-
-lf_status lf_choose_runs(lf_profile *profile, const lf_device *device, lf_error *error)
-{
-    const lf_list *runs = &profile->launch_log->runs;
-    lf_list others = {0};
-    for (size_t i = 0; i < runs->count; i++)
-        if (is_chosen(runs->items[i], device))
-            note_run(profile, runs->items[i]);
-        else
-            lf_list_push(profile->arena, &others, LF_ITEMS(lf_logged_run, *runs)[i]->device);
-    if (others.count == runs->count)
-        return lf_fail_at(error, profile->path, LF_UNKNOWN, "the launch log has no run on %s, only on %s", device->name,
-                          lf_list_join(profile->arena, &others, ", ", " and "));
-    size_t kept = 0;
-    profile->launch_count = 0;
-    for (size_t i = 0; i < profile->groups.count; i++) {
-        lf_profile_group *group = profile->groups.items[i];
-        if (!is_chosen(runs->items[group->sum.device_id], device))
-            continue;
-        profile->groups.items[kept++] = group;
-        profile->launch_count = lf_saturating_add(profile->launch_count, group->sum.calls);
+    lf_profile_note(profile, "its times are predicted, and none was measured");
+    for (size_t i = 0; i < run->launches.count; i++) {
+        const char *reason = LF_ITEMS(lf_logged_launch, run->launches)[i]->skip_reason;
+        if (reason)
+            lf_profile_note(profile, "launches were skipped: %s", reason);
     }
-    profile->groups.count = kept;
-    return LF_OK;
+    for (size_t i = 0; i < run->notes.count; i++)
+        lf_profile_note(profile, "%s", (const char *)run->notes.items[i]);
 }

@@ -13,7 +13,9 @@ void lf_check_logged_launch(lf_arena *arena, const lf_audited_launch *audited, c
 /* Whether a device that the user names means the one with this name and architecture. */
 bool lf_names_device(const lf_device *named, const char *name, const char *arch);
 
-/* For a profile that is a launch log. Keeps the runs on `device`, or all if that is NULL, and notes how they went. */
-lf_status lf_choose_runs(lf_profile *profile, const lf_device *device, lf_error *error);
+/* Of lf_logged_run: those on `device`, or all if that is NULL. Fails if there is none. */
+lf_status lf_choose_runs(const lf_profile *log, const lf_device *device, lf_list *runs, lf_error *error);
+/* Gives the profile of a saved run its device, and notes on how the run went. */
+void lf_describe_run(lf_profile *profile);
 
 #endif

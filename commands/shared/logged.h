@@ -13,4 +13,7 @@ lf_status lf_devices_of_log(lf_job *job, const lf_launch_log *log, lf_device_lis
 lf_status lf_choose_logged_launch(lf_job *job, const lf_launch_log *log, const lf_device *device,
                                   const lf_launch *present, const lf_logged_launch **chosen, bool *own_device);
 
+/* After an LF_ERROR_INPUT, which it returns: says so if that is about a launch log where none is read. */
+lf_status lf_explain_stray_log(lf_job *job);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "advisor/advice/marks.h"
 #include "commands/command.h"
+#include "commands/shared/logged.h"
 #include "support/growable.h"
 
 #define COMMAND(name) extern const lf_command lf_##name##_command;
@@ -155,7 +156,10 @@ static lf_status run_job(lf_job *job, const char *command, const lf_request *giv
         lf_list_push(job->arena, &job->operands, lf_arena_string(job->arena, request->operands[i]));
     if (lf_is_given(job, "sm-count") && !lf_is_given(job, "device"))
         return lf_refuse(job, "--sm-count changes the devices of -d, and there are none");
-    return lf_arena_failed(job->arena) ? lf_fail_memory(job->error) : job->command->run(job, job->state);
+    if (lf_arena_failed(job->arena))
+        return lf_fail_memory(job->error);
+    const lf_status status = job->command->run(job, job->state);
+    return status == LF_ERROR_INPUT ? lf_explain_stray_log(job) : status;
 }
 
 lf_status lf_query(const char *command, const lf_request *request, const lf_report **report, lf_error *error)

@@ -39,7 +39,10 @@ typedef struct lf_profile {
     bool may_be_empty;                /* it is whole and sound without any kernel */
     bool early_amd_registers;         /* they are decoded as by rocprof up to ROCm 5.2 */
     const struct lf_library_log *log; /* every figure that a library printed while choosing its launches; or NULL */
-    const struct lf_launch_log *launch_log; /* if it is one, whose runs have their index as `device_id`; or NULL */
+
+    /* A launch log has no rows itself: each of its runs becomes a profile, by lf_profile_of_run. NULL for others. */
+    const struct lf_launch_log *launch_log;
+    const struct lf_logged_run *logged_run;
 
     int64_t launch_count;
     lf_list groups;              /* of lf_profile_group, in order of appearance */

@@ -207,7 +207,7 @@ static lf_profile *link_profiles(const profile_search *s)
         lf_profile *profile = s->found.items[i];
         if (!has_result(profile))
             continue;
-        if (profile->runs > 1 && !profile->launch_log)
+        if (profile->runs > 1)
             lf_profile_note(
                 profile,
                 "the file holds %" PRId64

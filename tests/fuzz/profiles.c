@@ -4,6 +4,7 @@
 #include "advisor/advice/prediction.h"
 #include "advisor/audit/libraries.h"
 #include "launchfit/audit.h"
+#include "launchfit/query.h"
 #include "readers/profiles/profile.h"
 #include "tests/fuzz/targets.h"
 

@@ -12,6 +12,7 @@ static const fuzz_target TARGETS[] = {
     {"dump", fuzz_dump, {NULL}},
     {"record", fuzz_record, {NULL}},
     {"launch_table", fuzz_launch_table, {"launch_table"}},
+    {"launch_log", fuzz_launch_log, {"launch_log"}},
     {"nd4j", fuzz_nd4j, {"nd4j"}},
     {"json_trace", fuzz_profile, {"pytorch", "rocprof_json"}},
     {"database", fuzz_profile, {"sqlite"}},

@@ -50,6 +50,7 @@ bool fuzz_dump(const fuzz_input *input);
 bool fuzz_record(const fuzz_input *input);
 bool fuzz_launch_table(const fuzz_input *input);
 bool fuzz_profile(const fuzz_input *input);
+bool fuzz_launch_log(const fuzz_input *input);
 bool fuzz_nd4j(const fuzz_input *input);
 bool fuzz_build(const fuzz_input *input);
 bool fuzz_cxx(const fuzz_input *input);

@@ -243,21 +243,20 @@ static lf_status check_alike(const lf_audit *const audits[2], lf_error *error)
     for (size_t side = 0; side < 2; side++) {
         for (size_t i = 0; i < audits[side]->input_count; i++) {
             const lf_audit_input *other = audits[side]->inputs[i];
-            if (!lf_log_of(first) != !lf_log_of(other))
+            if (!lf_run_of(first) != !lf_run_of(other))
                 return lf_fail(
                     error, LF_ERROR_INPUT,
                     "%s is a launch log, whose predicted times cannot be held against the measured ones of %s",
-                    (lf_log_of(first) ? first : other)->path, (lf_log_of(first) ? other : first)->path);
+                    (lf_run_of(first) ? first : other)->path, (lf_run_of(first) ? other : first)->path);
         }
     }
     return LF_OK;
 }
 
-static lf_status compare(audit_comparison *c, const lf_catalog *catalog, const lf_audit *const audits[2],
-                         lf_build_diff *diff, lf_error *error)
+static lf_status compare(audit_comparison *c, const lf_audit *const audits[2], lf_build_diff *diff, lf_error *error)
 {
     const lf_diff_options *options = &c->ledger.options;
-    const bool predicted = lf_log_of(audits[0]->inputs[0]) != NULL;
+    const bool predicted = lf_run_of(audits[0]->inputs[0]) != NULL;
     const double stated = options->tolerance >= 0 ? options->tolerance : options->policy->tolerance;
     c->by = (lf_yardstick){.paths = {audits[0]->inputs[0]->path, audits[1]->inputs[0]->path},
                            .predicted = predicted,
@@ -268,7 +267,7 @@ static lf_status compare(audit_comparison *c, const lf_catalog *catalog, const l
     lf_list runs;
     LF_TRY(check_alike(audits, error));
     LF_TRY(lf_want_kernels(&c->scope, error));
-    LF_TRY(lf_pair_runs(c->arena, catalog, audits, options, &runs, error));
+    LF_TRY(lf_pair_runs(c->arena, audits, options, &runs, error));
     for (size_t i = 0; i < runs.count; i++)
         LF_TRY(compare_on(c, runs.items[i], error));
     *diff = lf_close_ledger(&c->ledger);
@@ -288,12 +287,12 @@ static lf_status compare(audit_comparison *c, const lf_catalog *catalog, const l
     return LF_OK;
 }
 
-lf_status lf_diff_audits(lf_arena *arena, const lf_catalog *catalog, const lf_audit *const audits[2],
-                         const lf_diff_options *options, lf_build_diff *diff, lf_error *error)
+lf_status lf_diff_audits(lf_arena *arena, const lf_audit *const audits[2], const lf_diff_options *options,
+                         lf_build_diff *diff, lf_error *error)
 {
     audit_comparison c = {.arena = arena};
     c.scope = (lf_diff_scope){.arena = arena, .options = &c.ledger.options, .notes = &c.ledger.notes};
     const lf_status status =
-        lf_open_ledger(arena, options, &c.ledger) ? compare(&c, catalog, audits, diff, error) : LF_ERROR_MEMORY;
+        lf_open_ledger(arena, options, &c.ledger) ? compare(&c, audits, diff, error) : LF_ERROR_MEMORY;
     return lf_arena_failed(arena) ? lf_fail_memory(error) : status;
 }

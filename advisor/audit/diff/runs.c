@@ -11,25 +11,25 @@
 
 typedef struct run_finder {
     lf_arena *arena;
-    const lf_catalog *catalog;
     const lf_diff_options *options;
     lf_error *error;
     lf_list pairs;
     lf_map by_device;
 } run_finder;
 
-static bool is_asked(const lf_diff_options *options, const char *name, const char *arch)
+/* A single device was given to the audits. */
+static bool is_asked(const lf_diff_options *options, const lf_device *device)
 {
-    bool asked = options->device_count == 0;
+    bool asked = options->device_count <= 1;
     for (size_t i = 0; i < options->device_count; i++)
-        asked |= lf_names_device(options->devices[i], name, arch);
+        asked |= lf_names_device(options->devices[i], device->name, device->arch);
     return asked;
 }
 
 /* NULL if memory ran out. */
-static lf_device_run *run_on(run_finder *f, const lf_device *device, const char *name, size_t side)
+static lf_device_run *run_on(run_finder *f, const lf_device *device, size_t side)
 {
-    const char *key = lf_arena_printf(f->arena, "%s %s %" PRId64, name, device->arch, device->sm_count);
+    const char *key = lf_arena_printf(f->arena, "%s %s %" PRId64, device->name, device->arch, device->sm_count);
     lf_run_pair *pair = lf_map_get(&f->by_device, key, strlen(key));
     const lf_run_pair fresh = {device, {{.exit_status = LF_UNKNOWN}, {.exit_status = LF_UNKNOWN}}};
     if (!pair && !(pair = lf_list_add(f->arena, &f->pairs, &fresh, sizeof fresh)))
@@ -39,79 +39,60 @@ static lf_device_run *run_on(run_finder *f, const lf_device *device, const char 
     return &pair->runs[side];
 }
 
-static lf_status add_logged_run(run_finder *f, const lf_logged_run *logged, const lf_map *rows, const char *path,
-                                size_t side)
+static void add_outcome(lf_arena *arena, const lf_logged_run *logged, lf_device_run *run)
 {
-    const lf_audit_kernel *first =
-        logged->launches.count ? lf_map_get(rows, logged->launches.items, sizeof(void *)) : NULL;
-    const lf_device *device = first ? first->device : NULL;
-    if (!device) {
-        const lf_device_hint hint = lf_hint_of_run(logged);
-        lf_device *found;
-        const lf_status status = lf_catalog_identify(f->catalog, &hint, &found, f->error);
-        if (status != LF_OK)
-            lf_error_locate(f->error, path, LF_UNKNOWN);
-        LF_TRY(status);
-        device = lf_arena_own(f->arena, found);
-    }
-    lf_device_run *run = device ? run_on(f, device, logged->device, side) : NULL;
-    if (!run)
-        return lf_fail_memory(f->error);
-    const lf_list gaps = lf_run_gaps(f->arena, logged);
+    const lf_list gaps = lf_run_gaps(arena, logged);
     for (size_t i = 0; i < gaps.count; i++)
-        lf_list_push(f->arena, &run->gaps, gaps.items[i]);
+        lf_list_push(arena, &run->gaps, gaps.items[i]);
     for (size_t i = 0; i < logged->failed_calls.count; i++)
-        lf_list_push(f->arena, &run->failed_calls, logged->failed_calls.items[i]);
+        lf_list_push(arena, &run->failed_calls, logged->failed_calls.items[i]);
     if (logged->exit_status == 0 || lf_total_run(logged).program_failed)
         run->exit_status = lf_max(run->exit_status, logged->exit_status);
-    for (size_t i = 0; i < logged->launches.count; i++) {
-        const lf_audit_kernel *row = lf_map_get(rows, &logged->launches.items[i], sizeof(void *));
-        if (!row || !row->device)
-            return lf_fail_at(f->error, path, LF_UNKNOWN, "its run on %s cannot be judged", logged->device);
-        lf_list_push(f->arena, &run->rows, row);
-    }
-    return LF_OK;
 }
 
-static lf_status add_logs(run_finder *f, const lf_audit *audit, size_t side)
+static lf_status fail_without_device(const run_finder *f, const lf_audit_input *input)
 {
-    lf_map rows = {0};
-    for (size_t i = 0; i < audit->kernel_count; i++)
-        lf_map_put(f->arena, &rows, &(const void *){lf_logged_launch_of(audit->kernels[i])}, sizeof(void *),
-                   audit->kernels[i]);
+    return lf_fail_at(f->error, input->path, LF_UNKNOWN,
+                      "it is not known which GPU this is from; name that one with -d");
+}
+
+/* What a profile lacks may have run on any of its devices. */
+static lf_status add_inputs(run_finder *f, const lf_audit *audit, size_t side, lf_map *runs)
+{
     for (size_t i = 0; i < audit->input_count; i++) {
-        const lf_list *runs = &lf_log_of(audit->inputs[i])->runs;
-        for (size_t k = 0; k < runs->count; k++) {
-            const lf_logged_run *run = runs->items[k];
-            if (is_asked(f->options, run->device, run->arch))
-                LF_TRY(add_logged_run(f, run, &rows, audit->inputs[i]->path, side));
+        const lf_audit_input *input = audit->inputs[i];
+        if (input->device_count == 0)
+            return input->launch_count > 0 || lf_run_of(input)
+                       ? fail_without_device(f, input)
+                       : lf_fail_at(f->error, input->path, LF_UNKNOWN, "nothing to compare: it has no launch");
+        for (size_t k = 0; k < input->device_count; k++) {
+            if (!is_asked(f->options, input->devices[k]))
+                continue;
+            lf_device_run *run = run_on(f, input->devices[k], side);
+            if (!run)
+                return lf_fail_memory(f->error);
+            lf_map_put(f->arena, runs, &(uintptr_t){(uintptr_t)input->devices[k]}, sizeof(uintptr_t), run);
+            if (lf_run_of(input))
+                add_outcome(f->arena, lf_run_of(input), run);
+            else
+                lf_add_input_gaps(f->arena, input, &run->gaps);
         }
     }
     return LF_OK;
 }
 
-/* What a file lacks may have run on any of its devices. */
-static lf_status add_profiles(run_finder *f, const lf_audit *audit, size_t side)
+static lf_status add_audit(run_finder *f, const lf_audit *audit, size_t side)
 {
-    lf_map known = {0};
+    lf_map runs = {0}; /* by the device's address */
+    LF_TRY(add_inputs(f, audit, side, &runs));
     for (size_t i = 0; i < audit->kernel_count; i++) {
         const lf_audit_kernel *row = audit->kernels[i];
-        const lf_device *device = row->device;
-        if (!device)
-            return lf_fail_at(f->error, audit->inputs[row->input]->path, LF_UNKNOWN,
-                              "it is not known which GPU this profile is from; name that one with -d");
-        if (!is_asked(f->options, device->name, device->arch) && f->options->device_count > 1)
-            continue;
-        const uintptr_t address = (uintptr_t)device;
-        lf_device_run *run = lf_map_get(&known, &address, sizeof address);
-        if (!run && !(run = run_on(f, device, device->name, side)))
-            return lf_fail_memory(f->error);
-        lf_map_put(f->arena, &known, &address, sizeof address, run);
-        lf_list_push(f->arena, &run->rows, row);
+        if (!row->device)
+            return fail_without_device(f, audit->inputs[row->input]);
+        lf_device_run *run = lf_map_get(&runs, &(uintptr_t){(uintptr_t)row->device}, sizeof(uintptr_t));
+        if (run)
+            lf_list_push(f->arena, &run->rows, row);
     }
-    for (size_t i = 0; i < f->pairs.count; i++)
-        for (size_t k = 0; k < audit->input_count; k++)
-            lf_add_input_gaps(f->arena, audit->inputs[k], &((lf_run_pair *)f->pairs.items[i])->runs[side].gaps);
     return LF_OK;
 }
 
@@ -143,12 +124,12 @@ static lf_status check_shared(const run_finder *f, const lf_device *named)
                    named ? " on " : "", named ? named->name : "", devices_of(f, 0), devices_of(f, 1));
 }
 
-lf_status lf_pair_runs(lf_arena *arena, const lf_catalog *catalog, const lf_audit *const audits[2],
-                       const lf_diff_options *options, lf_list *pairs, lf_error *error)
+lf_status lf_pair_runs(lf_arena *arena, const lf_audit *const audits[2], const lf_diff_options *options, lf_list *pairs,
+                       lf_error *error)
 {
-    run_finder f = {.arena = arena, .catalog = catalog, .options = options, .error = error};
+    run_finder f = {.arena = arena, .options = options, .error = error};
     for (size_t side = 0; side < 2; side++)
-        LF_TRY((lf_log_of(audits[0]->inputs[0]) ? add_logs : add_profiles)(&f, audits[side], side));
+        LF_TRY(add_audit(&f, audits[side], side));
     LF_TRY(check_shared(&f, NULL));
     for (size_t i = 0; options->device_count > 1 && i < options->device_count; i++)
         LF_TRY(check_shared(&f, options->devices[i]));
@@ -169,14 +150,25 @@ static void report(lf_arena *arena, const lf_yardstick *by, const char *call, lf
 }
 
 /* A reason has figures that change from run to run, so the calls with one error are only counted. */
-static size_t count_like(const lf_list *failed_calls, const lf_failed_call *like, size_t end)
+static void check_calls(lf_arena *arena, const lf_yardstick *by, const lf_run_pair *pair, lf_list *changes)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < end; i++) {
-        const lf_failed_call *each = failed_calls->items[i];
-        count += lf_same_text(each->call, like->call) && lf_same_text(each->error, like->error);
+    lf_map balances = {0};
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < pair->runs[side].failed_calls.count; i++) {
+            const lf_failed_call *failed = pair->runs[side].failed_calls.items[i];
+            const char *error = failed->error ? lf_arena_printf(arena, " (%s)", failed->error) : "";
+            const char *key = lf_arena_printf(arena, "%s%s", failed->call, error);
+            int64_t *balance = lf_map_get(&balances, key, strlen(key));
+            if (!balance && !(balance = lf_arena_alloc(arena, 1, sizeof *balance)))
+                return;
+            lf_map_put(arena, &balances, key, strlen(key), balance);
+            if ((*balance += side == 0 ? 1 : -1) < 0)
+                report(arena, by, failed->call, LF_CHECK_FAILED_CALL,
+                       lf_arena_printf(arena, "now fails: %s%s%s", failed->reason, error,
+                                       failed->fix ? lf_arena_printf(arena, "; try: %s", failed->fix) : ""),
+                       changes);
+        }
     }
-    return count;
 }
 
 void lf_check_runs(lf_arena *arena, const lf_yardstick *by, const lf_run_pair *pair, lf_list *changes)
@@ -190,16 +182,7 @@ void lf_check_runs(lf_arena *arena, const lf_yardstick *by, const lf_run_pair *p
             changes);
         return;
     }
-    for (size_t i = 0; i < after->failed_calls.count; i++) {
-        const lf_failed_call *failed = after->failed_calls.items[i];
-        if (count_like(&after->failed_calls, failed, i) >=
-            count_like(&before->failed_calls, failed, before->failed_calls.count))
-            report(arena, by, failed->call, LF_CHECK_FAILED_CALL,
-                   lf_arena_printf(arena, "now fails: %s%s%s", failed->reason,
-                                   failed->error ? lf_arena_printf(arena, " (%s)", failed->error) : "",
-                                   failed->fix ? lf_arena_printf(arena, "; try: %s", failed->fix) : ""),
-                   changes);
-    }
+    check_calls(arena, by, pair, changes);
     if (before->exit_status == 0 && after->exit_status > 0)
         report(arena, by, NULL, LF_CHECK_EXIT_STATUS,
                lf_arena_printf(arena, "now fails: exit status 0 -> %" PRId64, after->exit_status), changes);

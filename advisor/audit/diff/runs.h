@@ -20,8 +20,8 @@ typedef struct lf_run_pair {
 
 /* A list of lf_run_pair, for the devices of the options or else all. Fails if none has both, or a named one lacks one.
  */
-lf_status lf_pair_runs(lf_arena *arena, const lf_catalog *catalog, const lf_audit *const audits[2],
-                       const lf_diff_options *options, lf_list *pairs, lf_error *error);
+lf_status lf_pair_runs(lf_arena *arena, const lf_audit *const audits[2], const lf_diff_options *options, lf_list *pairs,
+                       lf_error *error);
 
 /* Appends lf_kernel_change, whose kernel is a call of the runtime, or the program itself. */
 void lf_check_runs(lf_arena *arena, const lf_yardstick *by, const lf_run_pair *pair, lf_list *changes);

@@ -7,7 +7,7 @@
 #include "advisor/builds/diff/pairs.h"
 #include "support/format.h"
 
-static const double NOTABLE_FILL = 0.9; /* of the old share of the GPU */
+static const double NOTABLE_FILL = 0.05; /* of the GPU */
 
 typedef struct judge {
     lf_arena *arena;
@@ -156,14 +156,15 @@ static void report_failure(judge j, const lf_audit_kernel *row, const lf_launch_
         failure->place.file ? lf_arena_printf(j.arena, "at %s, ", lf_place_text(j.arena, failure->place)) : "",
         failure->message, failure->error ? lf_arena_printf(j.arena, " (%s)", failure->error) : "",
         failure->fix && is_new ? lf_arena_printf(j.arena, "; try: %s", failure->fix) : "");
-    const char *fails = failure->rule ? "is refused" : "faults";
+    const char *fails = failure->rule ? "is refused" : "faults", *now = failure->rule ? "is now refused" : "now faults";
     if (!is_new)
         REPORT(&j, LF_CHECK_UNJUDGED, "%s in both runs: %s", fails, what);
     else if (failure->after_garbage)
         report_gap(&j, lf_arena_printf(j.arena, "%s, perhaps only since a launch was skipped: %s", fails, what));
     else
-        REPORT(&j, failure->rule ? LF_CHECK_LAUNCH : LF_CHECK_FAULT, "%s%s as %s: %s",
-               j.before->costliest ? "now " : "is new, and ", fails, launch_words(j.arena, row), what);
+        REPORT(&j, failure->rule ? LF_CHECK_LAUNCH : LF_CHECK_FAULT, "%s as %s: %s",
+               j.before->costliest ? now : lf_arena_printf(j.arena, "is new, and %s", fails),
+               launch_words(j.arena, row), what);
 }
 
 /* The first of each kind. */
@@ -218,7 +219,7 @@ static void check_shape(const judge *j, bool each_slower)
     const double after = ((const lf_row_fit *)j->subject.after)->fill;
     if (!j->own[0] || !j->own[1])
         return;
-    if (!j->improved && after >= 0 && after < NOTABLE_FILL * before)
+    if (!j->improved && after >= 0 && after < before - NOTABLE_FILL)
         REPORT(j, LF_CHECK_SHAPE, "%s, which fills %s of the GPU in place of %s", shape_words(j),
                lf_format_percent(j->arena, after), lf_format_percent(j->arena, before));
     else if (each_slower || !j->timed)
@@ -273,7 +274,10 @@ static void check_both(judge *j)
     const size_t found = j->changes->count;
     j->timed = !j->before->doubt && !j->after->doubt;
     if (!j->timed)
-        report_gap(j, lf_arena_printf(j->arena, "in the %s run %s", j->after->doubt ? "new" : "old",
+        report_gap(j, lf_arena_printf(j->arena, "in %s %s",
+                                      lf_same_text(j->before->doubt, j->after->doubt) ? "both runs"
+                                      : j->after->doubt                               ? "the new run"
+                                                                                      : "the old run",
                                       j->after->doubt ? j->after->doubt : j->before->doubt));
     const size_t gaps = j->changes->count - found;
     check_shape(j, check_time(j));

@@ -8,14 +8,12 @@ static lf_likeness recognise(const char *head, size_t length)
     return lf_is_launch_log(head) ? LF_CERTAIN : LF_UNLIKE;
 }
 
-lf_status lf_profile_add_run(lf_profile *profile, const lf_logged_run *run, int64_t id, lf_error *error)
+static lf_status add_launches(lf_profile *profile, const lf_logged_run *run, lf_error *error)
 {
-    profile->format = "launch-log";
     for (size_t i = 0; i < run->launches.count; i++) {
         const lf_logged_launch *logged = run->launches.items[i];
         lf_profile_row row = LF_PROFILE_ROW_INIT;
         row.name = logged->symbol;
-        row.device_id = id;
         row.calls = logged->calls;
         row.kernel = logged->kernel;
         row.launch = logged->launch;
@@ -27,23 +25,26 @@ lf_status lf_profile_add_run(lf_profile *profile, const lf_logged_run *run, int6
     return LF_OK;
 }
 
+lf_status lf_profile_of_run(lf_arena *arena, const char *path, const lf_logged_run *run, lf_profile *profile,
+                            lf_error *error)
+{
+    *profile = (lf_profile){.arena = arena,
+                            .path = path,
+                            .format = "launch-log",
+                            .vendor = LF_UNKNOWN,
+                            .logged_run = run,
+                            .mean_launch_call_ns = LF_UNKNOWN};
+    const lf_status status = add_launches(profile, run, error);
+    lf_profile_end_run(profile);
+    return status;
+}
+
 static lf_status read_log(lf_source *source, lf_profile *profile, lf_error *error)
 {
     lf_launch_log *log = lf_arena_alloc(profile->arena, 1, sizeof *log);
-    if (!log)
-        return lf_fail_memory(error);
-    LF_TRY(lf_read_launch_log(profile->arena, source, log, error));
     profile->launch_log = log;
     profile->may_be_empty = true;
-    lf_profile_note(profile, "its times are predicted, and none was measured");
-    for (size_t i = 0; i < log->runs.count; i++) {
-        const lf_logged_run *run = log->runs.items[i];
-        const lf_device_hint hint = lf_hint_of_run(run);
-        lf_profile_add_device(profile, (int64_t)i, &hint);
-        LF_TRY(lf_profile_add_run(profile, run, (int64_t)i, error));
-        lf_profile_end_run(profile);
-    }
-    return LF_OK;
+    return log ? lf_read_launch_log(profile->arena, source, log, error) : lf_fail_memory(error);
 }
 
 const lf_profile_format lf_launch_log_format = {"launch-log", recognise, read_log, LF_UNKNOWN, true};
