@@ -1,6 +1,7 @@
 /* Executing a launch on the interpreter, or skipping it. */
 #include "analysis/names.h"
 #include "dryrun/kernels.h"
+#include "model/inputs.h"
 #include "support/clock.h"
 
 enum {
@@ -133,19 +134,23 @@ void lf_execute_launch(lf_launch_group *group, const lf_launch *launch, void *co
     }
     lf_arena *scratch = lf_must_have(lf_arena_new());
     const int64_t start = lf_now_ns(), deadline = lf_saturating_add(start, left);
-    const lf_run_request request = {.executable = &kernel->executable,
-                                    .grid = launch->grid,
-                                    .block = launch->block,
-                                    .boxes = &(lf_box){{0, 0, 0}, launch->grid},
-                                    .box_count = 1,
-                                    .dynamic_smem = launch->dynamic_smem,
-                                    .parameters = lf_real_parameters(scratch, &kernel->executable, arguments),
-                                    .budget = STEPS_BETWEEN_LOOKS,
-                                    .memory = MEMORY_FOR_BLOCKS,
-                                    .direct = true,
-                                    .cooperative = launch->cooperative,
-                                    .has_time = has_time,
-                                    .context = &deadline};
+    lf_box all = {{0, 0, 0}, launch->grid};
+    lf_run_request request = {.executable = &kernel->executable,
+                              .grid = launch->grid,
+                              .block = launch->block,
+                              .boxes = &all,
+                              .box_count = 1,
+                              .dynamic_smem = launch->dynamic_smem,
+                              .parameters = lf_real_parameters(scratch, &kernel->executable, arguments),
+                              .budget = STEPS_BETWEEN_LOOKS,
+                              .memory = MEMORY_FOR_BLOCKS,
+                              .direct = true,
+                              .cooperative = launch->cooperative,
+                              .cluster = launch->cluster,
+                              .has_time = has_time,
+                              .context = &deadline};
+    if (lf_runs_in_clusters(&request))
+        all.count = lf_covering_grid(launch->grid, launch->cluster);
     const lf_execution *run = lf_must_have(lf_arena_failed(scratch) ? NULL : (void *)lf_execute(&request));
     lf_rt.shared->executing_ns += lf_now_ns() - start;
     conclude(group, kernel, arguments, run, scratch);

@@ -9,7 +9,7 @@ typedef struct lf_stream lf_stream;
 /* Real traces and binaries shrink 10 to 50 times, and a file of zeros 1000 times or more. */
 static inline bool lf_expands_too_far(uint64_t packed, uint64_t unpacked)
 {
-    return unpacked > (256 << 20) + 500 * packed;
+    return packed < UINT64_MAX / 1000 && unpacked > (256 << 20) + 500 * packed;
 }
 
 /* The bytes that a file has taken and given. Its members count towards it too, so that nesting gains nothing. */

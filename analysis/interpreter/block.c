@@ -123,6 +123,7 @@ lf_block *lf_start_block(lf_worker *worker, lf_dim3 position)
         warp->paths[0] = (lf_path){0, warp->alive, LF_READY};
         warp->path_count = (int32_t)(block->running >> warp->number & 1);
         warp->arrived = false;
+        warp->at_cluster_barrier = 0;
         warp->settled = block->start;
         reset_registers(warp);
     }

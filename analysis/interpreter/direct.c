@@ -19,10 +19,14 @@ typedef struct span {
 LF_INLINE span window_at(const lf_warp *warp, uint64_t address)
 {
     const lf_executable *executable = warp->worker->executable;
+    const uint32_t rank = warp->worker->cluster_size > 0 ? (uint32_t)address >> LF_RANK_SHIFT : 0;
     const uint32_t number = (uint32_t)address >> LF_WINDOW_BITS;
-    const lf_window *window = &executable->windows[number < executable->window_count ? number : 0];
+    const bool remote = rank > 0 && rank <= (uint32_t)warp->worker->cluster_size &&
+                        executable->window_count <= 1 << (LF_RANK_SHIFT - LF_WINDOW_BITS);
+    const uint32_t index = remote ? number - (rank << (LF_RANK_SHIFT - LF_WINDOW_BITS)) : number;
+    const lf_window *window = &executable->windows[index < executable->window_count ? index : 0];
     const size_t stride = window->space == LF_SPACE_LOCAL ? executable->local_bytes : 0;
-    uint8_t *space = window->space == LF_SPACE_SHARED      ? warp->block->shared
+    uint8_t *space = window->space == LF_SPACE_SHARED ? (remote ? warp->worker->cluster[rank - 1] : warp->block)->shared
                      : window->space == LF_SPACE_LOCAL     ? warp->block->local + stride * warp->number * LF_WARP_SIZE
                      : window->space == LF_SPACE_PARAMETER ? warp->worker->request->parameters.bytes
                                                            : NULL;
@@ -198,12 +202,15 @@ static bool read_special(lf_warp *warp, const lf_warp_step *step, uint32_t lanes
     return true;
 }
 
-bool lf_run_with_runtime(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
+lf_progress_made lf_run_direct_step(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
-    if (!step->instruction->call_operands)
-        return read_special(warp, step, lanes);
-    FOR_EACH_LANE(lane, lanes)
-        if (!call_runtime(warp, step->instruction, lane))
-            return false;
-    return true;
+    if (step->instruction->call_operands) {
+        FOR_EACH_LANE(lane, lanes)
+            if (!call_runtime(warp, step->instruction, lane))
+                return LF_STEP_UNKNOWN;
+        return LF_STEP_DONE;
+    }
+    const lf_progress_made made =
+        read_special(warp, step, lanes) ? LF_STEP_DONE : lf_run_mbarrier_step(warp, step, lanes);
+    return made != LF_STEP_UNKNOWN ? made : lf_run_cluster_step(warp, step, lanes);
 }

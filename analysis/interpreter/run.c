@@ -67,6 +67,8 @@ static void *work(void *context)
 {
     lf_worker *worker = context;
     lf_block *waiting = NULL, **last = &waiting;
+    while (lf_runs_in_clusters(worker->request) && worker->next < worker->end && !lf_stopped(worker))
+        lf_run_cluster(worker, position_of(worker->request, worker->next++));
     while ((worker->next < worker->end || waiting) && !lf_stopped(worker)) {
         lf_block *block = waiting;
         share_spending(worker);
@@ -182,7 +184,8 @@ const lf_execution *lf_execute(const lf_run_request *given)
     for (size_t i = 0; i < request.box_count; i++)
         worker.end = lf_saturating_add(worker.end, lf_shape_volume(request.boxes[i].count));
     lf_execution *run = worker.run;
-    if (threads < 1 || threads > LF_MAX_THREADS)
+    if (threads < 1 || threads > LF_MAX_THREADS ||
+        (lf_runs_in_clusters(&request) && lf_shape_volume(request.cluster) > LF_LARGEST_CLUSTER))
         run->fault = (lf_fault){.stop = LF_STOP_MEMORY, .instruction = LF_PTX_NONE, .variable = LF_PTX_NONE};
     if (worker.end > 1 && !request.executable->serial && !request.observer)
         share_work(&worker, worker.end);

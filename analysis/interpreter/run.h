@@ -62,9 +62,16 @@ typedef struct lf_run_request {
     /* A direct run works on the executable's allocations in place, as a GPU would. It has no source, and seeks no
      * races. */
     bool direct, cooperative;
+    lf_dim3 cluster;
     bool (*has_time)(const void *context); /* asked each time that its budget is spent, which is then renewed */
     const void *context;
 } lf_run_request;
+
+/* Then its boxes count clusters. The blocks of a cooperative launch all run together, and may not use theirs. */
+static inline bool lf_runs_in_clusters(const lf_run_request *request)
+{
+    return request->cluster.x > 0 && !request->cooperative;
+}
 
 typedef enum lf_stop {
     LF_STOP_NONE,

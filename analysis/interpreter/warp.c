@@ -78,11 +78,17 @@ static void skip_unknown(lf_warp *warp, const lf_warp_step *step, uint32_t lanes
         lf_blend(&warp->registers[step->results[i]], &one, lanes);
 }
 
-/* Any step but a branch. Returns the lanes that do not go on to the next. */
-static uint32_t execute(lf_warp *warp, const lf_warp_step *step, int32_t position, uint32_t lanes)
+/* Any step but a branch. Returns the lanes that do not go on to the next. If they wait there, it sets `polled`. */
+static uint32_t execute(lf_warp *warp, const lf_warp_step *step, int32_t position, uint32_t lanes, int32_t *polled)
 {
-    if ((step->op == LF_OP_OTHER || step->instruction->call_operands) && warp->worker->request->direct &&
-        lf_run_with_runtime(warp, step, lanes) && step->op != LF_OP_TRAP)
+    const bool direct = (step->op == LF_OP_OTHER || step->instruction->call_operands) && warp->worker->request->direct;
+    const lf_progress_made made = direct ? lf_run_direct_step(warp, step, lanes) : LF_STEP_UNKNOWN;
+    if (made == LF_STEP_POLLED || made == LF_STEP_BLOCKED) {
+        *polled = position + (made == LF_STEP_POLLED);
+        park(warp, (lf_path){*polled, lanes, LF_READY});
+        return lanes;
+    }
+    if (made == LF_STEP_DONE && step->op != LF_OP_TRAP)
         return 0;
     if (lf_ptx_is_access(step->op)) {
         lf_run_access(warp, step, lanes);
@@ -149,7 +155,7 @@ LF_VECTORISED static int32_t run_path(lf_warp *warp, lf_path path)
         if (step->op == LF_OP_BRANCH)
             park(warp, (lf_path){step->target, lanes, LF_READY});
         else if (lanes && step->instruction)
-            gone = execute(warp, step, path.step, lanes);
+            gone = execute(warp, step, path.step, lanes, &polled);
         path = (lf_path){path.step + 1, path.lanes & ~gone, LF_READY};
         going = gone == 0;
     }

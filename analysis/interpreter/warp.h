@@ -8,7 +8,9 @@
 
 enum {
     LF_MAX_WARPS = LF_MAX_THREADS / LF_WARP_SIZE,
-    LF_BARRIER_COUNT = 16
+    LF_BARRIER_COUNT = 16,
+    LF_LARGEST_CLUSTER = 16,
+    LF_RANK_SHIFT = 27 /* from there up, an address in another block's shared memory has that block's rank plus 1 */
 };
 
 /* The last read or write of a piece of memory. */
@@ -39,8 +41,8 @@ struct lf_warp {
     struct lf_worker *worker;
     lf_lanes *registers;
     const lf_lanes *constants;
-    uint32_t number; /* in its block */
-    uint32_t alive;
+    uint32_t number;                    /* in its block */
+    uint32_t alive, at_cluster_barrier; /* lanes */
     lf_path paths[LF_WARP_SIZE];
     int32_t path_count;
     bool arrived; /* all its paths wait at a barrier, which has counted it */
@@ -96,7 +98,9 @@ typedef struct lf_worker {
     uint64_t cycles;  /* what clock() says, in a direct run */
     uint64_t changes; /* to memory, by which a wait is told from progress */
     lf_block *spare_blocks;
-    lf_pending_read *pending_reads; /* of the block that is running */
+    lf_block *cluster[LF_LARGEST_CLUSTER]; /* by rank */
+    int32_t cluster_size;                  /* 0 if blocks run singly */
+    lf_pending_read *pending_reads;        /* of the block that is running */
     size_t pending_count, pending_room;
     uint64_t pending_windows; /* that they are of, by their numbers modulo 64 */
 } lf_worker;
@@ -161,8 +165,23 @@ void lf_sync_lanes(lf_warp *warp, uint32_t lanes);
 void lf_record_reads(lf_worker *worker);
 void lf_forget_reads(lf_worker *worker);
 
-/* direct.c. Calls of the runtime and readings of the clock, which only a direct run has. False for any other step. */
-bool lf_run_with_runtime(lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
+typedef enum lf_progress_made {
+    LF_STEP_UNKNOWN,
+    LF_STEP_DONE,
+    LF_STEP_POLLED, /* done, but others should get a turn */
+    LF_STEP_BLOCKED /* to be tried again after them */
+} lf_progress_made;
+
+/* direct.c. The steps that only a direct run has: calls of the runtime, clocks, and those of the next two files. */
+lf_progress_made lf_run_direct_step(lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
+
+/* clusters.c */
+/* `position` counts clusters. */
+void lf_run_cluster(lf_worker *worker, lf_dim3 position);
+lf_progress_made lf_run_cluster_step(lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
+
+/* mbarriers.c */
+lf_progress_made lf_run_mbarrier_step(lf_warp *warp, const lf_warp_step *step, uint32_t lanes);
 
 /* access.c */
 void lf_run_access(lf_warp *warp, const lf_warp_step *step, uint32_t lanes);

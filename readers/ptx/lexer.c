@@ -140,6 +140,11 @@ bool lf_token_is(lf_token token, const char *word)
            memcmp(token.text, word, token.length) == 0;
 }
 
+bool lf_token_starts(lf_token token, const char *start)
+{
+    return token.length >= strlen(start) && memcmp(token.text, start, strlen(start)) == 0;
+}
+
 lf_token lf_token_next_part(lf_token *word)
 {
     while (word->length > 0 && *word->text == '.') {

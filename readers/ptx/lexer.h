@@ -36,6 +36,7 @@ bool lf_lexer_integer(lf_lexer *lexer, int64_t *value);
 bool lf_lexer_skip_statement(lf_lexer *lexer);
 
 bool lf_token_is(lf_token token, const char *word);
+bool lf_token_starts(lf_token token, const char *start);
 /* Takes the first of a word's dotted parts off it: "ld" of "ld.global.f32", then "global". Empty at the end. */
 lf_token lf_token_next_part(lf_token *word);
 

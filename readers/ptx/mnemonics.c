@@ -265,8 +265,8 @@ static bool decode_suffix(lf_token part, lf_ptx_instruction *instruction)
     lf_ptx_type type;
     if (lf_ptx_parse_type(part, &type))
         return decode_type(type, instruction);
-    if (lf_ptx_parse_space(part, &instruction->space))
-        return !lf_token_is(part, "shared::cluster");
+    if (lf_ptx_parse_space(part, &instruction->space) || (lf_ptx_is_access(op) && lf_token_is(part, "cluster")))
+        return true;
     if ((op == LF_OP_SETP || op == LF_OP_SET) && find_suffix(part, comparisons, &instruction->comparison))
         return true;
     if (find_suffix(part, plain_suffixes, &value)) {

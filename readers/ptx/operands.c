@@ -56,7 +56,7 @@ static bool is_unknown_register(lf_token name)
                                          "%cluster",   "%ncluster",      "%is_explicit",  "%total_smem",
                                          "%aggr_smem", "%reserved_smem", "%current_graph"};
     for (size_t i = 0; i < LF_COUNT(starts); i++)
-        if (name.length >= strlen(starts[i]) && memcmp(name.text, starts[i], strlen(starts[i])) == 0)
+        if (lf_token_starts(name, starts[i]))
             return true;
     return false;
 }

@@ -96,6 +96,12 @@ def test_other_kinds_of_launch_are_executed(play, scene, value):
     assert play(scene)[1] == ["cudaSuccess", value]
 
 
+def test_clusters_barriers_in_memory_and_bulk_copies(build, play):
+    report, printed = play(program=build(ROOT / "tests/programs/hopper.cu", "-cudart=shared", "-arch=sm_90"))
+    assert printed == ["histogram: 0 wrong", "places: 0 wrong", "pipeline: 0 wrong", "handed over: 0 wrong"]
+    assert report["inputs"][0]["executed"] == 4 and not errors_of(report)
+
+
 def test_what_fits_one_device_fails_on_another(play):
     report, printed = play("opt_in", device="rtx3090,t4", status=1)
     assert printed == ["cudaSuccess", "cudaErrorInvalidValue"]
