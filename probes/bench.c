@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "support/clock.h"
 #include "support/error.h"
 
 #define MAX_BUFFER (INT64_C(1) << 30)
@@ -19,13 +19,6 @@ static const double enqueue_us = 12;      /* more than a slow host needs to queu
 static const double long_launch_us = 2e4; /* beyond which fewer repeats will do */
 static const double watch_us = 3e4;       /* several of the driver's time slices */
 static const double longest_poll_us = 100;
-
-double lf_seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 lf_launch lf_flat_launch(int64_t grid, int64_t block)
 {
@@ -122,7 +115,7 @@ void lf_bench_close(lf_bench *bench)
 
 static void report_progress(lf_bench *bench)
 {
-    bench->reported = lf_seconds_now();
+    bench->reported_ns = lf_now_ns();
     const lf_measure_options *options = bench->options;
     if (options->progress)
         options->progress(options->progress_context, lf_probe_name(bench->probe), (int64_t)bench->done,
@@ -141,7 +134,7 @@ bool lf_bench_goes_on(lf_bench *bench, size_t done, size_t total)
     bench->total = total;
     report_progress(bench);
     lf_probe_log *log = &bench->record->probes[bench->probe];
-    log->out_of_time = lf_seconds_now() > bench->deadline;
+    log->out_of_time = lf_now_ns() > bench->deadline_ns;
     return !log->out_of_time;
 }
 
@@ -149,7 +142,7 @@ void lf_bench_keep(lf_bench *bench, const lf_trial *trial)
 {
     lf_list_add(lf_arena_of(bench->record), &bench->record->probes[bench->probe].trials, trial, sizeof *trial);
     /* A slow GPU must not pass for one that hangs. */
-    if (lf_seconds_now() > bench->reported + fmin(1, bench->options->timeout_s / 4))
+    if ((double)(lf_now_ns() - bench->reported_ns) > 1e9 * fmin(1, bench->options->timeout_s / 4))
         report_progress(bench);
 }
 

@@ -30,15 +30,12 @@ typedef struct lf_bench {
     const lf_measure_options *options;
     const lf_workload_planner *planner;
     lf_record *record;
-    lf_probe probe;            /* the one that is running */
-    size_t done, total;        /* of its steps */
-    double deadline, reported; /* the second is when progress was last reported */
+    lf_probe probe;                   /* the one that is running */
+    size_t done, total;               /* of its steps */
+    int64_t deadline_ns, reported_ns; /* the second is when progress was last reported */
     lf_session session;
     lf_error *error;
 } lf_bench;
-
-/* On a clock that never goes back. */
-double lf_seconds_now(void);
 
 lf_status lf_bench_open(lf_bench *bench);
 void lf_bench_close(lf_bench *bench);

@@ -3,11 +3,11 @@
 #define PROBES_KERNEL_ARGS_H
 
 #if defined(__CUDACC__) || defined(__HIP__)
-#define LF_INLINE __device__ inline __attribute__((always_inline))
+#define LF_DEVICE __device__ inline __attribute__((always_inline))
 #define LF_UNROLL _Pragma("unroll")
 #define LF_KEEP_LOOP _Pragma("unroll 1")
 #else
-#define LF_INLINE static inline
+#define LF_DEVICE static inline
 #define LF_UNROLL
 #define LF_KEEP_LOOP
 #endif
@@ -45,7 +45,7 @@ typedef struct lf_watch {
 } lf_watch;
 
 /* Whole numbers, so that sums are exact and results can be compared bit for bit. */
-LF_INLINE float lf_input_at(unsigned index)
+LF_DEVICE float lf_input_at(unsigned index)
 {
     return (float)((index * 2654435761U >> 20) % LF_INPUT_VALUES);
 }
@@ -55,7 +55,7 @@ LF_INLINE float lf_input_at(unsigned index)
 #endif
 
 /* Arithmetic that keeps LF_LIVE_VALUES registers in use. Halving is exact, so fused multiply-adds change nothing. */
-LF_INLINE float lf_churn(float seed, unsigned rounds)
+LF_DEVICE float lf_churn(float seed, unsigned rounds)
 {
     float values[LF_LIVE_VALUES], sum = 0;
     LF_UNROLL

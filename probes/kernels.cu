@@ -1,6 +1,6 @@
 /*
  * The probe kernels, for NVRTC and hipRTC alike. They follow kernel_args.h, and are plain C but for the vendors'
- * keywords, so the tests also run them on the host.
+ * keywords, so tests that have no toolkit run them on the host.
  *
  * With LF_RESIDE defined this is the one kernel `reside`, shaped by LF_REGS, LF_STATIC_SMEM, LF_BARRIERS and LF_BOUND.
  * Without, it is all the others.
@@ -14,14 +14,14 @@
 #if defined(__CUDACC__) && !defined(__HIP__)
 
 /* Nanoseconds, though older GPUs advance it only once a microsecond. Unlike clock(), it ignores throttling. */
-LF_INLINE unsigned ticks_now(void)
+LF_DEVICE unsigned ticks_now(void)
 {
     unsigned ticks;
     asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(ticks) : : "memory");
     return ticks;
 }
 
-LF_INLINE unsigned cycles_now(void)
+LF_DEVICE unsigned cycles_now(void)
 {
     unsigned cycles;
     asm volatile("mov.u32 %0, %%clock;" : "=r"(cycles) : : "memory");
@@ -29,12 +29,12 @@ LF_INLINE unsigned cycles_now(void)
 }
 
 /* A poll takes more than two nanoseconds. */
-LF_INLINE unsigned polls_for(unsigned ticks)
+LF_DEVICE unsigned polls_for(unsigned ticks)
 {
     return ticks / 2;
 }
 
-LF_INLINE unsigned sm_key(void)
+LF_DEVICE unsigned sm_key(void)
 {
     unsigned id;
     asm volatile("mov.u32 %0, %%smid;" : "=r"(id));
@@ -44,7 +44,7 @@ LF_INLINE unsigned sm_key(void)
 #elif defined(__HIP__)
 
 /* The counter runs at 25 or 100 MHz and serves the whole GPU, so each wave sleeps 2048 clocks between readings. */
-LF_INLINE unsigned ticks_now(void)
+LF_DEVICE unsigned ticks_now(void)
 {
     __builtin_amdgcn_s_sleep(32);
 #if LF_GFX >= 0x1100
@@ -65,7 +65,7 @@ LF_INLINE unsigned ticks_now(void)
 }
 
 /* RDNA's counter of cycles can have as few as 20 bits, and wrap unseen. */
-LF_INLINE unsigned cycles_now(void)
+LF_DEVICE unsigned cycles_now(void)
 {
 #if LF_GFX >= 0x1000
     return 0;
@@ -74,7 +74,7 @@ LF_INLINE unsigned cycles_now(void)
 #endif
 }
 
-LF_INLINE unsigned polls_for(unsigned ticks)
+LF_DEVICE unsigned polls_for(unsigned ticks)
 {
     return ticks / 4;
 }
@@ -82,7 +82,7 @@ LF_INLINE unsigned polls_for(unsigned ticks)
 #define HARDWARE_BITS(reg, first, count) __builtin_amdgcn_s_getreg(((count)-1) << 11 | (first) << 6 | (reg))
 
 /* Where the wave runs. HIP's __smid leaves out fields on some targets, which would make two CUs look like one. */
-LF_INLINE unsigned sm_key(void)
+LF_DEVICE unsigned sm_key(void)
 {
 #if LF_GFX >= 0x1000  /* HW_ID1: the WGP, shader array and shader engine */
     return HARDWARE_BITS(23, 10, 4) | HARDWARE_BITS(23, 16, 1) << 4 | HARDWARE_BITS(23, 18, 3) << 5;
@@ -95,7 +95,7 @@ LF_INLINE unsigned sm_key(void)
 
 #endif
 
-LF_INLINE void hold(unsigned ticks)
+LF_DEVICE void hold(unsigned ticks)
 {
     const unsigned start = ticks_now();
     LF_KEEP_LOOP
@@ -109,7 +109,7 @@ LF_INLINE void hold(unsigned ticks)
 #define TEXT_OF(x) TEXT(x)
 
 /* Never run. It is here for the resources that it makes the kernel ask for. */
-LF_INLINE void claim_resources(lf_probe_args args)
+LF_DEVICE void claim_resources(lf_probe_args args)
 {
 #if defined(LF_REGS) && defined(__HIP__)
     asm volatile("" : : : "v" TEXT_OF(LF_LAST_REG));
@@ -164,12 +164,12 @@ KERNEL BOUND reside(lf_probe_args args)
 
 #else
 
-LF_INLINE unsigned thread_x(void)
+LF_DEVICE unsigned thread_x(void)
 {
     return blockIdx.x * blockDim.x + threadIdx.x;
 }
 
-LF_INLINE unsigned thread_y(void)
+LF_DEVICE unsigned thread_y(void)
 {
     return blockIdx.y * blockDim.y + threadIdx.y;
 }
@@ -256,7 +256,7 @@ KERNEL grid_stride(lf_probe_args args)
 extern __shared__ unsigned partial_sums[]; /* one for each thread */
 
 /* The sum is thread 0's. */
-LF_INLINE unsigned block_sum(unsigned value)
+LF_DEVICE unsigned block_sum(unsigned value)
 {
     partial_sums[threadIdx.x] = value;
     for (unsigned count = blockDim.x; count > 1; count = (count + 1) / 2) {

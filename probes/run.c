@@ -1,18 +1,18 @@
 #include "probes/run.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "probes/live.h"
 #include "runtime/child.h"
+#include "support/clock.h"
 #include "support/error.h"
 
 /* An H100 should need a fraction of each allowance. They are for slow GPUs and hosts, and add up to 170 s and 19 s. */
 static const struct {
     lf_status (*run)(lf_bench *bench);
-    double seconds, quick_seconds;
+    int64_t seconds, quick_seconds;
 } probes[LF_PROBE_COUNT] = {
     [LF_PROBE_RESIDENCY] = {lf_probe_residency, 45, 7}, [LF_PROBE_CLUSTERS] = {lf_probe_clusters, 5, 1},
     [LF_PROBE_WAVES] = {lf_probe_waves, 10, 1},         [LF_PROBE_CALIBRATION] = {lf_probe_calibration, 15, 3},
@@ -36,8 +36,8 @@ static lf_status run_each(lf_run *run, lf_bench *bench)
         lf_probe_log *log = &bench->record->probes[probe];
         run->probe = bench->probe = probe;
         /* Time that a probe leaves over goes to the next, and one that overruns takes none from it. */
-        bench->deadline = fmax(bench->deadline, lf_seconds_now()) +
-                          (bench->options->quick ? probes[probe].quick_seconds : probes[probe].seconds);
+        bench->deadline_ns = lf_max(bench->deadline_ns, lf_now_ns()) +
+                             1000000000 * (bench->options->quick ? probes[probe].quick_seconds : probes[probe].seconds);
         lf_bench_goes_on(bench, 0, 1);
         const lf_status status = watch_and_run(bench, log);
         if (status == LF_OK)

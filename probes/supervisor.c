@@ -12,6 +12,7 @@
 
 #include "probes/run.h"
 #include "runtime/child.h"
+#include "support/clock.h"
 #include "support/error.h"
 
 /* The record follows it, as JSON. */
@@ -195,7 +196,7 @@ static lf_status run_in_children(lf_run *run, lf_error *error)
 lf_status lf_run_probes(const lf_catalog *catalog, const lf_measure_options *options,
                         const lf_workload_planner *planner, const lf_record **record, lf_error *error)
 {
-    const double start = lf_seconds_now();
+    const int64_t start = lf_now_ns();
     lf_run run = {.catalog = catalog, .options = *options, .planner = planner, .record = lf_record_new()};
     if (!run.record)
         return lf_fail_memory(error);
@@ -203,7 +204,7 @@ lf_status lf_run_probes(const lf_catalog *catalog, const lf_measure_options *opt
         run.options.timeout_s = options->quick ? 20 : 30;
     /* Neither CUDA nor HIP works in the child of a process that has started it. */
     const lf_status status = lf_driver_is_loaded() ? lf_run_here(&run, error) : run_in_children(&run, error);
-    run.record->seconds = round(10 * (lf_seconds_now() - start)) / 10;
+    run.record->seconds = round((double)(lf_now_ns() - start) / 1e8) / 10;
     LF_TRY(lf_arena_finish(run.record, status, error));
     *record = run.record;
     return LF_OK;

@@ -29,5 +29,6 @@ hip_headers_of_triton 7 3.9.0
 
 export ROCM_6=$TOOLS/rocm6 NVRTC_12_WHEEL=$TOOLS/nvrtc12
 export OLD_GLIBC=$TOOLS/glibc-2.17/x86_64-conda-linux-gnu/sysroot/lib64
-build all portable build/build-probes build/stand-in.so
+need_toolkit
+build all portable build/build-probes build/stand-in.so build/stand-in-ptx.so
 python3 -m pytest -q tests/reference/test_probe_kernels.py tests/reference/test_portable.py

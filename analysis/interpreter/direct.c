@@ -187,13 +187,17 @@ static bool call_runtime(const lf_warp *warp, const lf_ptx_instruction *instruct
 static bool read_special(lf_warp *warp, const lf_warp_step *step, uint32_t lanes)
 {
     const lf_token name = step->instruction->name;
-    const bool clock =
-        lf_token_is(name, "%clock") || lf_token_is(name, "%clock64") || lf_token_is(name, "%globaltimer");
+    const bool clock = lf_token_is(name, "%clock") || lf_token_is(name, "%clock64") ||
+                       lf_token_is(name, "%globaltimer") || lf_token_is(name, "%globaltimer_lo");
     if ((!clock && !lf_token_is(name, "%smid")) || step->instruction->result_count != 1 ||
         step->instruction->input_count != 1)
         return false;
     lf_lanes value;
-    lf_broadcast(&value, clock ? warp->worker->cycles += CYCLES_PER_READING : 0);
+    const lf_run_request *request = warp->worker->request;
+    if (request->read_special)
+        lf_broadcast(&value, request->read_special(request->context, name, warp->block->position));
+    else
+        lf_broadcast(&value, clock ? warp->worker->cycles += CYCLES_PER_READING : 0);
     lf_blend(&warp->registers[step->results[0]], &value, lanes);
     return true;
 }

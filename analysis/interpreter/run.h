@@ -63,6 +63,8 @@ typedef struct lf_run_request {
      * races. */
     bool direct, cooperative;
     bool (*has_time)(const void *context); /* asked each time that its budget is spent, which is then renewed */
+    /* If set, it gives %smid and the clocks. */
+    uint64_t (*read_special)(const void *context, lf_token name, lf_dim3 block);
     const void *context;
 } lf_run_request;
 

@@ -6,6 +6,7 @@
 #include "cli/terminal.h"
 #include "cli/tune/command_line.h"
 #include "cli/tune/stopwatch.h"
+#include "support/clock.h"
 #include "support/file.h"
 #include "support/format.h"
 #include "support/map.h"
@@ -106,11 +107,11 @@ static lf_status show_progress(cli *run, const tuner *tuning, const lf_timed_lau
 static lf_status explore(cli *run, tuner *tuning)
 {
     lf_tune_report *report = tuning->report;
-    const double started = process_clock_us();
+    const int64_t started = lf_now_ns();
     double times[LF_MOST_REPEATS];
     process_catch_signals();
     for (lf_timed_launch launch; !process_interrupted() && (launch = lf_next_launch(report)).choice;) {
-        if (launch.order > 1 && report->max_seconds > 0 && process_clock_us() - started > report->max_seconds * 1e6)
+        if (launch.order > 1 && report->max_seconds > 0 && (double)(lf_now_ns() - started) > report->max_seconds * 1e9)
             break;
         LF_TRY(measure(run, tuning, &launch, times));
         if (launch.runs == 0 && !launch.failure)

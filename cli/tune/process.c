@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cli/tune/printed_time.h"
+#include "support/clock.h"
 
 /* Of each stream, at least this much of the end is kept. */
 enum {
@@ -43,13 +44,6 @@ void process_catch_signals(void)
 bool process_interrupted(void)
 {
     return interrupted;
-}
-
-double process_clock_us(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
 typedef struct child {
@@ -119,16 +113,16 @@ static void collect(child *running, int stream)
 /* Signals are let in only during ppoll, so none slips between a check and the wait. Returns why it failed, or NULL. */
 static const char *await(lf_arena *arena, child *running, double timeout_s)
 {
-    const double deadline = process_clock_us() + timeout_s * 1e6;
+    const int64_t started = lf_now_ns();
     int status = 0;
     while (waitpid(running->id, &status, WNOHANG) == 0) {
-        const double left = deadline - process_clock_us();
-        if (interrupted || left <= 0) {
+        const double left_ns = timeout_s * 1e9 - (double)(lf_now_ns() - started);
+        if (interrupted || left_ns <= 0) {
             kill(-running->id, SIGKILL);
             waitpid(running->id, &status, 0);
             return interrupted ? "interrupted" : lf_arena_printf(arena, "timed out after %g s", timeout_s);
         }
-        const struct timespec wait = {.tv_nsec = left < 5e5 ? (long)(left * 1e3) : 500000000};
+        const struct timespec wait = {.tv_nsec = left_ns < 5e8 ? (long)left_ns : 500000000};
         ppoll(running->pipes, STREAMS, &wait, &running->usual_mask);
         for (int i = 0; i < STREAMS; i++)
             collect(running, i);
@@ -148,10 +142,10 @@ lf_status process_run(lf_arena *arena, char *const *arguments, double timeout_s,
         sigaddset(&held, caught[i]);
     sigprocmask(SIG_BLOCK, &held, &running.usual_mask);
 
-    const double started = process_clock_us();
+    const int64_t started = lf_now_ns();
     const int failure = start(&running, arguments);
     result->failure = failure ? NULL : await(arena, &running, timeout_s);
-    result->wall_us = process_clock_us() - started;
+    result->wall_us = (double)(lf_now_ns() - started) / 1e3;
     sigprocmask(SIG_SETMASK, &running.usual_mask, NULL);
 
     const char **texts[STREAMS] = {&result->out, &result->err};

@@ -13,7 +13,6 @@ typedef struct process_result {
 /* From here on SIGINT, SIGTERM and SIGHUP only end the benchmark and set process_interrupted. */
 void process_catch_signals(void);
 bool process_interrupted(void);
-double process_clock_us(void);
 
 /* Fails only if the program cannot be started. The strings are in `arena`. */
 lf_status process_run(lf_arena *arena, char *const *arguments, double timeout_s, process_result *result,

@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, flowing, run, tool, unavailable
+from harness import BUILD, ROOT, flowing, run, run_json, tool, unavailable
 
 KERNELS = {
     *("idle", "delay", "watch", "make_input", "checksum", "stream_copy", "chase"),
@@ -59,6 +59,44 @@ def test_a_wheel_serves_a_gpu_that_the_toolkit_has_dropped(tmp_path):
     title = output_of(BUILD / "build-probes", tmp_path, "sm_70", env={"PYTHONPATH": setting("NVRTC_12_WHEEL")})
     assert title.startswith("NVRTC 12.")
     check_cubins(tmp_path, "sm_70")
+
+
+def validate_as_ptx(gpu, *args, status=0, **settings):
+    """`validate` with the real NVRTC, on a simulated GPU that executes the PTX."""
+    library = BUILD / "stand-in-ptx.so"
+    if not library.exists():
+        unavailable(f"{library}, which .ci/checks/probes.sh builds")
+    env = dict.fromkeys(("LAUNCHFIT_LIBCUDA", "LAUNCHFIT_LIBHIP", "LAUNCHFIT_NVRTC"), str(library))
+    env |= {f"STAND_IN_{name.upper()}": str(value) for name, value in {"gpus": gpu, **settings}.items()}
+    document = run_json("validate", *args, env=env, status=status)
+    assert not [section["problem"] for section in document["sections"] if section["problem"]]
+    return document, {section["name"]: section for section in document["sections"]}
+
+
+# The second is newer than NVRTC and the catalogue, so it is given PTX, and its properties rightly disagree.
+@pytest.mark.parametrize(("gpu", "sms", "unlike"), [("slice", 16, set()), ("future", 20, {"properties"})])
+def test_the_ptx_of_every_probe_runs_and_measures_the_simulated_gpu(tmp_path, gpu, sms, unlike):
+    document, sections = validate_as_ptx(gpu, status=len(unlike), log=tmp_path / "executed")
+    assert set((tmp_path / "executed").read_text().split()) == KERNELS | {"reside"}
+    assert {name for name, section in sections.items() if section["verdict"] not in ("agrees", "none")} == unlike
+    assert bool(sections["clusters"]["checks"]) == (gpu == "slice")
+    assert len({sweep["name"] for sweep in document["sweeps"]}) == 7
+    assert all(shape["correct"] for sweep in document["sweeps"] for shape in sweep["shapes"])
+
+    record = document["record"]
+    assert record["tick_ns"] == pytest.approx(1, abs=0.001) and record["workloads"]["clock_mhz"] == 1500
+    counted = record["residency"]["trials"]
+    assert {trial["sms_seen"] for trial in counted} == {sms}
+    # 65,536 registers in granules of 8 a thread: the 41st costs a block of 256 threads.
+    assert [t["most_resident"] for t in counted if t["regs"] in (40, 41) and t["block"][0] == 256] == [6, 5]
+    assert max(trial["regs"] for trial in counted) == 255
+
+
+def test_the_ptx_finds_missing_block_slots_and_stolen_time():
+    document, sections = validate_as_ptx("small", "--quick", status=1, slots=8, busy=1)
+    first = sections["residency"]["checks"][0]
+    assert (first["model"], first["api"], first["hardware"]) == (16, 16, 8)
+    assert document["busy"] and document["record"]["residency"]["lost_share"] == pytest.approx(0.5, abs=0.05)
 
 
 def metadata(path):

@@ -151,7 +151,7 @@ BOTH(cuMemsetD32_v2, hipMemsetD32, gpu_status, (void *address, unsigned value, s
      fill(address, value, count))
 BOTH(cuMemcpyDtoH_v2, hipMemcpyDtoH, gpu_status, (void *to, void *from, size_t bytes), (memcpy(to, from, bytes), 0))
 BOTH(cuModuleLoadData, hipModuleLoadData, gpu_status, (void **module, const void *image), gpu_load(module, image))
-BOTH(cuModuleUnload, hipModuleUnload, gpu_injected, (void *module), (gpu_release(module), 0))
+BOTH(cuModuleUnload, hipModuleUnload, gpu_injected, (void *module), (gpu_unload(module), 0))
 BOTH(cuModuleGetFunction, hipModuleGetFunction, gpu_status, (void **f, void *module, const char *name),
      gpu_function(f, module, name))
 BOTH(cuFuncGetAttribute, hipFuncGetAttribute, gpu_status, (int *value, int attribute, void *f),

@@ -5,21 +5,24 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tests/stand_in/code.h"
+
 #define KIB 1024
 
 /* The tests expect calibration to find these. The launch is slow, so that the model's finer points do not matter. */
 static const double launch_ns = 40000, blocks_per_ns = 2, latency_ns = 300, bytes_per_ns = 200;
-static const double cycles_per_ns = 1.5; /* below the clock that the drivers state */
 
 /* clang-format off */
 static const gpu gpus[] = {
     {"h100", "NVIDIA H100 80GB HBM3", "sm_90", 132, 32, 64, 32, 64, 512, 8, 228 * KIB, 128, KIB, 48 * KIB, 227 * KIB,
      50 << 20, 2619000, 5120, {18, 18, 16, 16, 16, 16, 16, 16}, 1},
+    {"slice", "NVIDIA H100 80GB HBM3 MIG 1g.10gb", "sm_90", 16, 32, 64, 32, 64, 512, 8, 228 * KIB, 128, KIB, 48 * KIB,
+     227 * KIB, 6400 * KIB, 2619000, 640, {16}, 1},
     {"mig", "NVIDIA A100-SXM4-40GB MIG 1g.5gb", "sm_80", 14, 32, 64, 32, 0, 512, 8, 164 * KIB, 128, KIB, 48 * KIB,
      163 * KIB, 5 << 20, 1215000, 640, {0}, 1},
     {"small", "Small Ampere", "sm_86", 20, 32, 48, 16, 0, 512, 8, 100 * KIB, 128, KIB, 48 * KIB, 99 * KIB, 64 * KIB,
      7000000, 128, {0}, 1},
-    {"future", "Future GPU", "sm_135", 200, 32, 48, 24, 24, 512, 8, 80 * KIB, 128, KIB, 48 * KIB, 79 * KIB, 96 << 20,
+    {"future", "Future GPU", "sm_135", 20, 32, 48, 24, 24, 512, 8, 80 * KIB, 128, KIB, 48 * KIB, 79 * KIB, 96 << 20,
      4000000, 8192, {0}, 1},
     {"mi210", "AMD Instinct MI210", "gfx90a:sramecc+:xnack-", 104, 64, 32, 0, 16, 512, 8, 64 * KIB, 512, 0, 64 * KIB,
      64 * KIB, 0, 0, 0, {0}, 40},
@@ -37,7 +40,7 @@ enum {
 };
 
 typedef struct module {
-    char options[512];
+    void *code;
     function functions[MAX_FUNCTIONS];
     int function_count;
 } module;
@@ -47,7 +50,7 @@ static struct {
     pid_t starter; /* the process that initialised the driver */
     int fault;
     int held, calls, counts;
-    bool filled; /* since the last kernel that ran on the host */
+    bool filled; /* since the last kernel that ran */
     double clock_ns;
 } state;
 
@@ -125,19 +128,30 @@ int gpu_status(const char *name)
     return state.gpu ? gpu_faulted(name) : INVALID_CONTEXT;
 }
 
+typedef union header {
+    size_t size;
+    max_align_t alignment;
+} header;
+
 void *gpu_hold(size_t size)
 {
-    void *held = calloc(1, size);
-    if (!held)
+    header *start = calloc(1, sizeof *start + size);
+    if (!start)
         abort();
+    start->size = size;
     state.held++;
-    return held;
+    return start + 1;
+}
+
+size_t gpu_size_of(const void *held)
+{
+    return ((const header *)held - 1)->size;
 }
 
 void gpu_release(void *held)
 {
     state.held--;
-    free(held);
+    free((header *)held - 1);
 }
 
 __attribute__((destructor)) static void report_leaks(void)
@@ -161,39 +175,35 @@ double gpu_clock_us(void)
     return state.clock_ns / 1000;
 }
 
-/* The stand-in compiler's "machine code" is its options. */
 int gpu_load(void **loaded, const char *image)
 {
-    if (!strstr(image, state.gpu->arch) && !strstr(image, "=compute_"))
+    void *code = code_load(state.gpu, image);
+    if (!code)
         return NO_BINARY_FOR_GPU;
     module *m = *loaded = gpu_hold(sizeof *m);
-    snprintf(m->options, sizeof m->options, "%s", image);
+    m->code = code;
     return 0;
 }
 
-static int option(const module *m, const char *prefix, int fallback)
+void gpu_unload(void *loaded)
 {
-    const char *found = strstr(m->options, prefix);
-    return found ? (int)strtol(found + strlen(prefix), NULL, 10) : fallback;
+    code_unload(((module *)loaded)->code);
+    gpu_release(loaded);
 }
 
 int gpu_function(void **found, void *loaded, const char *name)
 {
     module *m = loaded;
-    const bool reside = strcmp(name, "reside") == 0, heavy = strcmp(name, "register_heavy") == 0;
-    if (reside != option(m, "-DLF_RESIDE=", 0) || (!reside && !run_on_host(name, &(shape){0}, (lf_probe_args){0}, 0)))
-        return NOT_FOUND;
     for (int i = 0; i < m->function_count; i++)
         if (strcmp((*found = &m->functions[i], m->functions[i].name), name) == 0)
             return 0;
-    function *f = *found = &m->functions[m->function_count++];
-    *f = (function){.regs = option(m, "-DLF_REGS=", heavy ? 85 : 16),
-                    .static_smem = option(m, "-DLF_STATIC_SMEM=", 0),
-                    .barriers = option(m, "-DLF_BARRIERS=", 1),
-                    .bound = option(m, "-DLF_BOUND=", heavy ? LF_HEAVY_BOUND : 1024),
-                    .carveout = -1};
-    f->max_dynamic_smem = state.gpu->block_smem - f->static_smem;
-    snprintf(f->name, sizeof f->name, "%s", name);
+    function f = {.carveout = -1};
+    snprintf(f.name, sizeof f.name, "%s", name);
+    if (!code_find(m->code, &f))
+        return NOT_FOUND;
+    f.max_dynamic_smem = state.gpu->block_smem - f.static_smem;
+    m->functions[m->function_count] = f;
+    *found = &m->functions[m->function_count++];
     return 0;
 }
 
@@ -314,37 +324,30 @@ static void upset(lf_census *census)
         census->first_wave /= 2;
 }
 
-/* Returns the waves. The SMs are numbered with gaps, as some GPUs' are. */
-static int reside(const function *f, const shape *s, int blocks, lf_census *census)
+static int capacity(const function *f, const shape *s)
 {
-    const int sms = state.gpu->sms;
-    const int each = least(gpu_blocks(f, threads_of(s), s->dynamic_smem), setting("STAND_IN_SLOTS", 1000));
-    const int capacity = s->cluster > 1 ? gpu_clusters(f, s) * (int)s->cluster : sms * each;
-    if (census) {
-        census->finished += (unsigned)blocks;
-        census->first_wave += (unsigned)least(blocks, capacity);
-        for (int sm = 0; sm < sms; sm++)
-            census->peak[3 * sm + 1] = (unsigned)least(each, blocks / sms + (sm < blocks % sms));
-        upset(census);
-    }
-    return in_units(blocks, capacity);
+    if (s->cluster > 1)
+        return gpu_clusters(f, s) * (int)s->cluster;
+    return state.gpu->sms * least(gpu_blocks(f, threads_of(s), s->dynamic_smem), setting("STAND_IN_SLOTS", 1000));
 }
 
 /* Returns the time beyond that of launch and dispatch. */
-static double run(const function *f, const shape *s, int blocks, lf_probe_args args)
+static double run(function *f, const shape *s, int blocks, lf_probe_args args)
 {
-    const double wait_ns = args.ticks * state.gpu->tick_ns;
-    if (strcmp(f->name, "reside") == 0)
-        return reside(f, s, blocks, args.out) * wait_ns;
-    if (strcmp(f->name, "watch") == 0)
-        *(lf_watch *)args.out =
-            (lf_watch){args.ticks, getenv("STAND_IN_BUSY") ? args.ticks / 2 : 0, (unsigned)(wait_ns * cycles_per_ns)};
-    if (args.ticks > 0 || !args.out)
-        return wait_ns;
+    const bool resides = strcmp(f->name, "reside") == 0;
+    const job j = {state.gpu, f, s, args, blocks - names("STAND_IN_WRONG", f), capacity(f, s), &state.fault};
+    if (resides || args.ticks > 0) {
+        const double ticks = code_wait(&j);
+        if (resides && args.out)
+            upset(args.out);
+        return ticks * state.gpu->tick_ns;
+    }
     /* Launches that only repeat another for the clock are not run again. */
-    const bool tool = strcmp(f->name, "checksum") == 0 || strcmp(f->name, "make_input") == 0;
-    if (state.filled || tool)
-        run_on_host(f->name, s, args, names("STAND_IN_WRONG", f));
+    if (f->runs == 0 || (args.out && state.filled) || strcmp(f->name, "checksum") == 0 ||
+        strcmp(f->name, "make_input") == 0) {
+        code_run(&j);
+        f->runs++;
+    }
     state.filled = false;
     if (strcmp(f->name, "chase") == 0)
         return args.steps * latency_ns;
@@ -353,7 +356,7 @@ static double run(const function *f, const shape *s, int blocks, lf_probe_args a
     return 8.0 * args.width * (args.height > 0 ? args.height : 1) / bytes_per_ns;
 }
 
-int gpu_launch(const function *f, const shape *s, void **arguments)
+int gpu_launch(function *f, const shape *s, void **arguments)
 {
     UNLESS_FAILED(refusal(f, s));
     while (names("STAND_IN_HANG", f))

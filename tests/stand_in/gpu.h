@@ -1,6 +1,6 @@
 /*
  * A simulated GPU, for tests only. One library plays the CUDA driver, the HIP runtime and both compilers. It shares no
- * code with the model: its limits are worked out here, and the workload kernels really run, on the host.
+ * code with the model: its limits are worked out here. The kernels really run, in one of the two ways of code.h.
  *
  * STAND_IN_GPUS   the GPUs, by their ids in gpu.c, separated by commas
  * STAND_IN_FAIL   FUNCTION:N:CODE makes the Nth call of a function in each process fail; the code `exit` ends that
@@ -12,6 +12,7 @@
  * STAND_IN_UPSET  N:high or N:low spoils the Nth of every three counts of resident blocks
  * STAND_IN_BUSY   if set, another process takes half of the GPU's time
  * STAND_IN_MIB    the free memory
+ * STAND_IN_LOG    a file that gets the name of each kernel whose PTX is executed
  */
 #ifndef TESTS_STAND_IN_GPU_H
 #define TESTS_STAND_IN_GPU_H
@@ -51,6 +52,8 @@ typedef struct function {
     char name[32];
     int regs, static_smem, barriers, bound;
     int max_dynamic_smem, carveout, large_clusters;
+    const void *code;
+    int runs;
 } function;
 
 typedef struct shape {
@@ -78,6 +81,7 @@ int gpu_start(const char *name);
 
 /* Counts what is held, so that anything never released is reported at exit. */
 void *gpu_hold(size_t size);
+size_t gpu_size_of(const void *held);
 void gpu_release(void *held);
 
 size_t gpu_free_memory(void);
@@ -85,6 +89,7 @@ void gpu_note_fill(void);
 double gpu_clock_us(void);
 
 int gpu_load(void **loaded, const char *image);
+void gpu_unload(void *loaded);
 int gpu_function(void **found, void *loaded, const char *name);
 int gpu_function_attribute(int *value, int attribute, const function *f);
 int gpu_max_threads(const function *f);
@@ -92,9 +97,6 @@ int gpu_set_function_attribute(function *f, int attribute, int value);
 int gpu_blocks(const function *f, int threads, size_t dynamic_smem);
 int gpu_clusters(const function *f, const shape *s);
 int gpu_suggest(int *grid, int *block, const function *f);
-int gpu_launch(const function *f, const shape *s, void **arguments);
-
-/* Runs a kernel of probes/kernels.cu on the host. False if it has none of that name. */
-bool run_on_host(const char *name, const shape *s, lf_probe_args args, bool skip_last_block);
+int gpu_launch(function *f, const shape *s, void **arguments);
 
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-#include "tests/stand_in/gpu.h"
+#include "tests/stand_in/host/threads.h"
 
 enum {
     MAX_THREADS = 1024,
@@ -29,6 +29,11 @@ static void __syncthreads(void);
 #include "probes/kernels.cu"
 unsigned partial_sums[MAX_THREADS];
 /* NOLINTEND */
+
+typedef struct host_kernel {
+    const char *name;
+    void (*kernel)(lf_probe_args);
+} host_kernel;
 
 typedef void *jump_buffer[5];
 
@@ -108,32 +113,32 @@ static void run_block(unsigned threads)
     }
 }
 
-bool run_on_host(const char *name, const shape *s, lf_probe_args args, bool skip_last_block)
+const void *host_kernel_named(const char *name)
 {
     /* clang-format off */
 #define ENTRY(kernel) {#kernel, kernel}
     /* clang-format on */
-    static const struct {
-        const char *name;
-        void (*kernel)(lf_probe_args);
-    } kernels[] = {ENTRY(idle),      ENTRY(delay),       ENTRY(watch),         ENTRY(make_input),    ENTRY(checksum),
-                   ENTRY(chase),     ENTRY(stream_copy), ENTRY(elementwise),   ENTRY(grid_stride),   ENTRY(reduction),
-                   ENTRY(transpose), ENTRY(stencil),     ENTRY(row_reduction), ENTRY(register_heavy)};
-    block.kernel = NULL;
+    static const host_kernel kernels[] = {
+        ENTRY(idle),      ENTRY(delay),       ENTRY(watch),         ENTRY(make_input),    ENTRY(checksum),
+        ENTRY(chase),     ENTRY(stream_copy), ENTRY(elementwise),   ENTRY(grid_stride),   ENTRY(reduction),
+        ENTRY(transpose), ENTRY(stencil),     ENTRY(row_reduction), ENTRY(register_heavy)};
     for (size_t i = 0; i < sizeof kernels / sizeof kernels[0]; i++)
         if (strcmp(kernels[i].name, name) == 0)
-            block.kernel = kernels[i].kernel;
-    if (!block.kernel)
-        return false;
-    block.args = args;
-    memcpy(&gridDim, s->grid, sizeof gridDim);
-    memcpy(&blockDim, s->block, sizeof blockDim);
+            return &kernels[i];
+    return NULL;
+}
+
+void code_run(const job *j)
+{
+    block.kernel = ((const host_kernel *)j->f->code)->kernel;
+    block.args = j->args;
+    memcpy(&gridDim, j->s->grid, sizeof gridDim);
+    memcpy(&blockDim, j->s->block, sizeof blockDim);
     while (block.started < blockDim.x * blockDim.y)
         start_thread();
-    for (unsigned b = 0; b + skip_last_block < gridDim.x * gridDim.y; b++) {
+    for (unsigned b = 0; b < (unsigned)j->blocks; b++) {
         blockIdx.x = b % gridDim.x;
         blockIdx.y = b / gridDim.x;
         run_block(blockDim.x * blockDim.y);
     }
-    return true;
 }
