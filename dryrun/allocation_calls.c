@@ -61,8 +61,11 @@ API(api_error, cudaMallocManaged, (void **pointer, size_t size, unsigned flags))
 
 API(api_error, cudaHostAlloc, (void **pointer, size_t size, unsigned flags))
 {
-    (void)flags;
-    return allocate("HostAlloc", LF_MEMORY_PINNED, pointer, size);
+    ENTER;
+    const api_error error = allocate("HostAlloc", LF_MEMORY_PINNED, pointer, size);
+    if (!error && *pointer)
+        lf_buffer_at(*pointer)->flags = flags;
+    return error;
 }
 
 API(api_error, cudaMallocHost, (void **pointer, size_t size))
@@ -124,10 +127,10 @@ API(api_error, cudaFreeHost, (void *pointer))
 API(api_error, cudaHostRegister, (void *pointer, size_t size, unsigned flags))
 {
     ENTER;
-    (void)flags;
     REQUIRE(pointer && size > 0 && !lf_is_device_pointer(pointer), API_INVALID_VALUE);
     REQUIRE(!lf_buffer_at(pointer) && !lf_buffer_at((char *)pointer + size - 1), API_ALREADY_REGISTERED);
     REQUIRE(lf_new_buffer(LF_MEMORY_REGISTERED, size, pointer), API_OUT_OF_MEMORY);
+    lf_buffer_at(pointer)->flags = flags;
     return API_SUCCESS;
 }
 
@@ -149,6 +152,15 @@ API(api_error, cudaHostGetDevicePointer, (void **on_device, void *pointer, unsig
     return API_SUCCESS;
 }
 
+API(api_error, cudaHostGetFlags, (unsigned *flags, void *pointer))
+{
+    ENTER;
+    const lf_buffer_object *buffer = lf_buffer_at(pointer);
+    REQUIRE(flags && buffer && lf_host_sees(buffer) && buffer->kind != LF_MEMORY_MANAGED, API_INVALID_VALUE);
+    *flags = buffer->flags;
+    return API_SUCCESS;
+}
+
 API(api_error, cudaPointerGetAttributes, (cuda_pointer_attributes * attributes, const void *pointer))
 {
     ENTER;
@@ -167,13 +179,5 @@ API(api_error, cudaMemGetInfo, (size_t * available, size_t *total))
         *available = (size_t)lf_max(lf_memory_size() - lf_rt.allocated, 0);
     if (total)
         *total = (size_t)lf_memory_size();
-    return API_SUCCESS;
-}
-
-API(api_error, cudaDeviceGetDefaultMemPool, (void **pool, int device))
-{
-    ENTER;
-    REQUIRE(pool && device == 0, API_INVALID_VALUE);
-    *pool = &lf_live_buffers;
     return API_SUCCESS;
 }

@@ -69,6 +69,24 @@ typedef struct cuda_pointer_attributes {
     void *devicePointer, *hostPointer;
 } cuda_pointer_attributes;
 
+typedef struct hip_pointer_attributes {
+    int type, device;
+    void *devicePointer, *hostPointer;
+    int isManaged;
+    unsigned allocationFlags;
+} hip_pointer_attributes;
+
+typedef struct api_channel_format {
+    int x, y, z, w, f;
+} api_channel_format;
+
+typedef struct api_pool_properties {
+    int allocType, handleTypes;
+    struct {
+        int type, id;
+    } location;
+} api_pool_properties;
+
 typedef struct cuda_function_attributes {
     size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
     int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, cacheModeCA, maxDynamicSharedSizeBytes;
@@ -91,7 +109,10 @@ enum {
     API_FUNCTION_NONPORTABLE_CLUSTER = 14,
     API_FUNCTION_CLUSTER_SCHEDULING = 15,
     API_LAUNCH_COOPERATIVE = 2,
-    API_LAUNCH_CLUSTER = 4
+    API_LAUNCH_CLUSTER = 4,
+    API_FOUR_BYTE_BANKS = 1,
+    API_LOCATION_DEVICE = 1,
+    API_POOL_RELEASE_THRESHOLD = 4 /* the attributes before it are switches, and those after it tell the usage */
 };
 
 typedef struct cuda_launch_attribute {
@@ -125,9 +146,41 @@ typedef struct cuda_memset_node {
     size_t width, height;
 } cuda_memset_node;
 
+typedef struct hip_kernel_node {
+    api_dim3 blockDim;
+    void **extra;
+    void *func;
+    api_dim3 gridDim;
+    void **kernelParams;
+    unsigned sharedMemBytes;
+} hip_kernel_node;
+
+typedef struct hip_memset_node {
+    void *dst;
+    unsigned elementSize;
+    size_t height, pitch;
+    unsigned value;
+    size_t width;
+} hip_memset_node;
+
 typedef struct api_host_node {
     void (*fn)(void *data);
     void *userData;
 } api_host_node;
+
+/* The calls that other files build on. */
+struct lf_graph;
+api_error cudaMalloc(void **pointer, size_t size);
+api_error cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height);
+api_error cudaPointerGetAttributes(cuda_pointer_attributes *attributes, const void *pointer);
+api_error cudaEventRecord(void *handle, void *in);
+api_error cudaFuncGetName(const char **name, const void *handle);
+api_error cudaLaunchKernel(const void *handle, api_dim3 grid, api_dim3 block, void **arguments, size_t dynamic_smem,
+                           void *stream);
+api_error cudaGraphExecUpdate(struct lf_graph *instance, struct lf_graph *graph, int *result);
+api_error cudaGraphAddKernelNode(void **node, struct lf_graph *graph, void *const *after, size_t count,
+                                 const cuda_kernel_node *kernel);
+api_error cudaGraphAddMemsetNode(void **node, struct lf_graph *graph, void *const *after, size_t count,
+                                 const cuda_memset_node *fill);
 
 #endif

@@ -181,6 +181,55 @@ API(api_error, cudaMemcpyAsync, (void *to, const void *from, size_t size, int ki
     return copy_rows("MemcpyAsync", to, size, from, size, size, 1, stream);
 }
 
+API(api_error, cudaMemcpyPeer, (void *to, int to_device, const void *from, int from_device, size_t size))
+{
+    REQUIRE(to_device == 0 && from_device == 0, API_INVALID_DEVICE);
+    return copy_rows("MemcpyPeer", to, size, from, size, size, 1, NULL);
+}
+
+API(api_error, cudaMemcpyPeerAsync,
+    (void *to, int to_device, const void *from, int from_device, size_t size, void *stream))
+{
+    REQUIRE(to_device == 0 && from_device == 0, API_INVALID_DEVICE);
+    return copy_rows("MemcpyPeerAsync", to, size, from, size, size, 1, stream);
+}
+
+API(api_error, hipMemcpyWithStream, (void *to, const void *from, size_t size, int kind, void *stream))
+{
+    (void)kind;
+    return copy_rows("MemcpyWithStream", to, size, from, size, size, 1, stream);
+}
+
+API(api_error, hipMemcpyHtoD, (void *to, const void *from, size_t size))
+{
+    return copy_rows("MemcpyHtoD", to, size, from, size, size, 1, NULL);
+}
+
+API(api_error, hipMemcpyHtoDAsync, (void *to, const void *from, size_t size, void *stream))
+{
+    return copy_rows("MemcpyHtoDAsync", to, size, from, size, size, 1, stream);
+}
+
+API(api_error, hipMemcpyDtoH, (void *to, const void *from, size_t size))
+{
+    return copy_rows("MemcpyDtoH", to, size, from, size, size, 1, NULL);
+}
+
+API(api_error, hipMemcpyDtoHAsync, (void *to, const void *from, size_t size, void *stream))
+{
+    return copy_rows("MemcpyDtoHAsync", to, size, from, size, size, 1, stream);
+}
+
+API(api_error, hipMemcpyDtoD, (void *to, const void *from, size_t size))
+{
+    return copy_rows("MemcpyDtoD", to, size, from, size, size, 1, NULL);
+}
+
+API(api_error, hipMemcpyDtoDAsync, (void *to, const void *from, size_t size, void *stream))
+{
+    return copy_rows("MemcpyDtoDAsync", to, size, from, size, size, 1, stream);
+}
+
 API(api_error, cudaMemcpy2D,
     (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, int kind))
 {

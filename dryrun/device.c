@@ -1,7 +1,10 @@
 /* The one device: choosing it, and its limits. properties.c describes it. */
+#include <stdio.h>
+
 #include "dryrun/memory.h"
 
 static const int64_t USUAL_MEMORY = INT64_C(16) << 30;
+static const char BUS_ID[] = "0000:01:00.0";
 
 static size_t limits[] = {1024, 1 << 20, 8 << 20, 2, 2048, 64, 0}; /* by cudaLimit */
 static unsigned device_flags;
@@ -55,7 +58,8 @@ API(api_error, cudaSetDevice, (int device))
 
 API(api_error, cudaRuntimeGetVersion, (int *version))
 {
-    return give(version, 1000 * lf_rt.cuda_major);
+    LOCK;
+    return give(version, lf_rt.hip ? 10000000 * lf_rocm_major() : 1000 * lf_rt.cuda_major);
 }
 
 API(api_error, cudaDeviceReset, (void))
@@ -89,6 +93,11 @@ API(api_error, cudaDeviceGetCacheConfig, (int *preference))
     return give(preference, cache_preference);
 }
 
+API(api_error, cudaDeviceGetSharedMemConfig, (int *bank_size))
+{
+    return give(bank_size, API_FOUR_BYTE_BANKS);
+}
+
 API(api_error, cudaDeviceSetLimit, (int limit, size_t value))
 {
     ENTER;
@@ -107,7 +116,7 @@ API(api_error, cudaDeviceGetLimit, (size_t * value, int limit))
 
 API(api_error, cudaDeviceGetStreamPriorityRange, (int *least, int *greatest))
 {
-    give(least ? least : &(int){0}, 0);
+    give(least ? least : &(int){0}, lf_rt.hip ? 1 : 0);
     return give(greatest ? greatest : &(int){0}, lf_rt.hip ? -1 : -5);
 }
 
@@ -115,4 +124,59 @@ API(api_error, cudaDeviceCanAccessPeer, (int *can, int device, int peer))
 {
     REQUIRE(device == 0 && peer == 0, API_INVALID_DEVICE);
     return give(can, 0);
+}
+
+/* No device is its own peer, and there is no other. */
+API(api_error, cudaDeviceEnablePeerAccess, (int peer, unsigned flags))
+{
+    (void)peer, (void)flags;
+    return lf_answer(API_INVALID_DEVICE);
+}
+
+static api_error give_text(char *answer, int size, int device, const char *text)
+{
+    ENTER;
+    REQUIRE(answer && size > 0, API_INVALID_VALUE);
+    REQUIRE(device == 0, API_INVALID_DEVICE);
+    snprintf(answer, (size_t)size, "%s", text);
+    return API_SUCCESS;
+}
+
+API(api_error, cudaDeviceGetPCIBusId, (char *id, int size, int device))
+{
+    return give_text(id, size, device, BUS_ID);
+}
+
+API(api_error, cudaDeviceGetByPCIBusId, (int *device, const char *id))
+{
+    REQUIRE(id, API_INVALID_VALUE);
+    REQUIRE(strstr(id, "01:00") && strstr(BUS_ID, id), API_INVALID_DEVICE);
+    return give(device, 0);
+}
+
+API(api_error, hipDeviceGetName, (char *name, int size, int device))
+{
+    ENTER;
+    return give_text(name, size, device, lf_rt.device.name);
+}
+
+API(api_error, hipDeviceGet, (int *device, int ordinal))
+{
+    REQUIRE(ordinal == 0, API_INVALID_DEVICE);
+    return give(device, 0);
+}
+
+API(api_error, hipDeviceTotalMem, (size_t * bytes, int device))
+{
+    ENTER;
+    REQUIRE(bytes, API_INVALID_VALUE);
+    REQUIRE(device == 0, API_INVALID_DEVICE);
+    *bytes = (size_t)lf_memory_size();
+    return API_SUCCESS;
+}
+
+/* Programs make one before the call that finds that there are no arrays. */
+API(api_channel_format, cudaCreateChannelDesc, (int x, int y, int z, int w, int kind))
+{
+    return (api_channel_format){x, y, z, w, kind};
 }

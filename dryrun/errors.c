@@ -14,9 +14,11 @@ static const known_error errors[] = {
     {0, "cudaSuccess", "hipSuccess", "no error", "no error"},
     {1, BOTH("InvalidValue"), "invalid argument", "invalid argument"},
     {2, "cudaErrorMemoryAllocation", "hipErrorOutOfMemory", "out of memory", "out of memory"},
+    {3, "cudaErrorInitializationError", "hipErrorNotInitialized", "initialization error", "initialization error"},
     {9, BOTH("InvalidConfiguration"), "invalid configuration argument", "invalid configuration argument"},
     {12, BOTH("InvalidPitchValue"), "invalid pitch argument", "invalid pitch argument"},
     {13, BOTH("InvalidSymbol"), "invalid device symbol", "invalid device symbol"},
+    {21, BOTH("InvalidMemcpyDirection"), "invalid copy direction for memcpy", "invalid copy direction for memcpy"},
     {98, BOTH("InvalidDeviceFunction"), "invalid device function", "invalid device function"},
     {100, BOTH("NoDevice"), "no CUDA-capable device is detected", "no ROCm-capable device is detected"},
     {101, BOTH("InvalidDevice"), "invalid device ordinal", "invalid device ordinal"},
@@ -46,6 +48,7 @@ static const known_error errors[] = {
      "operation not permitted when stream is capturing"},
     {912, "cudaErrorInvalidClusterSize", NULL, "a kernel launch error has occurred due to cluster misconfiguration",
      NULL},
+    {999, BOTH("Unknown"), "unknown error", "unknown error"},
 };
 
 static const known_error unknown = {999, "unrecognized error code", "hipErrorUnknown", "unrecognized error code",
@@ -109,4 +112,18 @@ API(const char *, hipGetErrorName, (api_error error))
 API(const char *, hipGetErrorString, (api_error error))
 {
     return find(error, true)->hip_text;
+}
+
+API(api_error, hipDrvGetErrorName, (api_error error, const char **name))
+{
+    REQUIRE(name, API_INVALID_VALUE);
+    *name = hipGetErrorName(error);
+    return find(error, true) == &unknown ? API_INVALID_VALUE : API_SUCCESS;
+}
+
+API(api_error, hipDrvGetErrorString, (api_error error, const char **text))
+{
+    REQUIRE(text, API_INVALID_VALUE);
+    *text = hipGetErrorString(error);
+    return find(error, true) == &unknown ? API_INVALID_VALUE : API_SUCCESS;
 }

@@ -1,9 +1,8 @@
-/* Each call of dryrun/calls.txt that nothing else defines. They take any arguments, and fail as not supported. */
+/* Each call of dryrun/calls.txt that nothing serves. They take any arguments, and fail as not supported. */
 #include "dryrun/runtime.h"
 
 #define LACKING(name)                                                                                                  \
-    __attribute__((visibility("default"), weak)) api_error name(void);                                                 \
-    api_error name(void)                                                                                               \
+    API(api_error, name, (void))                                                                                       \
     {                                                                                                                  \
         return lf_lack_call(#name);                                                                                    \
     }

@@ -16,6 +16,7 @@ typedef enum lf_memory_kind {
 typedef struct lf_buffer_object {
     lf_allocation allocation; /* first, so that one is the other */
     lf_memory_kind kind;
+    unsigned flags;                /* with which the program asked for it */
     bool is_variable, is_constant; /* of a module */
     size_t mapped;                 /* bytes, or 0 if it is on the heap */
     size_t place;                  /* in lf_live_buffers */

@@ -191,3 +191,13 @@ API(api_error, hipDeviceGetAttribute, (int *value, int attribute, int device))
 {
     return give_attribute(value, attribute, device, true);
 }
+
+API(api_error, hipDeviceComputeCapability, (int *major, int *minor, int device))
+{
+    ENTER;
+    REQUIRE(major && minor, API_INVALID_VALUE);
+    REQUIRE(device == 0, API_INVALID_DEVICE);
+    *major = (int)(version_of(lf_rt.device.arch) / 10);
+    *minor = (int)(version_of(lf_rt.device.arch) % 10);
+    return API_SUCCESS;
+}

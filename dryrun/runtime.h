@@ -62,4 +62,8 @@ const char *lf_take_stack(lf_arena *arena, const void *site);
 /* What the device has, or a stated stand-in. */
 int64_t lf_memory_size(void);
 
+/* hip_calls.c */
+/* Of the library that the program was linked with. */
+int lf_rocm_major(void);
+
 #endif

@@ -330,3 +330,37 @@ API(api_error, cudaStreamIsCapturing, (void *handle, int *status))
     *status = lf_is_capturing(handle);
     return API_SUCCESS;
 }
+
+/* A graph's order is that of the calls, so the next node needs to be told of no others. */
+API(api_error, cudaStreamGetCaptureInfo,
+    (void *handle, int *status, unsigned long long *id, lf_graph **graph, void *const **after, const void **edges,
+     size_t *count))
+{
+    ENTER;
+    const api_error error = cudaStreamIsCapturing(handle, status);
+    if (error || !*status)
+        return error;
+    *(id ? id : &(unsigned long long){0}) = (uintptr_t)stream_of(handle)->capture;
+    *(graph ? graph : &(lf_graph *){0}) = stream_of(handle)->capture;
+    *(after ? after : &(void *const *){0}) = NULL;
+    *(edges ? edges : &(const void *){0}) = NULL;
+    *(count ? count : &(size_t){0}) = 0;
+    return API_SUCCESS;
+}
+
+API(api_error, cudaStreamGetCaptureInfo_v2,
+    (void *handle, int *status, unsigned long long *id, lf_graph **graph, void *const **after, size_t *count))
+{
+    return cudaStreamGetCaptureInfo(handle, status, id, graph, after, NULL, count);
+}
+
+API(api_error, hipStreamGetCaptureInfo, (void *handle, int *status, unsigned long long *id))
+{
+    return cudaStreamGetCaptureInfo(handle, status, id, NULL, NULL, NULL, NULL);
+}
+
+API(int, hipGetStreamDeviceId, (void *handle))
+{
+    LOCK;
+    return stream_of(handle) ? 0 : -1;
+}

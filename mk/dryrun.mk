@@ -10,13 +10,9 @@ GENERATED += $(BUILD)/gen/lacking.inc
 runtime: $(RUNTIME_FILES)
 all: $(if $(filter dry_run,$(COMMANDS)),runtime)
 
-$(BUILD)/gen/lacking.inc: dryrun/calls.txt
+$(BUILD)/gen/lacking.inc $(BUILD)/gen/aliases.ld: dryrun/calls.awk $(wildcard dryrun/*.c) dryrun/calls.txt
 	@mkdir -p $(@D)
-	@awk '!/^#/ && NF == 1 { print "LACKING(" $$1 ")" }' $< >$@
-
-$(BUILD)/gen/aliases.ld: dryrun/calls.txt
-	@mkdir -p $(@D)
-	@awk '!/^#/ && NF == 2 { print $$1 " = " $$2 ";" }' $< >$@
+	@awk -v want=$(basename $(@F)) -f $^ >$@
 
 # It brings no library into the program that it can do without, and the linker drops the code that would need one.
 $(RUNTIME): $(RUNTIME_OBJECTS) $(LIBRARY) $(BUILD)/gen/aliases.ld dryrun/stubs/runtime.map
