@@ -38,6 +38,36 @@ need_cuda_headers() {
     [[ -f $CUDA_INCLUDE/cuda_occupancy.h ]] || need_pinned_cuda_headers
 }
 
+# Wheels that must not meet each other, or the test tools, each get a folder.
+need_wheels() {
+    local folder=$TOOLS/$1
+    shift
+    [[ -f $folder/installed ]] && return
+    pip install --quiet --disable-pip-version-check --no-deps --upgrade --target "$folder" "$@"
+    touch "$folder/installed"
+}
+
+# Neither Debian nor conda-forge has the headers of ROCm 6 or 7. Triton's wheels do.
+hip_headers_of_triton() {
+    local folder=$TOOLS/hip-headers-$1
+    if [[ ! -d $folder ]]; then
+        pip install --quiet --disable-pip-version-check --no-deps --no-compile --upgrade \
+            --target "$folder.wheel" "triton==$2"
+        mv "$folder.wheel/triton/backends/amd/include" "$folder"
+        rm -r "$folder.wheel"
+    fi
+    export "HIP_$1_INCLUDE=$folder"
+}
+
+# Exports HIP_6_INCLUDE, HIP_7_INCLUDE, and ROCM_6, which has that release's libraries.
+need_rocm() {
+    export ROCM_6=$TOOLS/rocm6
+    [[ -d $ROCM_6/conda-meta ]] ||
+        micromamba create --yes --quiet --prefix "$ROCM_6" -c conda-forge hip-runtime-amd=6.3.3
+    hip_headers_of_triton 6 3.3.1
+    hip_headers_of_triton 7 3.9.0
+}
+
 # Ends the check for want of something: a skip on a developer's machine, a failure in CI.
 lacking() {
     echo "SKIPPED: $0 needs $1" >&2

@@ -4,15 +4,6 @@
 need_packages clang-22 clang-tools-22 lld-22 llvm-22 g++
 need_python
 
-# Wheels that must not meet each other, or the test tools, each get a folder.
-need_wheels() {
-    local folder=$TOOLS/$1
-    shift
-    [[ -f $folder/installed ]] && return
-    pip install --quiet --disable-pip-version-check --no-deps --upgrade --target "$folder" "$@"
-    touch "$folder/installed"
-}
-
 need_toolkit
 if [[ ! -x $TOOLS/cuobjdump/bin/cuobjdump ]] && ! command -v cuobjdump >/dev/null; then
     micromamba create --quiet --yes --prefix "$TOOLS/cuobjdump" -c conda-forge cuda-cuobjdump

@@ -1,0 +1,11 @@
+#!/bin/bash
+# The runtime of dry-run against the headers and libraries of CUDA 12 and 13 and ROCm 5 to 7, then under a HIP program.
+. .ci/common.sh
+need_packages binutils hipcc libamdhip64-dev
+need_python
+need_toolkit
+need_rocm
+need_wheels cudart12 nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-nvcc-cu12==12.9.86
+export CUDA_12_WHEELS=$TOOLS/cudart12/nvidia
+
+build check TESTS="tests/reference/test_runtime_api.py tests/reference/test_dry_run_hip.py"
