@@ -40,6 +40,7 @@ static int64_t *figure_for(lf_dumped_gpu *gpu, const char *label)
         const char *label;
         int64_t *figure;
     } figures[] = {
+        {"Total amount of global memory", &gpu->memory},
         {"Memory Bus Width", &gpu->memory_bus_bits},
         {"L2 Cache Size", &gpu->l2_cache},
         {"Total amount of shared memory per block", &gpu->smem_per_block},
@@ -83,6 +84,8 @@ static bool read_property(lf_dump *dump, lf_dumped_gpu *gpu, const char *label, 
         return false;
     if (lf_after_prefix(lf_skip_spaces(unit), "GHz"))
         figure *= 1000;
+    if (lf_after_prefix(lf_skip_spaces(unit), "MB"))
+        figure = fmin(figure, 1e9) * (1 << 20);
     *target = llround(target == &gpu->warps_per_sm ? figure / 32 : figure);
     return true;
 }

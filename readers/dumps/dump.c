@@ -82,6 +82,7 @@ lf_status lf_dump_add_gpu(lf_dump *dump, int64_t line, lf_dumped_gpu **gpu, lf_e
         .id = LF_UNKNOWN,
         .sm_count = LF_UNKNOWN,
         .clock_mhz = LF_UNKNOWN,
+        .memory = LF_UNKNOWN,
         .l2_cache = LF_UNKNOWN,
         .l3_cache = LF_UNKNOWN,
         .memory_clock_mhz = LF_UNKNOWN,

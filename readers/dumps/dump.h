@@ -15,7 +15,7 @@ typedef struct lf_dumped_gpu {
     int64_t line;
     int64_t id; /* the number that the tool, and its profiles, give it */
     const char *name, *arch;
-    int64_t sm_count, clock_mhz, l2_cache, l3_cache;
+    int64_t sm_count, clock_mhz, memory, l2_cache, l3_cache;
     double memory_clock_mhz;
     int64_t memory_bus_bits;
     bool integrated;

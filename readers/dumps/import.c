@@ -41,6 +41,7 @@ static lf_status take_figures(const lf_dump *dump, const lf_dumped_gpu *gpu, lf_
 {
     LF_TRY(set(dump, device, "sm_count", (double)gpu->sm_count, error));
     LF_TRY(set(dump, device, "clock_mhz", (double)gpu->clock_mhz, error));
+    LF_TRY(set(dump, device, "memory", (double)gpu->memory, error));
     /* rocminfo gives the L2 of one die of several, so there the catalogue knows better. */
     LF_TRY((device->vendor == LF_VENDOR_AMD ? fill_gap : set)(dump, device, "l2_cache", (double)gpu->l2_cache, error));
     LF_TRY(fill_gap(dump, device, "l3_cache", (double)gpu->l3_cache, error));

@@ -13,7 +13,7 @@ static bool recognise(const char *head)
 typedef struct agent {
     lf_dumped_gpu *gpu; /* NULL outside a GPU's section */
     int64_t id;
-    bool in_group_pool;
+    int64_t *pool_size; /* where the size of the present pool goes, or NULL */
 } agent;
 
 /* Numbers look like 64(0x40), and sizes like 4096(0x1000) KB. Some may be blank. */
@@ -31,7 +31,7 @@ static bool read_figure(agent *a, const char *label, const char *value)
         {"L3", &gpu->l3_cache, 1024},
         {"Wavefront Size", &gpu->warp_size, 1},
         {"Max Waves Per CU", &gpu->warps_per_sm, 1},
-        {a->in_group_pool ? "Size" : "", &gpu->smem_per_block, 1024},
+        {a->pool_size ? "Size" : "", a->pool_size, 1024},
     };
     for (size_t i = 0; *label && *value && i < LF_COUNT(figures); i++) {
         if (strcmp(label, figures[i].label) != 0)
@@ -64,7 +64,10 @@ static lf_status read_line(lf_dump *dump, agent *a, char *line, int64_t number, 
     } else if (strcmp(label, "Marketing Name") == 0) {
         a->gpu->name = *value ? lf_arena_string(dump->arena, value) : NULL;
     } else if (strcmp(label, "Segment") == 0) {
-        a->in_group_pool = lf_after_prefix(value, "GROUP");
+        const bool first_global = lf_after_prefix(value, "GLOBAL") && !lf_known(a->gpu->memory);
+        a->pool_size = lf_after_prefix(value, "GROUP") ? &a->gpu->smem_per_block
+                       : first_global                  ? &a->gpu->memory
+                                                       : NULL;
     } else if (!read_figure(a, label, value)) {
         return lf_fail_at(error, dump->path, number, "cannot read the figure in '%s: %s'", label, value);
     }

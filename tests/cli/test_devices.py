@@ -50,6 +50,25 @@ def test_every_devicequery_dump_imports_and_agrees_with_the_catalogue():
                 assert device[key] == listed[key], (path, key)
 
 
+@pytest.mark.parametrize(
+    ("dump", "mebibytes"),
+    [
+        ("nvidia/devicequery/t4.txt", 14931),
+        ("nvidia/devicequery/gb10-edited-by-author.txt", 122570),
+        ("amd/rocminfo/mi210-rocminfo.txt", 67092480 >> 10),
+        ("amd/rocminfo/680m-rocminfo.txt", 512),
+    ],
+)
+def test_a_dump_gives_the_size_of_the_gpus_memory(dump, mebibytes):
+    assert [device["memory"] for device in show(shared(f"corpus/{dump}"))] == [mebibytes << 20]
+
+
+def test_every_product_with_memory_of_its_own_has_its_size():
+    products = [device for device in run_json("devices", "list")["devices"] if device["sm_count"]]
+    lacking = {device["name"] for device in products if not device["memory"]}
+    assert lacking == {"Radeon 680M", "Radeon 780M", "Radeon 890M", "Radeon 8060S"}
+
+
 def test_every_amd_dump_imports_and_agrees_with_the_catalogue():
     paths = [*shared("corpus/amd/rocminfo").iterdir(), *shared("corpus/amd/rocprofv3").glob("*agent_info.csv")]
     assert len(paths) >= 18

@@ -119,7 +119,8 @@ def wrong_calls(release, declared):
     addresses = exports(RUNTIME)
     servers = {addresses[name]: name for name in declared.functions if name in addresses}
     for name, function in their_functions(release).items():
-        server = servers.get(addresses.get(name))
+        versioned = name == "__cudaRegisterFatBinary"
+        server = f"lf_register_cuda_{release[-2:]}" if versioned else servers.get(addresses.get(name))
         if name not in addresses:
             yield f"{name} is not exported"
         elif server not in (None, "lf_accept_hint"):
@@ -170,7 +171,9 @@ def test_the_exports_are_those_that_the_vendors_declare():
     }
     exported = {name for name in exports(RUNTIME) if not name.startswith("lf_")}
     assert exported - declared - by_clang - mangled == set()
-    assert ((real & declared) | by_clang | mangled) - exported == set()
+    # ROCm 5 keeps its run-time compiler and the hooks of its profiler in the same library.
+    foreign = {name for name in real if re.search("hiprtc|ActivityCallback$|GetCmdName", name)}
+    assert ((real & declared) | by_clang | mangled) - foreign - exported == set()
 
 
 # CUDA's name and HIP's, where it has one that means the same.

@@ -4,6 +4,7 @@ extends: gfx908
 sm_count: 120
 clock_mhz: 1502
 memory_bandwidth_gbs: 1228.8
+memory: 32GiB
 l2_cache: 8MiB
 sustained_bandwidth_gbs: 982
 l2_latency_ns: 187
@@ -17,3 +18,5 @@ sources:
     basis: measured
     from: >-
       Dominik Ernst's https://github.com/RRZE-HPC/gpu-benches, folders gpu-stream (the peak of its triad), gpu-latency
+  - keys: [memory]
+    from: AMD's table in https://github.com/ROCm/ROCm, file docs/reference/gpu-arch-specs.rst

@@ -4,6 +4,7 @@ extends: gfx90a
 sm_count: 104
 clock_mhz: 1700
 memory_bandwidth_gbs: 1638.4
+memory: 64GiB
 l2_cache: 8MiB
 sustained_bandwidth_gbs: 1232
 l2_latency_ns: 149
@@ -22,3 +23,5 @@ sources:
     from: >-
       Dominik Ernst's https://github.com/RRZE-HPC/gpu-benches, folders gpu-stream (the peak of its triad), gpu-latency,
       gpu-small-kernels
+  - keys: [memory]
+    from: AMD's table in https://github.com/ROCm/ROCm, file docs/reference/gpu-arch-specs.rst

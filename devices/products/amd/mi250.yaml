@@ -7,6 +7,7 @@ default_for: [MI250X/MI250]
 sm_count: 104
 clock_mhz: 1700
 memory_bandwidth_gbs: 1638.4
+memory: 64GiB
 l2_cache: 8MiB
 sources:
   - keys: [sm_count, clock_mhz, l2_cache]
@@ -17,3 +18,5 @@ sources:
     from: >-
       rocprofiler-compute's system table in https://github.com/ROCm/rocprofiler-compute, file
       tests/workloads/no_roof_TA_CPC/mi200/sysinfo.csv (a gfx90a die with 104 CUs)
+  - keys: [memory]
+    from: AMD's table in https://github.com/ROCm/ROCm, file docs/reference/gpu-arch-specs.rst (half of the module's)

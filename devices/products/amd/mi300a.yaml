@@ -6,13 +6,14 @@ aliases: [MI300A Accelerator, MI300A_A1]
 sm_count: 228
 clock_mhz: 2100
 memory_bandwidth_gbs: 5324.8
+memory: 128GiB
 l2_cache: 24MiB
 l3_cache: 256MiB
 sustained_bandwidth_gbs: 3034
 l2_latency_ns: 102
 dram_latency_ns: 389
 sources:
-  - keys: [sm_count, l2_cache, l3_cache]
+  - keys: [sm_count, l2_cache, l3_cache, memory]
     from: AMD's table in https://github.com/ROCm/ROCm, file docs/reference/gpu-arch-specs.rst
   - keys: [clock_mhz, memory_bandwidth_gbs]
     from: >-

@@ -7,13 +7,14 @@ default_for: [MI300]
 sm_count: 304
 clock_mhz: 2100
 memory_bandwidth_gbs: 5324.8
+memory: 192GiB
 l2_cache: 32MiB
 l3_cache: 256MiB
 sustained_bandwidth_gbs: 4000
 l2_latency_ns: 102
 dram_latency_ns: 422
 sources:
-  - keys: [sm_count, l2_cache, l3_cache]
+  - keys: [sm_count, l2_cache, l3_cache, memory]
     from: AMD's table in https://github.com/ROCm/ROCm, file docs/reference/gpu-arch-specs.rst
   - keys: [clock_mhz, memory_bandwidth_gbs]
     from: >-

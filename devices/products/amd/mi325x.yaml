@@ -6,10 +6,11 @@ aliases: [MI325X VF]
 sm_count: 304
 clock_mhz: 2100
 memory_bandwidth_gbs: 6000
+memory: 256GiB
 l2_cache: 32MiB
 l3_cache: 256MiB
 sources:
-  - keys: [sm_count, l2_cache, l3_cache]
+  - keys: [sm_count, l2_cache, l3_cache, memory]
     from: AMD's table in https://github.com/ROCm/ROCm, file docs/reference/gpu-arch-specs.rst
   - keys: [clock_mhz]
     from: >-

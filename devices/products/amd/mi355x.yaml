@@ -5,10 +5,11 @@ extends: gfx950
 sm_count: 256
 clock_mhz: 2400
 memory_bandwidth_gbs: 8000
+memory: 288GiB
 l2_cache: 32MiB
 l3_cache: 256MiB
 sources:
-  - keys: [sm_count, l2_cache, l3_cache]
+  - keys: [sm_count, l2_cache, l3_cache, memory]
     from: AMD's table in https://rocm.docs.amd.com/en/7.13.0-preview/reference/gpu-specs.html
   - keys: [clock_mhz]
     from: >-

@@ -4,9 +4,10 @@ extends: gfx906
 sm_count: 64
 clock_mhz: 1800
 memory_bandwidth_gbs: 1024
+memory: 32GiB
 l2_cache: 4MiB
 sources:
-  - keys: [sm_count, l2_cache]
+  - keys: [sm_count, l2_cache, memory]
     from: AMD's table in https://github.com/ROCm/ROCm, file docs/reference/gpu-arch-specs.rst
   - keys: [clock_mhz, memory_bandwidth_gbs]
     from: >-

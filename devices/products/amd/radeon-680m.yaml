@@ -1,4 +1,4 @@
-# No bandwidth, because it is that of the machine's main memory. The driver calls this GPU "AMD Radeon Graphics", as it
+# No memory or bandwidth, because they are the machine's own. The driver calls this GPU "AMD Radeon Graphics", as it
 # does many others, so that is no alias.
 format: 1
 name: Radeon 680M

@@ -1,4 +1,4 @@
-# No bandwidth, because it is that of the machine's main memory.
+# No memory or bandwidth, because they are the machine's own.
 format: 1
 name: Radeon 780M
 extends: gfx1103

@@ -1,3 +1,4 @@
+# No memory, because it is a share of the machine's own.
 format: 1
 name: Radeon 8060S
 extends: gfx1151

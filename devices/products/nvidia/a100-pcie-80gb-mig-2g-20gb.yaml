@@ -5,6 +5,7 @@ aliases: [A100 PCIe 80GB 2g.20gb, A100 80GB PCIe MIG 2g.20gb]
 sm_count: 28
 clock_mhz: 1410
 memory_bandwidth_gbs: 483.8
+memory: 20GiB
 l2_cache: 10MiB
 sources:
   - keys: [sm_count]
@@ -19,3 +20,5 @@ sources:
     from: >-
       Derived as 2/8 of the whole A100 PCIe 80GB's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

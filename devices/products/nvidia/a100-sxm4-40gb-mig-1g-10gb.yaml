@@ -5,6 +5,7 @@ aliases: [A100 SXM4 40GB 1g.10gb, A100-PCIE-40GB MIG 1g.10gb]
 sm_count: 14
 clock_mhz: 1410
 memory_bandwidth_gbs: 388.8
+memory: 10GiB
 sources:
   - keys: [sm_count]
     from: >-
@@ -18,3 +19,5 @@ sources:
     from: >-
       Derived as 2/8 of the whole A100 SXM4 40GB's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

@@ -6,6 +6,7 @@ default_for: [A100 1g.5gb, A100 MIG 1g.5gb]
 sm_count: 14
 clock_mhz: 1410
 memory_bandwidth_gbs: 194.4
+memory: 5GiB
 l2_cache: 5MiB
 sources:
   - keys: [sm_count]
@@ -20,3 +21,5 @@ sources:
     from: >-
       Derived as 1/8 of the whole A100 SXM4 40GB's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

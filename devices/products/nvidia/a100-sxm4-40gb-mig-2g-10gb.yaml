@@ -6,6 +6,7 @@ default_for: [A100 2g.10gb, A100 MIG 2g.10gb]
 sm_count: 28
 clock_mhz: 1410
 memory_bandwidth_gbs: 388.8
+memory: 10GiB
 l2_cache: 10MiB
 sources:
   - keys: [sm_count]
@@ -20,3 +21,5 @@ sources:
     from: >-
       Derived as 2/8 of the whole A100 SXM4 40GB's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

@@ -6,6 +6,7 @@ default_for: [A100 3g.20gb, A100 MIG 3g.20gb]
 sm_count: 42
 clock_mhz: 1410
 memory_bandwidth_gbs: 777.6
+memory: 20GiB
 l2_cache: 20MiB
 sources:
   - keys: [sm_count]
@@ -20,3 +21,5 @@ sources:
     from: >-
       Derived as 4/8 of the whole A100 SXM4 40GB's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

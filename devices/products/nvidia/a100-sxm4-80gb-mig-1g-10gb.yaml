@@ -6,6 +6,7 @@ default_for: [A100 1g.10gb, A100 MIG 1g.10gb]
 sm_count: 14
 clock_mhz: 1410
 memory_bandwidth_gbs: 254.9
+memory: 10GiB
 l2_cache: 5MiB
 sources:
   - keys: [sm_count]
@@ -18,3 +19,5 @@ sources:
     from: >-
       Derived as 1/8 of the whole A100 SXM4 80GB's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

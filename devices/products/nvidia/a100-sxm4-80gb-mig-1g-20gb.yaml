@@ -6,6 +6,7 @@ default_for: [A100 1g.20gb, A100 MIG 1g.20gb]
 sm_count: 14
 clock_mhz: 1410
 memory_bandwidth_gbs: 509.8
+memory: 20GiB
 sources:
   - keys: [sm_count]
     from: >-
@@ -19,3 +20,5 @@ sources:
     from: >-
       Derived as 2/8 of the whole A100 SXM4 80GB's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

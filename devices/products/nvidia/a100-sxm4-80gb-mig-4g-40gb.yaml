@@ -6,6 +6,7 @@ default_for: [A100 4g.40gb, A100 MIG 4g.40gb]
 sm_count: 56
 clock_mhz: 1410
 memory_bandwidth_gbs: 1019.5
+memory: 40GiB
 l2_cache: 20MiB
 sources:
   - keys: [sm_count]
@@ -20,3 +21,5 @@ sources:
     from: >-
       Derived as 4/8 of the whole A100 SXM4 80GB's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

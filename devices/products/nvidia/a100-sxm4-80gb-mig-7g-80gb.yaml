@@ -6,6 +6,7 @@ default_for: [A100 7g.80gb, A100 MIG 7g.80gb]
 sm_count: 98
 clock_mhz: 1410
 memory_bandwidth_gbs: 2039
+memory: 80GiB
 l2_cache: 40MiB
 sources:
   - keys: [sm_count]
@@ -20,3 +21,5 @@ sources:
     from: >-
       Derived as 8/8 of the whole A100 SXM4 80GB's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

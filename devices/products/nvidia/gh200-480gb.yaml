@@ -5,6 +5,7 @@ default_for: [GH200, GH200 120GB]
 sm_count: 132
 clock_mhz: 1980
 memory_bandwidth_gbs: 4022.8
+memory: 95GiB
 l2_cache: 60MiB
 sms_per_gpc: 18
 sustained_bandwidth_gbs: 3783
@@ -13,7 +14,7 @@ dram_latency_ns: 347
 launch_us: 2.56
 dispatch_blocks_per_ns: 1.664
 sources:
-  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache]
+  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache, memory]
     from: >-
       deviceQuery output in https://github.com/slitvinov/grace, file README.md (bandwidth derived as 2 x 2619 MHz x 6144
       bits / 8)

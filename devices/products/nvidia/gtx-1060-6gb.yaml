@@ -5,9 +5,10 @@ default_for: [GTX 1060]
 sm_count: 10
 clock_mhz: 1709
 memory_bandwidth_gbs: 192.2
+memory: 6078MiB
 l2_cache: 1536KiB
 sources:
-  - keys: [sm_count, memory_bandwidth_gbs, l2_cache]
+  - keys: [sm_count, memory_bandwidth_gbs, l2_cache, memory]
     from: >-
       deviceQuery output in https://github.com/The-DeadPixel/REU-GPU-Large-Data, file Notes/eelComputerDeviceQ.txt
       (bandwidth derived as 2 x 4004 MHz x 192 bits / 8)

@@ -4,10 +4,11 @@ extends: sm_90
 sm_count: 132
 clock_mhz: 1785
 memory_bandwidth_gbs: 4022.8
+memory: 95235MiB
 l2_cache: 60MiB
 sms_per_gpc: 18
 sources:
-  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache]
+  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache, memory]
     from: >-
       deviceQuery output in https://github.com/thamada/gls, file gls/H100NVLx2_deviceQuery.py (bandwidth derived as 2 x
       2619 MHz x 6144 bits / 8)

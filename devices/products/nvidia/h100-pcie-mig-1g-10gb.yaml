@@ -5,6 +5,7 @@ aliases: [H100 PCIe 1g.10gb]
 sm_count: 14
 clock_mhz: 1755
 memory_bandwidth_gbs: 254.9
+memory: 10GiB
 l2_cache: 6400KiB
 sources:
   - keys: [sm_count]
@@ -19,3 +20,5 @@ sources:
     from: >-
       Derived as 1/8 of the whole H100 PCIe's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

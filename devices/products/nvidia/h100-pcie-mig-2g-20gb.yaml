@@ -5,6 +5,7 @@ aliases: [H100 PCIe 2g.20gb]
 sm_count: 30
 clock_mhz: 1755
 memory_bandwidth_gbs: 509.8
+memory: 20GiB
 l2_cache: 12800KiB
 sources:
   - keys: [sm_count]
@@ -19,3 +20,5 @@ sources:
     from: >-
       Derived as 2/8 of the whole H100 PCIe's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

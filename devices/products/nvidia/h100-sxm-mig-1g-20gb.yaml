@@ -6,6 +6,7 @@ default_for: [H100 1g.20gb, H100 MIG 1g.20gb]
 sm_count: 26
 clock_mhz: 1980
 memory_bandwidth_gbs: 838.1
+memory: 20GiB
 sources:
   - keys: [sm_count]
     from: >-
@@ -18,3 +19,5 @@ sources:
     from: >-
       Derived as 2/8 of the whole H100 SXM's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

@@ -6,6 +6,7 @@ default_for: [H100 2g.20gb, H100 MIG 2g.20gb]
 sm_count: 32
 clock_mhz: 1980
 memory_bandwidth_gbs: 838.1
+memory: 20GiB
 l2_cache: 12800KiB
 sources:
   - keys: [sm_count]
@@ -19,3 +20,5 @@ sources:
     from: >-
       Derived as 2/8 of the whole H100 SXM's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

@@ -6,6 +6,7 @@ default_for: [H100 4g.40gb, H100 MIG 4g.40gb]
 sm_count: 64
 clock_mhz: 1980
 memory_bandwidth_gbs: 1676.2
+memory: 40GiB
 l2_cache: 25MiB
 sources:
   - keys: [sm_count]
@@ -19,3 +20,5 @@ sources:
     from: >-
       Derived as 4/8 of the whole H100 SXM's, the slice's share of the memory, as the A100 slices in
       https://arcs-njit-edu.github.io/Docs/MIG/profile-comparison show
+  - keys: [memory]
+    from: The size in the profile's name. The driver gives a little less

@@ -6,10 +6,11 @@ default_for: [H100, H100 80GB]
 sm_count: 132
 clock_mhz: 1980
 memory_bandwidth_gbs: 3352.3
+memory: 81106MiB
 l2_cache: 50MiB
 sms_per_gpc: 18
 sources:
-  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache]
+  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache, memory]
     from: >-
       deviceQuery output in https://github.com/thamada/gls, file gls/H100SXMx8_deviceQuery.py (bandwidth derived as 2 x
       2619 MHz x 5120 bits / 8)

@@ -3,6 +3,7 @@ name: H20
 extends: sm_90
 sm_count: 78
 memory_bandwidth_gbs: 4000
+memory: 96GiB
 l2_cache: 60MiB
 fp64_lanes_per_sm: 2
 sources:
@@ -14,3 +15,5 @@ sources:
     from: >-
       Derived from the 1 and 44 TFLOPS in double and single precision of a secondary page,
       https://zangshuxian.com/new/674733024499207168 (128 / 44, rounded down to the H800's rate)
+  - keys: [memory]
+    from: A secondary page, https://github.com/RH-RunningHub/MiniMax-H3-MultiGPU-Lightning/issues/1

@@ -6,10 +6,11 @@ default_for: [H200]
 sm_count: 132
 clock_mhz: 1980
 memory_bandwidth_gbs: 4916.7
+memory: 143072MiB
 l2_cache: 60MiB
 sms_per_gpc: 18
 sources:
-  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache]
+  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache, memory]
     from: >-
       deviceQuery output in https://github.com/thamada/gls, file gls/H200_deviceQuery.py (bandwidth derived as 2 x 3201
       MHz x 6144 bits / 8)

@@ -6,9 +6,10 @@ aliases: [RTX 3070 Laptop GPU]
 sm_count: 40
 clock_mhz: 1560
 memory_bandwidth_gbs: 448
+memory: 7849MiB
 l2_cache: 4MiB
 sources:
-  - keys: [sm_count, l2_cache]
+  - keys: [sm_count, l2_cache, memory]
     from: deviceQuery output in https://github.com/jilinzheng/RaytracingInCUDA, file deviceQuery.txt
   - keys: [clock_mhz, memory_bandwidth_gbs]
     from: >-

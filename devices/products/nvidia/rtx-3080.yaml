@@ -6,10 +6,11 @@ aliases: [RTX 3080 10GB]
 sm_count: 68
 clock_mhz: 1710
 memory_bandwidth_gbs: 760.1
+memory: 10000MiB
 l2_cache: 5MiB
 sustained_bandwidth_gbs: 699
 sources:
-  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache]
+  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache, memory]
     from: >-
       deviceQuery output in https://github.com/thamada/gls, file gls/RTX3080_deviceQuery.py (bandwidth derived as 2 x
       9501 MHz x 320 bits / 8)

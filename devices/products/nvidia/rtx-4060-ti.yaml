@@ -4,9 +4,10 @@ extends: sm_89
 sm_count: 34
 clock_mhz: 2535
 memory_bandwidth_gbs: 288
+memory: 16076MiB
 l2_cache: 32MiB
 sources:
-  - keys: [sm_count, memory_bandwidth_gbs, l2_cache]
+  - keys: [sm_count, memory_bandwidth_gbs, l2_cache, memory]
     from: >-
       deviceQuery output in https://github.com/thamada/gls, file gls/RTX4060Ti_deviceQuery.py (bandwidth derived as 2 x
       9001 MHz x 128 bits / 8)

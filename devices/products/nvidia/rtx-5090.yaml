@@ -4,10 +4,11 @@ extends: sm_120
 sm_count: 170
 clock_mhz: 2407
 memory_bandwidth_gbs: 1792.1
+memory: 32120MiB
 l2_cache: 96MiB
 sms_per_gpc: 16
 sources:
-  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache]
+  - keys: [sm_count, clock_mhz, memory_bandwidth_gbs, l2_cache, memory]
     from: >-
       deviceQuery output in https://github.com/thamada/gls, file gls/RTX5090_deviceQuery.py (bandwidth derived as 2 x
       14001 MHz x 512 bits / 8)
