@@ -93,12 +93,15 @@ def few_events(path: Path, size: int) -> Iterator[bytes]:
 
 
 def each_launch(path: Path, size: int) -> Iterator[bytes]:
-    """A launch log for each launch of each run, with two of its shapes."""
+    """A launch log for each launch of each run, with two of its shapes; and each with the one before, for `diff`."""
     log = json.loads(content(path))
+    earlier = b""
     for run in log["runs"]:
         for launch in run["launches"]:
             small = {**launch, "shapes": launch["shapes"][:2], "rejected": launch["rejected"][:2]}
-            yield json.dumps({**log, "runs": [{**run, "launches": [small]}]}, separators=(",", ":")).encode()[:size]
+            seed = json.dumps({**log, "runs": [{**run, "launches": [small]}]}, separators=(",", ":")).encode()
+            yield from (seed[:size], (seed + b"\f" + earlier)[:size])
+            earlier = seed
 
 
 def few_rows(path: Path, size: int) -> Iterator[bytes]:

@@ -160,6 +160,11 @@ static void name_sources(lf_arena *arena, const lf_list *launches)
                 add_new_text(arena, &launch->sources, within ? within : line);
         }
         launch->stacks = (lf_list){0};
+        for (size_t k = 0; k < launch->failures.count; k++) {
+            lf_place *place = &((lf_launch_failure *)launch->failures.items[k])->place;
+            const char *within = place->file ? lf_after_prefix(place->file, here) : NULL;
+            place->file = within ? within : place->file;
+        }
     }
 }
 

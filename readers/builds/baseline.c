@@ -304,7 +304,7 @@ bool lf_is_baseline(const char *head, size_t length)
 static const char *other_document(const char *head)
 {
     static const char *const kinds[] = {NULL,
-                                        "a launch log, which is not read from a pipe or in place of a build",
+                                        "a launch log (give it as a file to audit, advise, tune or diff)",
                                         "the report of {command:audit}",
                                         "the report of {command:diff}",
                                         "a report on launches",

@@ -23,6 +23,7 @@ static const struct {
     {"does not contain CUDA kernel data", NOTHING_RAN},
     {"\"traceEvents\"", WRAPPED},
     {"\"rocprofiler-sdk-tool\"", WRAPPED},
+    {"\"launch_log\"", "this launch log has other text around it; remove that"},
     {"\"Total Time (ns)\":", "this is the JSON of `nsys stats`; run that with `--format csv`"},
     {"Section: Launch Statistics", "these Nsight Compute sections lack the line above them that names the kernel"},
     {"Self CPU time total", "this PyTorch table has no GPU times; profile with ProfilerActivity.CUDA"},

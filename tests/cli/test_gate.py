@@ -332,6 +332,6 @@ def test_other_json_is_no_baseline(diff):
     report = diff(GEMM, GEMM, "--format json", status=0).stdout
     for text, kind in (audit, "`launchfit audit`"), (report, "`launchfit diff`"), ('{"traceEvents": []}', "a profile"):
         assert kind in run("inspect", "-", stdin=text, status=2).stderr
-        assert kind in diff(text, GEMM, status=2).stderr
+        assert kind.replace("a profile", "no kernel launch") in diff(text, GEMM, status=2).stderr
     assert "not the JSON of" in diff(built().replace("baseline", "schema"), GEMM, status=2).stderr
     diff(json.dumps(dict(reversed(json.loads(saved(GEMM)).items()))), GEMM, status=0)

@@ -69,3 +69,27 @@ def test_a_launch_table():
     assert holds(read, stored) and "ignored" not in done.stderr
     # Two blocks of 68 KiB and their reserve fit the A100's 164 KiB, and only with the opt-in.
     assert read[0]["occupancy"] == "0.25"
+
+
+def test_a_launch_log():
+    path = STORED / "launch-log-1.json"
+    runs = json.loads(path.read_text())["runs"]
+    audit = run_json("audit", path)
+    keys = "symbol", "grid", "block", "dynamic_smem", "regs", "static_smem", "calls"
+    stored = [[each["device"], *(launch[key] for key in keys)] for each in runs for launch in each["launches"]]
+    assert sorted([kernel[key] for key in ("device", *keys)] for kernel in audit["kernels"]) == sorted(stored)
+    assert audit["total_ns"] == sum(launch["predicted_ns"] for each in runs for launch in each["launches"])
+
+    failures = [failure for each in runs for launch in each["launches"] for failure in launch["failures"]]
+    errors = [finding["message"] for finding in audit["findings"] if finding["severity"] == "error"]
+    assert {failure["rule"] for failure in failures} == {None, "block_size", "launch_bounds"}
+    assert all(any(failure["message"] in error for error in errors) for failure in failures)
+    notes = " ".join(audit["inputs"][1]["notes"])
+    words = runs[1]["ended"], runs[1]["failed_calls"][0]["reason"], runs[1]["launches"][0]["skip_reason"]
+    assert all(each in notes for each in words)
+
+    scatter, *_, shift = runs[0]["launches"]
+    (kept,) = run_json("advise", path, "-k", "scatter", "-d", "h100", "--all")["results"]
+    assert [each["reason"] for each in kept["rejected"]] == [each["reason"] for each in scatter["rejected"]] != []
+    (advice,) = run_json("advise", path, "-k", "shift", "-d", "h100")["results"]
+    assert (advice["grid"], advice["block"]) in [(shape["grid"], shape["block"]) for shape in shift["shapes"][1:]]

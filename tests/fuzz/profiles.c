@@ -66,6 +66,45 @@ bool fuzz_profile(const fuzz_input *input)
     return true;
 }
 
+static void discard(void *context, const char *text, size_t length)
+{
+    (void)context, (void)text, (void)length;
+}
+
+/* NULL if it was refused. */
+static const lf_report *query(const fuzz_input *input, const char *command, lf_request request)
+{
+    lf_error error = {0};
+    const lf_report *report;
+    request.size = sizeof request;
+    request.catalog = input->catalog;
+    if (!fuzz_succeeded(lf_query(command, &request, &report, &error), &error))
+        return NULL;
+    EXPECT(lf_report_write(report, "json", discard, NULL, &error) == LF_OK);
+    return lf_arena_own(input->arena, report);
+}
+
+/* After a form feed comes a second log, to compare the first with. No log is worse than itself. */
+bool fuzz_launch_log(const fuzz_input *input)
+{
+    static const char *const names[] = {"old.json", "new.json"};
+    const char *split = memchr(input->data, '\f', input->size), *second = split ? split + 1 : input->data;
+    const lf_buffer logs[] = {{names[0], input->data, split ? (size_t)(split - input->data) : input->size},
+                              {names[1], second, input->size - (size_t)(second - input->data)}};
+    const lf_setting other_device = {"device", lf_device_name(fuzz_some_device(input))};
+    lf_request request = {.operands = names, .operand_count = 1, .buffers = logs, .buffer_count = 2};
+    if (!looks_right(input) || (!split && !fuzz_profile(input)))
+        return false;
+    request.settings = &other_device;
+    request.setting_count = input->size % 3 == 1;
+    query(input, "advise", request);
+    request.operand_count = 2;
+    request.setting_count = 0;
+    const lf_report *compared = query(input, "diff", request);
+    EXPECT(split || !compared || !compared->answer_is_no);
+    return !split || compared;
+}
+
 static lf_device *no_device(lf_device_walk *walk)
 {
     (void)walk;

@@ -30,7 +30,8 @@ def project(tmp_path_factory):
 
     for name in ["build", "ci"]:
         (folder / name).mkdir()
-    (folder / "examples").symlink_to(ROOT / "examples")
+    for name in ["examples", "tests"]:
+        (folder / name).symlink_to(ROOT / name)
     (folder / "scale.cu").write_text(SCALE)
     targets = [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in (80, 90, 120)]
     make("nvcc", *targets, "-shared", "-Xcompiler=-fPIC", "scale.cu", "-o", "libfoo.so")

@@ -103,15 +103,17 @@ static lf_list choose_sites(audit_comparison *c, const lf_run_pair *runs)
 static void weigh_runs(audit_comparison *c, const lf_list *sites, lf_device_diff *tally)
 {
     lf_yardstick *by = &c->by;
-    double added_ns = 0, added_calls = 0, costliest_added_ns = 0;
-    tally->total_ns[0] = tally->total_ns[1] = 0;
+    double before = 0, after = 0, added_ns = 0, added_calls = 0, costliest_added_ns = 0;
+    bool doubtful = false;
     by->gone_ns = by->least_ns = 0;
     for (size_t i = 0; i < sites->count; i++) {
         const lf_site_totals *const *sides = LF_ITEMS(compared_site, *sites)[i]->sides;
-        for (size_t side = 0; side < 2; side++)
-            tally->total_ns[side] = lf_known(tally->total_ns[side]) && lf_known(sides[side]->total_ns)
-                                        ? lf_saturating_add(tally->total_ns[side], sides[side]->total_ns)
-                                        : LF_UNKNOWN;
+        if (sides[0]->doubt || sides[1]->doubt) {
+            doubtful = true;
+            continue;
+        }
+        before += judged_ns(sides[0]);
+        after += judged_ns(sides[1]);
         by->gone_ns += sides[1]->costliest ? 0 : judged_ns(sides[0]);
         if (!sides[0]->costliest) {
             added_ns += judged_ns(sides[1]);
@@ -119,7 +121,10 @@ static void weigh_runs(audit_comparison *c, const lf_list *sites, lf_device_diff
             costliest_added_ns = fmax(costliest_added_ns, judged_ns(sides[1]));
         }
     }
-    const double before = (double)lf_or(tally->total_ns[0], 0), after = (double)lf_or(tally->total_ns[1], 0);
+    if (!doubtful) {
+        tally->total_ns[0] = llround(fmin(before, 0x1p62));
+        tally->total_ns[1] = llround(fmin(after, 0x1p62));
+    }
     const bool slower = lf_is_slower(by, before, after, 1);
     const bool by_new_sites = lf_is_slower(by, before, before + added_ns - by->gone_ns, added_calls);
     by->costly_new_ns = slower && by_new_sites ? fmin(costliest_added_ns, by->tolerance * before) : INFINITY;

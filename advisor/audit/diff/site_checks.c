@@ -118,12 +118,15 @@ static const char *kind_of(const lf_launch_failure *failure)
     return failure->rule ? failure->rule : failure->error ? failure->error : "";
 }
 
+/* Of a refusal, only the first rule that it breaks. */
 static lf_list failures_of(const lf_audit_kernel *row)
 {
     static const lf_launch_failure unexplained = {.rule = "", .message = "the file says that it failed"};
     static const lf_launch_failure *const only = &unexplained;
-    return lf_logged_launch_of(row) ? lf_logged_launch_of(row)->failures
-                                    : (lf_list){(void **)&only, lf_is_refused(row), 1};
+    const lf_logged_launch *logged = lf_logged_launch_of(row);
+    if (lf_is_refused(row))
+        return (lf_list){logged ? logged->failures.items : (void **)&only, 1, 1};
+    return logged ? logged->failures : (lf_list){0};
 }
 
 /* By kind: how many launches were refused, or how many lines fault. */
