@@ -16,7 +16,7 @@ enum {
 static const int64_t NS_FOR_COUNTS = 1000000000, NS_FOR_A_KERNEL = 2000000000;
 
 /* Their host code chooses the block, and their kernels are compiled for it. */
-static bool is_librarys(const lf_function *function)
+static bool is_librarys(const lf_registered_kernel *function)
 {
     return lf_after_prefix(function->name, "cub::") || lf_after_prefix(function->name, "thrust::");
 }
@@ -78,8 +78,8 @@ static int64_t in_ns(double us)
 }
 
 /* Counts the launch, and unless there is an excuse tries others. `logged`, if it is given, gets all that was found. */
-static int64_t run_trials(lf_function *function, const lf_launch *launch, const lf_prepared *kernel, const char *excuse,
-                          lf_logged_launch *logged)
+static int64_t run_trials(lf_registered_kernel *function, const lf_launch *launch, const lf_prepared *kernel,
+                          const char *excuse, lf_logged_launch *logged)
 {
     lf_arena *scratch = lf_must_have(lf_arena_new());
     const lf_code_request request = {.present = launch, .alternatives = ALTERNATIVES, .no_trials = excuse};
@@ -110,7 +110,7 @@ static int64_t run_trials(lf_function *function, const lf_launch *launch, const 
 }
 
 /* As the kernel's last shape that was counted, with the work in proportion to the grid. */
-static int64_t extrapolate(const lf_function *function, const lf_launch *launch, lf_logged_launch *logged)
+static int64_t extrapolate(const lf_registered_kernel *function, const lf_launch *launch, lf_logged_launch *logged)
 {
     const lf_logged_shape *like = &function->estimate.shape;
     lf_logged_shape shape = {launch->grid,         launch->block,  lf_threads_of(launch->grid, launch->block),
@@ -151,7 +151,7 @@ static size_t steering_key(const lf_prepared *kernel, void *const *arguments, ui
 static int64_t count_launch(lf_launch_group *group, const lf_launch *launch, const lf_prepared *prepared,
                             void *const *arguments, bool first)
 {
-    lf_function *function = group->function;
+    lf_registered_kernel *function = group->function;
     lf_logged_launch *logged = first ? &group->logged : NULL;
     lf_arena *scratch = lf_must_have(lf_arena_new());
     const lf_prepared real = prepared ? lf_with_real_arguments(scratch, prepared, arguments) : (lf_prepared){0};
@@ -176,7 +176,7 @@ static int64_t count_launch(lf_launch_group *group, const lf_launch *launch, con
 
 void lf_predict_launch(lf_launch_group *group, const lf_launch *launch, void *const *arguments)
 {
-    lf_function *function = group->function;
+    lf_registered_kernel *function = group->function;
     const bool first = group->predictions.count == 0;
     const bool counts = lf_rt.shared->advising_ns < lf_rt.shared->budget_ns / 2 + NS_FOR_COUNTS;
     uint64_t key[MOST_KEY] = {0};

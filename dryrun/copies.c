@@ -91,6 +91,7 @@ static int64_t perform(const lf_operation *operation)
     }
     if (to)
         to->allocation.written = true;
+    lf_rt.changes += to && !lf_host_sees(to);
     return predict(t, to, from);
 }
 
@@ -113,7 +114,7 @@ static api_error check_side(const transfer *t, api_pitched_pointer side, const c
 static api_error start(transfer *t, bool fills, void *stream, lf_graph *graph)
 {
     const api_extent extent = t->extent;
-    t->operation = (lf_operation){sizeof *t, perform, NULL};
+    t->operation = (lf_operation){sizeof *t, perform, NULL, NULL};
     REQUIRE((extent.width | extent.height | extent.depth | t->to.pitch | t->from.pitch) <= INT64_MAX,
             API_INVALID_VALUE);
     if (extent.width == 0 || extent.height == 0 || extent.depth == 0)

@@ -27,7 +27,7 @@ static void add_pointers(lf_arena *arena, const uint8_t *bytes, int64_t size, lf
 }
 
 /* It may write wherever its arguments or its module's variables lead. Without PTX, its arguments cannot be told. */
-static void spoil_results(const lf_function *function, void *const *arguments)
+static void spoil_results(const lf_registered_kernel *function, void *const *arguments)
 {
     static lf_list roots;
     const lf_ptx_kernel *entry = function->entry;
@@ -124,36 +124,71 @@ static void conclude(lf_launch_group *group, const lf_prepared *prepared, void *
         add_fault(group, &kernel, &run->fault, lf_rt.fault = error_of(&kernel, &run->fault), scratch);
 }
 
+static const lf_execution *execute(const lf_executable *executable, const lf_launch *launch, lf_parameters parameters,
+                                   int64_t nanoseconds)
+{
+    const int64_t start = lf_now_ns(), deadline = lf_saturating_add(start, nanoseconds);
+    lf_box all = {{0, 0, 0}, launch->grid};
+    const lf_run_request request = {.executable = executable,
+                                    .grid = launch->grid,
+                                    .block = launch->block,
+                                    .boxes = &all,
+                                    .box_count = 1,
+                                    .dynamic_smem = launch->dynamic_smem,
+                                    .parameters = parameters,
+                                    .budget = STEPS_BETWEEN_LOOKS,
+                                    .memory = MEMORY_FOR_BLOCKS,
+                                    .direct = true,
+                                    .cooperative = launch->cooperative,
+                                    .cluster = launch->cluster,
+                                    .has_time = has_time,
+                                    .context = &deadline};
+    if (lf_runs_in_clusters(&request))
+        all.count = lf_covering_grid(launch->grid, launch->cluster);
+    const lf_execution *run = lf_must_have((void *)lf_execute(&request));
+    lf_rt.shared->executing_ns += lf_now_ns() - start;
+    return run;
+}
+
+/* Benchmarks repeat a launch. Once it has changed nothing, it will change nothing until something else has. */
+static bool is_idle_again(const lf_launch_group *group, lf_parameters parameters, size_t size)
+{
+    return group->idle_since == lf_rt.changes && group->idle_parameters.length == size &&
+           (size == 0 || memcmp(group->idle_parameters.data, parameters.bytes, size) == 0);
+}
+
+static void note_effect(lf_launch_group *group, const lf_execution *run, lf_parameters parameters, size_t size)
+{
+    lf_rt.changes += run->matters;
+    if (run->matters || run->fault.stop || !lf_known(group->logged.launch.grid.x))
+        return;
+    group->idle_since = lf_rt.changes;
+    group->idle_parameters.length = 0;
+    lf_text_append(&group->idle_parameters, parameters.bytes, size);
+}
+
 void lf_execute_launch(lf_launch_group *group, const lf_launch *launch, void *const *arguments)
 {
     const int64_t left = lf_rt.shared->budget_ns - lf_rt.shared->executing_ns;
-    const lf_prepared *kernel = left > 0 ? lf_prepare_function(group->function, launch->block) : NULL;
+    const bool may_run = left > 0 || group->idle_since == lf_rt.changes;
+    const lf_prepared *kernel = may_run ? lf_prepare_function(group->function, launch->block) : NULL;
     if (!kernel) {
         skip(group, arguments, group->function->obstacle ? group->function->obstacle : "the budget was spent");
         return;
     }
     lf_arena *scratch = lf_must_have(lf_arena_new());
-    const int64_t start = lf_now_ns(), deadline = lf_saturating_add(start, left);
-    lf_box all = {{0, 0, 0}, launch->grid};
-    lf_run_request request = {.executable = &kernel->executable,
-                              .grid = launch->grid,
-                              .block = launch->block,
-                              .boxes = &all,
-                              .box_count = 1,
-                              .dynamic_smem = launch->dynamic_smem,
-                              .parameters = lf_real_parameters(scratch, &kernel->executable, arguments),
-                              .budget = STEPS_BETWEEN_LOOKS,
-                              .memory = MEMORY_FOR_BLOCKS,
-                              .direct = true,
-                              .cooperative = launch->cooperative,
-                              .cluster = launch->cluster,
-                              .has_time = has_time,
-                              .context = &deadline};
-    if (lf_runs_in_clusters(&request))
-        all.count = lf_covering_grid(launch->grid, launch->cluster);
-    const lf_execution *run = lf_must_have(lf_arena_failed(scratch) ? NULL : (void *)lf_execute(&request));
-    lf_rt.shared->executing_ns += lf_now_ns() - start;
-    conclude(group, kernel, arguments, run, scratch);
-    lf_free(run);
+    const lf_parameters parameters = lf_real_parameters(scratch, &kernel->executable, arguments);
+    const size_t size = kernel->executable.parameter_bytes;
+    lf_must_have(lf_arena_failed(scratch) ? NULL : scratch);
+    if (is_idle_again(group, parameters, size)) {
+        group->tally->executed++;
+    } else if (left <= 0) {
+        skip(group, arguments, "the budget was spent");
+    } else {
+        const lf_execution *run = execute(&kernel->executable, launch, parameters, left);
+        note_effect(group, run, parameters, size);
+        conclude(group, kernel, arguments, run, scratch);
+        lf_free(run);
+    }
     lf_arena_free(scratch);
 }

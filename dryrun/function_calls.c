@@ -5,7 +5,7 @@
 #include "model/rules.h"
 #include "model/targets.h"
 
-lf_launch_failure lf_explain_no_code(const lf_function *function)
+lf_launch_failure lf_explain_no_code(const lf_registered_kernel *function)
 {
     const char *arch = lf_rt.device.arch;
     return (lf_launch_failure){
@@ -19,7 +19,7 @@ lf_launch_failure lf_explain_no_code(const lf_function *function)
         .place = {NULL, LF_UNKNOWN}};
 }
 
-api_error lf_check_function(const char *call, const lf_function *function)
+api_error lf_check_function(const char *call, const lf_registered_kernel *function)
 {
     REQUIRE(function, API_INVALID_DEVICE_FUNCTION);
     if (function->built)
@@ -31,12 +31,12 @@ api_error lf_check_function(const char *call, const lf_function *function)
 #define ENTER_WITH_FUNCTION(call, answer)                                                                              \
     ENTER;                                                                                                             \
     REQUIRE(answer, API_INVALID_VALUE);                                                                                \
-    lf_function *function = lf_function_of(handle);                                                                    \
+    lf_registered_kernel *function = lf_function_of(handle);                                                           \
     const api_error missing = lf_check_function(call, function);                                                       \
     if (missing)                                                                                                       \
     return missing
 
-static int64_t allowed_dynamic_smem(const lf_function *function)
+static int64_t allowed_dynamic_smem(const lf_registered_kernel *function)
 {
     return lf_or(function->max_dynamic_smem,
                  lf_max(lf_rt.device.smem_per_block - lf_or(function->kernel.static_smem, 0), 0));
@@ -79,7 +79,7 @@ API(api_error, hipFuncGetAttributes, (hip_function_attributes * attributes, cons
     return error;
 }
 
-static api_error raise_dynamic_smem(lf_function *function, int bytes)
+static api_error raise_dynamic_smem(lf_registered_kernel *function, int bytes)
 {
     const int64_t most = lf_max_dynamic_smem(&lf_rt.device, &function->kernel),
                   fixed = lf_or(function->kernel.static_smem, 0);
@@ -190,7 +190,7 @@ API(api_error, hipOccupancyMaxPotentialBlockSize,
 }
 
 /* The fewest that any such card holds, so that a cooperative launch of so many is not refused. */
-static int64_t resident_clusters(const lf_function *function, lf_launch launch)
+static int64_t resident_clusters(const lf_registered_kernel *function, lf_launch launch)
 {
     launch.grid = (lf_dim3)LF_DIM3_UNKNOWN;
     const lf_occupancy *occupancy = judge(&function->kernel, &launch);

@@ -71,6 +71,7 @@ static void guard(lf_buffer_object *buffer)
 
 void lf_spoil(lf_buffer_object *buffer, const char *kernel)
 {
+    lf_rt.changes++;
     buffer->allocation.unknown = true;
     buffer->spoilt_by = kernel;
     if (lf_host_sees(buffer))

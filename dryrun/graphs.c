@@ -15,6 +15,7 @@ lf_graph *lf_new_graph(void)
 lf_operation *lf_add_to_graph(lf_graph *graph, const lf_operation *operation)
 {
     lf_operation *copy = lf_must_have(lf_list_add(lf_arena_of(graph), &graph->operations, operation, operation->size));
+    copy->node = copy->node ? copy->node : copy;
     if (copy->keep)
         copy->keep(lf_arena_of(graph), copy);
     return lf_must_have(lf_arena_failed(lf_arena_of(graph)) ? NULL : copy);
@@ -104,7 +105,7 @@ API(api_error, cudaGraphLaunch, (lf_graph * instance, void *stream))
 {
     ENTER;
     REQUIRE(instance, API_INVALID_VALUE);
-    const graph_launch launch = {{sizeof launch, replay, keep_graph}, instance};
+    const graph_launch launch = {{sizeof launch, replay, keep_graph, NULL}, instance};
     return lf_submit(stream, &launch.operation);
 }
 
@@ -126,6 +127,23 @@ API(api_error, cudaGraphAddKernelNode,
     START_NODE(kernel);
     lf_launch launch = lf_launch_from(kernel->gridDim, kernel->blockDim, kernel->sharedMemBytes);
     return name_last(graph, node, lf_start_launch(kernel->func, launch, kernel->kernelParams, NULL, graph));
+}
+
+API(api_error, cudaGraphExecKernelNodeSetParams, (lf_graph * instance, void *node, const cuda_kernel_node *kernel))
+{
+    ENTER;
+    size_t place = 0;
+    void *added;
+    while (instance && place < instance->operations.count &&
+           LF_ITEMS(lf_operation, instance->operations)[place]->node != node)
+        place++;
+    REQUIRE(instance && place < instance->operations.count, API_INVALID_VALUE);
+    const api_error error = cudaGraphAddKernelNode(&added, instance, NULL, 0, kernel);
+    if (!error) {
+        ((lf_operation *)added)->node = node;
+        instance->operations.items[place] = instance->operations.items[--instance->operations.count];
+    }
+    return error;
 }
 
 API(api_error, cudaGraphAddMemcpyNode,
@@ -159,7 +177,7 @@ API(api_error, cudaGraphAddChildGraphNode,
     (void **node, lf_graph *graph, void *const *after, size_t count, lf_graph *child))
 {
     START_NODE(child);
-    const graph_launch launch = {{sizeof launch, replay, keep_graph}, child};
+    const graph_launch launch = {{sizeof launch, replay, keep_graph, NULL}, child};
     *node = lf_add_to_graph(graph, &launch.operation);
     return API_SUCCESS;
 }

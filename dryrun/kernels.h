@@ -30,7 +30,7 @@ typedef struct lf_estimate {
     int64_t advising_ns, largest_advised_ns;
 } lf_estimate;
 
-typedef struct lf_function {
+typedef struct lf_registered_kernel {
     lf_code_module *module;
     const char *symbol, *name;
     bool loaded;
@@ -42,22 +42,22 @@ typedef struct lf_function {
     const char *obstacle;           /* why it cannot be executed at all, or NULL */
     lf_estimate estimate;
     struct lf_launch_group *last_group;
-} lf_function;
+} lf_registered_kernel;
 
 /* modules.c */
 /* By the host's stub or by its handle, and loaded. NULL if it is neither. */
-lf_function *lf_function_of(const void *handle);
+lf_registered_kernel *lf_function_of(const void *handle);
 lf_buffer_object *lf_variable_of(const void *symbol);
 /* NULL, with the function's obstacle set, if it cannot be executed. */
-const lf_prepared *lf_prepare_function(lf_function *function, lf_dim3 block);
+const lf_prepared *lf_prepare_function(lf_registered_kernel *function, lf_dim3 block);
 
 /* module_code.c */
 void lf_load_module(lf_code_module *module);
 
 /* function_calls.c. Refuses a call about a function that the device has no code for. */
-api_error lf_check_function(const char *call, const lf_function *function);
+api_error lf_check_function(const char *call, const lf_registered_kernel *function);
 /* Why it has none, and what would mend that. */
-lf_launch_failure lf_explain_no_code(const lf_function *function);
+lf_launch_failure lf_explain_no_code(const lf_registered_kernel *function);
 
 /* launch_calls.c */
 lf_launch lf_launch_from(api_dim3 grid, api_dim3 block, size_t dynamic_smem);
@@ -73,12 +73,15 @@ extern _Thread_local const void *lf_launch_site;
 /* All the launches of one kernel in one shape. */
 typedef struct lf_launch_group {
     lf_logged_launch logged;
-    lf_function *function;
+    lf_registered_kernel *function;
     lf_tally *tally;
     api_error refusal;
     lf_list sites;
     lf_map predictions;   /* nanoseconds, by the arguments that steer the kernel */
     int64_t predicted_ns; /* the latest */
+    /* Of the last one that was executed and changed nothing: its parameters, and lf_rt.changes at the time. */
+    lf_text idle_parameters;
+    int64_t idle_since;
 } lf_launch_group;
 
 /* execution.c. Executes it or skips it, and counts which. */

@@ -20,14 +20,14 @@ typedef struct pending_launch {
 
 /* The attributes are part of it, since the program may change them between launches. */
 typedef struct group_identity {
-    const lf_function *function;
+    const lf_registered_kernel *function;
     lf_dim3 grid, block, cluster, required_cluster;
     int64_t dynamic_smem, max_dynamic_smem, carveout, flags;
 } group_identity;
 
 _Thread_local const void *lf_launch_site;
 
-static group_identity identify(const lf_function *function, const lf_launch *launch)
+static group_identity identify(const lf_registered_kernel *function, const lf_launch *launch)
 {
     const lf_kernel *kernel = &function->kernel;
     return (group_identity){function,
@@ -42,12 +42,12 @@ static group_identity identify(const lf_function *function, const lf_launch *lau
                                 (int)kernel->cache_preference << 2};
 }
 
-static bool exceeds_attribute(const lf_function *function, const lf_launch *launch)
+static bool exceeds_attribute(const lf_registered_kernel *function, const lf_launch *launch)
 {
     return lf_known(function->max_dynamic_smem) && launch->dynamic_smem > function->max_dynamic_smem;
 }
 
-static bool is_refused(const lf_function *function, const lf_launch *launch)
+static bool is_refused(const lf_registered_kernel *function, const lf_launch *launch)
 {
     const lf_fit fit = lf_fit_kernel(&lf_rt.device, &function->kernel);
     return !function->built || exceeds_attribute(function, launch) || !lf_launch_runs(&fit, &function->kernel, launch);
@@ -62,7 +62,7 @@ static api_error error_for(const char *name)
 
 static void explain_refusal(lf_launch_group *group)
 {
-    const lf_function *function = group->function;
+    const lf_registered_kernel *function = group->function;
     const lf_launch *launch = &group->logged.launch;
     const lf_fit fit = lf_fit_kernel(&lf_rt.device, &function->kernel);
     lf_list violations = {0}, *failures = &group->logged.failures;
@@ -96,14 +96,14 @@ static void explain_refusal(lf_launch_group *group)
         lf_error_named(((const lf_launch_failure *)lf_must_have(failures->count ? failures->items[0] : NULL))->error);
 }
 
-static lf_launch_group *new_group(lf_function *function, const lf_launch *launch, bool refused)
+static lf_launch_group *new_group(lf_registered_kernel *function, const lf_launch *launch, bool refused)
 {
     const int64_t number = lf_rt.shared->tally_count++;
     if (number >= LF_MOST_TALLIES)
         lf_end_program(
             lf_arena_printf(lf_rt.arena, "since it has over %d distinct kernels and blocks", LF_MOST_TALLIES));
     lf_launch_group made = {lf_blank_logged_launch, function, &lf_rt.shared->tallies[number],
-                            .predicted_ns = LF_UNKNOWN};
+                            .predicted_ns = LF_UNKNOWN, .idle_since = LF_UNKNOWN};
     made.logged.symbol = function->symbol;
     made.logged.kernel = function->kernel;
     made.logged.launch = *launch;
@@ -116,7 +116,7 @@ static lf_launch_group *new_group(lf_function *function, const lf_launch *launch
     return lf_must_have(lf_arena_copy(lf_rt.arena, &made, sizeof made));
 }
 
-static lf_launch_group *find_group(lf_function *function, lf_launch launch)
+static lf_launch_group *find_group(lf_registered_kernel *function, lf_launch launch)
 {
     static lf_map groups;
     const lf_launch_group *last = function->last_group;
@@ -188,11 +188,11 @@ api_error lf_start_launch(const void *handle, lf_launch launch, void **arguments
     const void *site = lf_launch_site;
     lf_launch_site = NULL;
     ENTER;
-    lf_function *function = lf_function_of(handle);
+    lf_registered_kernel *function = lf_function_of(handle);
     REQUIRE(function, API_INVALID_DEVICE_FUNCTION);
     REQUIRE(arguments || !function->entry || function->entry->parameters.count == 0, API_INVALID_VALUE);
     const pending_launch pending = {
-        {sizeof pending, perform, keep_arguments}, find_group(function, launch), launch, arguments};
+        {sizeof pending, perform, keep_arguments, NULL}, find_group(function, launch), launch, arguments};
     lf_launch_group *group = pending.group;
     if (note_site(group, site))
         lf_record_launch_entry(&group->logged);

@@ -88,9 +88,10 @@ lf_buffer_object *lf_new_buffer(lf_memory_kind kind, size_t size, void *own)
     while (by_region[next])
         next = (next + 1) % REGIONS;
     lf_buffer_object *buffer = lf_must_have(malloc(sizeof *buffer));
-    *buffer = (lf_buffer_object){{own, (int64_t)size, lf_region_start(LF_FIRST_LOADED_REGION + next), .unknown = false},
-                                 kind,
-                                 .place = lf_live_buffers.count};
+    *buffer = (lf_buffer_object){
+        {own, (int64_t)size, lf_region_start(LF_FIRST_LOADED_REGION + next), .host_sees = kind != LF_MEMORY_DEVICE},
+        kind,
+        .place = lf_live_buffers.count};
     if (!own && !get_bytes(buffer, size)) {
         free(buffer);
         return NULL;
@@ -122,6 +123,7 @@ void lf_free_buffer(lf_buffer_object *buffer)
         memmove(host_visible.items + rank - 1, host_visible.items + rank,
                 (host_visible.count-- - rank) * sizeof(void *));
     }
+    lf_rt.changes++;
     lf_rt.allocated -= buffer->kind == LF_MEMORY_DEVICE ? buffer->allocation.size : 0;
     if (buffer->mapped)
         munmap(buffer->allocation.bytes - page_size(), buffer->mapped);

@@ -27,7 +27,7 @@ typedef struct lf_buffer_object {
 
 static inline bool lf_host_sees(const lf_buffer_object *buffer)
 {
-    return buffer->kind != LF_MEMORY_DEVICE;
+    return buffer->allocation.host_sees;
 }
 
 static inline void *lf_pointer_to(const lf_buffer_object *buffer)

@@ -83,7 +83,7 @@ lf_buffer_object *lf_variable_of(const void *symbol)
     return variable ? buffer_of(variable) : managed && managed->is_variable && lf_host_sees(managed) ? managed : NULL;
 }
 
-static void load_function(lf_function *function)
+static void load_function(lf_registered_kernel *function)
 {
     lf_code_module *module = function->module;
     const size_t length = strlen(function->symbol);
@@ -102,15 +102,15 @@ static void load_function(lf_function *function)
         buffer_of(module->symbols.items[i]);
 }
 
-lf_function *lf_function_of(const void *handle)
+lf_registered_kernel *lf_function_of(const void *handle)
 {
-    lf_function *function = lf_map_get(&functions, &handle, sizeof handle);
+    lf_registered_kernel *function = lf_map_get(&functions, &handle, sizeof handle);
     if (function && !function->loaded)
         load_function(function);
     return function;
 }
 
-const lf_prepared *lf_prepare_function(lf_function *function, lf_dim3 block)
+const lf_prepared *lf_prepare_function(lf_registered_kernel *function, lf_dim3 block)
 {
     const lf_prepared **prepared = &function->prepared[block.y <= 1 && block.z <= 1];
     lf_code_module *module = function->module;
@@ -169,8 +169,8 @@ API(void, __cudaRegisterFunction,
     LOCK;
     (void)device_function, (void)thread_limit, (void)thread, (void)block, (void)block_size, (void)grid_size,
         (void)warp_size;
-    const lf_function made = {(lf_code_module *)module, lf_arena_string(lf_rt.arena, symbol), .kernel = LF_KERNEL_INIT,
-                              .max_dynamic_smem = LF_UNKNOWN};
+    const lf_registered_kernel made = {(lf_code_module *)module, lf_arena_string(lf_rt.arena, symbol),
+                                       .kernel = LF_KERNEL_INIT, .max_dynamic_smem = LF_UNKNOWN};
     const void *function = lf_must_have(lf_arena_copy(lf_rt.arena, &made, sizeof made));
     lf_map_put(lf_rt.arena, &functions, &stub, sizeof stub, function);
     lf_map_put(lf_rt.arena, &functions, &function, sizeof function, function);

@@ -17,6 +17,7 @@ typedef struct lf_runtime {
     int cuda_major; /* of the toolkit that built the program */
     lf_arena *arena;
     int64_t allocated; /* bytes of device memory */
+    int64_t changes;   /* rises whenever that memory may have changed */
     api_error fault;   /* of a kernel, which every later call returns */
 } lf_runtime;
 

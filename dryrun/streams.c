@@ -183,7 +183,7 @@ static int64_t call_host(const lf_operation *operation)
 
 lf_host_call lf_make_host_call(void (*function)(void *data), void *data)
 {
-    return (lf_host_call){{sizeof(lf_host_call), call_host, NULL}, .function = function, .data = data};
+    return (lf_host_call){{sizeof(lf_host_call), call_host, NULL, NULL}, .function = function, .data = data};
 }
 
 API(api_error, cudaLaunchHostFunc, (void *stream, void (*function)(void *data), void *data))

@@ -14,6 +14,7 @@ typedef struct lf_operation {
     int64_t (*perform)(const struct lf_operation *operation);
     /* Optional: makes a copy for a graph independent of the caller's memory. */
     void (*keep)(lf_arena *arena, struct lf_operation *copy);
+    const void *node; /* its handle, which the copies in clones and instances keep */
 } lf_operation;
 
 /* An arena's root. */

@@ -10,6 +10,7 @@ typedef struct lf_allocation {
     uint64_t address; /* the start of a region of its own. What the host can see is also at the address of `bytes`. */
     bool unknown;     /* its content may be garbage, so no kernel may touch it */
     bool initialised; /* of a module's variable */
+    bool host_sees;   /* and so may change at any time */
     bool written;     /* since its owner last cleared this */
 } lf_allocation;
 

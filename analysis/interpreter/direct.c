@@ -71,7 +71,8 @@ LF_INLINE bool is_row(const uint32_t *offsets)
     return others == 0;
 }
 
-LF_INLINE void move(const lf_transfer *t, uint32_t lanes, const span *in, const lf_lanes *offsets, int32_t bytes)
+/* These two return whether they changed anything. */
+LF_INLINE bool move(const lf_transfer *t, uint32_t lanes, const span *in, const lf_lanes *offsets, int32_t bytes)
 {
     uint64_t changes = 0;
     FOR_EACH_LANE(lane, lanes) {
@@ -85,7 +86,32 @@ LF_INLINE void move(const lf_transfer *t, uint32_t lanes, const span *in, const 
         changes |= value ^ old;
         lf_write_bytes(place, bytes, value);
     }
-    t->warp->worker->changes += changes && !in->lane_stride;
+    return changes != 0;
+}
+
+/* A load or store of a word by every lane, which most accesses are. */
+LF_INLINE bool move_words(const lf_transfer *t, const span *in, const uint32_t *offsets)
+{
+    const size_t stride = in->lane_stride, size = sizeof t->values->low;
+    const bool row = !stride && is_row(offsets);
+    uint32_t changes = 0;
+    if (t->op == LF_OP_STORE && row) {
+        changes = memcmp(in->bytes + offsets[0], t->operands->low, size) != 0;
+        memcpy(in->bytes + offsets[0], t->operands->low, size);
+    } else if (t->op == LF_OP_STORE) {
+        FOR_ALL_LANES(i) {
+            uint8_t *place = in->bytes + offsets[i] + (size_t)i * stride;
+            changes |= (uint32_t)lf_read_bytes(place, 4) ^ t->operands->low[i];
+            lf_write_bytes(place, 4, t->operands->low[i]);
+        }
+    } else if (row) {
+        memcpy(t->values->low, in->bytes + offsets[0], size);
+    } else {
+        FOR_ALL_LANES(i)
+            t->values->low[i] = (uint32_t)lf_read_bytes(in->bytes + offsets[i] + (size_t)i * stride, 4);
+    }
+    memset(t->values->high, 0, size);
+    return changes != 0;
 }
 
 /* Takes those of the lanes that lie within the span of the first, or else that one. Returns them. */
@@ -115,20 +141,14 @@ LF_INLINE uint32_t transfer_span(const lf_transfer *t, uint32_t lanes, bool wind
     }
     if (in.allocation && t->op != LF_OP_LOAD && !in.allocation->written)
         in.allocation->written = true;
-    t->warp->worker->fuel -= 4;
-    if (t->bytes != 4) {
-        move(t, inside, &in, &offsets, t->bytes);
-    } else if (t->op == LF_OP_LOAD && inside == UINT32_MAX && in.size <= INT32_MAX) {
-        const uint32_t stride = (uint32_t)in.lane_stride;
-        if (!stride && is_row(offsets.low))
-            memcpy(t->values->low, in.bytes + offsets.low[0], sizeof t->values->low);
-        else
-            FOR_ALL_LANES(i)
-                t->values->low[i] = (uint32_t)lf_read_bytes(in.bytes + offsets.low[i] + (size_t)i * stride, 4);
-        memset(t->values->high, 0, sizeof t->values->high);
-    } else {
-        move(t, inside, &in, &offsets, 4);
-    }
+    const bool whole = t->op != LF_OP_ATOMIC && inside == UINT32_MAX && in.size <= INT32_MAX;
+    const bool changed = t->bytes != 4 ? move(t, inside, &in, &offsets, t->bytes)
+                         : whole       ? move_words(t, &in, offsets.low)
+                                       : move(t, inside, &in, &offsets, 4);
+    lf_worker *worker = t->warp->worker;
+    worker->fuel -= 4;
+    worker->changes += changed && !in.lane_stride;
+    worker->run->matters |= in.allocation && (changed || in.allocation->host_sees);
     return inside;
 }
 
@@ -184,6 +204,7 @@ static bool call_runtime(const lf_warp *warp, const lf_ptx_instruction *instruct
     if (place)
         lf_write_bytes(place, bytes, result);
     warp->worker->fuel -= 200;
+    warp->worker->run->matters = true;
     return true;
 }
 

@@ -121,6 +121,7 @@ static void absorb(lf_worker *first, const lf_worker *other)
     run->fault = run->fault.stop ? run->fault : theirs->fault;
     run->overrun = run->overrun.stop ? run->overrun : theirs->overrun;
     run->undefined_read = run->undefined_read == LF_PTX_NONE ? theirs->undefined_read : run->undefined_read;
+    run->matters |= theirs->matters;
     run->repeats |= theirs->repeats;
     run->dynamic_smem = lf_max(run->dynamic_smem, theirs->dynamic_smem);
     for (int32_t i = 0; i < theirs->race_count; i++)

@@ -123,6 +123,7 @@ typedef struct lf_execution {
     /* The first near overrun of a direct run. A GPU goes on past one, so it does too: it reads zeros and writes
      * nothing. */
     lf_fault overrun;
+    bool matters; /* a direct run changed an allocation, called the runtime, or used memory that the host sees */
     int64_t steps, memory;
     struct lf_memory_image *image;
     lf_race races[LF_MAX_RACES]; /* the widest of each region */

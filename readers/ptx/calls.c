@@ -95,15 +95,25 @@ static lf_status copy_function(lf_ptx_parser *p, const call_site *c)
     return lf_ptx_read_body(p);
 }
 
+/* Those whose address the kernel takes. If none of them fits, the pointer comes from another kernel or the host. */
+static const lf_list *possible_targets(const lf_ptx_parser *p, const call_site *c)
+{
+    for (size_t i = 0; i < p->addressed.count; i++)
+        if (matches(c, p->addressed.items[i]))
+            return &p->addressed;
+    return &p->program->module->all_functions;
+}
+
 /* Compares the pointer with each function that it could point to. */
 static lf_status list_targets(lf_ptx_parser *p, const call_site *c)
 {
     const lf_ptx_instruction stray = {
         .op = LF_OP_CALL, .name = c->instruction->name, .ptx_line = c->instruction->ptx_line};
     enter(p, c);
-    for (size_t i = 0; i < p->addressed.count; i++) {
+    const lf_list *targets = possible_targets(p, c);
+    for (size_t i = 0; i < targets->count; i++) {
         call_site direct = *c;
-        direct.function = p->addressed.items[i];
+        direct.function = targets->items[i];
         if (!matches(c, direct.function))
             continue;
         direct.instruction = lf_ptx_emit_case(p, c->pointer, direct.function->address, stray.ptx_line);
@@ -134,7 +144,7 @@ lf_status lf_ptx_expand_calls(lf_ptx_parser *p)
             lf_map_put(p->arena, &copied, &c->function->address, sizeof c->function->address, c);
             LF_TRY(copy_function(p, c));
         } else if (indirect < p->pointer_calls.count && bytes <= MOST_COPIED_BYTES) {
-            bytes += 64 * p->addressed.count;
+            bytes += 64 * possible_targets(p, p->pointer_calls.items[indirect])->count;
             LF_TRY(list_targets(p, p->pointer_calls.items[indirect++]));
         } else {
             return lf_arena_failed(p->arena) ? lf_fail_memory(p->error) : LF_OK;

@@ -123,7 +123,7 @@ static lf_status read_function(module_reader *r)
         return LF_OK; /* only a prototype */
     LF_TRY(read_body(r, &function.body, &function.body_size));
     lf_map_put(r->arena, &r->module->functions, name.text, name.length,
-               lf_arena_copy(r->arena, &function, sizeof function));
+               lf_list_add(r->arena, &r->module->all_functions, &function, sizeof function));
     return LF_OK;
 }
 

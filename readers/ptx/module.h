@@ -71,7 +71,7 @@ typedef struct lf_ptx {
     const char *name;
     const char *text;   /* with a NUL after it */
     const char *target; /* "sm_90a", or NULL */
-    lf_list kernels;
+    lf_list kernels, all_functions;
     lf_map variables, functions; /* by name */
     lf_map files;                /* paths by their int64_t number */
 } lf_ptx;

@@ -55,6 +55,18 @@ __global__ void hungry(int *x)
         ((volatile int *)x)[i + threadIdx.x] = kept[99 - i];
 }
 
+struct Shape {
+    __device__ virtual int area() const = 0;
+};
+
+struct Square : Shape {
+    int side = 7;
+    __device__ int area() const override { return side * side; }
+};
+
+__global__ void make_square(Shape **shape) { *shape = new Square; }
+__global__ void measure(Shape **shape, int *area) { *area = (*shape)->area(); }
+
 // The interpreter has no tensor cores, so this is skipped.
 __global__ void on_tensor_cores(int *x)
 {
@@ -162,6 +174,49 @@ static const std::map<std::string, void (*)()> scenes = {
          cudaMemcpyAsync(pinned, x, sizeof(int), cudaMemcpyDeviceToHost);
          cudaStreamSynchronize(nullptr);
          save(*pinned);
+     }},
+    {"repeats",
+     [] {
+         int *x = filled();
+         for (int i = 0; i < 5; i++)
+             fill<<<4, 256>>>(x, N, 1);
+         cudaMemset(x, 0, sizeof(int));
+         fill<<<4, 256>>>(x, N, 1);
+         printf("%d\n", fetch(x));
+         for (int i = 0; i < 4; i++)
+             fill<<<4, 256>>>(x, N, i < 3 ? 1 : 2);
+         printf("%d\n", fetch(x));
+         int *managed;
+         cudaMallocManaged(&managed, N * sizeof(int));
+         for (int i = 0; i < 4; i++)
+             *managed = i < 3 ? 1 : 0, fill<<<4, 256>>>(managed, N, 1), cudaDeviceSynchronize();
+         printf("%d\n", *managed);
+     }},
+    {"virtual",
+     [] {
+         Shape **shape;
+         cudaMalloc(&shape, sizeof *shape);
+         int *x = filled();
+         make_square<<<1, 1>>>(shape);
+         measure<<<1, 1>>>(shape, x);
+         printf("%d\n", fetch(x));
+     }},
+    {"graph_update",
+     [] {
+         int *x = filled(), n = N, value = 1;
+         void *parameters[] = {&x, &n, &value};
+         const cudaKernelNodeParams launch = {(void *)fill, 4, 256, 0, parameters};
+         cudaGraph_t graph;
+         cudaGraphExec_t instance;
+         cudaGraphNode_t node;
+         cudaGraphCreate(&graph, 0);
+         cudaGraphAddKernelNode(&node, graph, nullptr, 0, &launch);
+         cudaGraphInstantiate(&instance, graph);
+         for (value = 2; value < 4; value++) {
+             cudaGraphLaunch(instance, nullptr);
+             printf("%d\n", fetch(x));
+             cudaGraphExecKernelNodeSetParams(instance, node, &launch);
+         }
      }},
     {"crash", [] { filled(), raise(SIGSEGV); }},
     {"interrupt", [] { filled(), kill(getppid(), SIGINT), pause(); }},

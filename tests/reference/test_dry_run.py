@@ -96,6 +96,11 @@ def test_other_kinds_of_launch_are_executed(play, scene, value):
     assert play(scene)[1] == ["cudaSuccess", value]
 
 
+@pytest.mark.parametrize(("scene", "printed"), [("repeats", "1 2 1"), ("virtual", "49"), ("graph_update", "1 2")])
+def test_what_one_launch_leaves_for_the_next(play, scene, printed):
+    assert play(scene)[1] == printed.split()
+
+
 def test_clusters_barriers_in_memory_and_bulk_copies(build, play):
     report, printed = play(program=build(ROOT / "tests/programs/hopper.cu", "-cudart=shared", "-arch=sm_90"))
     assert printed == ["histogram: 0 wrong", "places: 0 wrong", "pipeline: 0 wrong", "handed over: 0 wrong"]
