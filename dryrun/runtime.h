@@ -26,7 +26,7 @@ extern lf_runtime lf_rt;
 /* Returns the error with which any call now fails. */
 api_error lf_lock(void);
 void lf_unlock(const api_error *unused);
-#define LOCK __attribute__((cleanup(lf_unlock))) const api_error standing_error = lf_lock()
+#define LOCK __attribute__((cleanup(lf_unlock), unused)) const api_error standing_error = lf_lock()
 /* Starts a call: holds the lock until it returns. */
 #define ENTER                                                                                                          \
     LOCK;                                                                                                              \

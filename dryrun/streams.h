@@ -23,8 +23,8 @@ typedef struct lf_graph {
 
 /* streams.c */
 /* Performs it, or adds it to the graph that the stream is captured into. Both return through lf_answer. */
-api_error lf_submit(void *stream, const lf_operation *operation);
-api_error lf_wait_for(void *stream, const char *call);
+api_error lf_submit(void *handle, const lf_operation *operation);
+api_error lf_wait_for(void *handle, const char *call);
 bool lf_is_capturing(void *stream);
 typedef struct lf_host_call {
     lf_operation operation;

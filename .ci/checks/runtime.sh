@@ -8,4 +8,4 @@ need_rocm
 need_wheels cudart12 nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-nvcc-cu12==12.9.86
 export CUDA_12_WHEELS=$TOOLS/cudart12/nvidia
 
-build check TESTS="tests/reference/test_runtime_api.py tests/reference/test_dry_run_hip.py"
+build runtime check TESTS="tests/reference/test_runtime_api.py tests/reference/test_dry_run_hip.py"
