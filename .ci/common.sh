@@ -9,13 +9,13 @@ need_packages() {
     scripts/install-packages "$@"
 }
 
-# Puts a Python environment with the test tools, and any further requirements given, on PATH.
+# Puts a Python environment with the test tools on PATH.
 need_python() {
     if [[ ! -x $TOOLS/python/bin/pip ]]; then
         need_packages python3 python3-venv
         python3 -m venv "$TOOLS/python"
     fi
-    "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt "$@"
+    "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt
     PATH=$TOOLS/python/bin:$PATH
 }
 
