@@ -17,6 +17,7 @@ typedef struct lf_runtime {
     int cuda_major; /* of the toolkit that built the program */
     lf_arena *arena;
     int64_t allocated; /* bytes of device memory */
+    int64_t changes;   /* rises whenever that memory may have changed */
     api_error fault;   /* of a kernel, which every later call returns */
 } lf_runtime;
 
@@ -26,7 +27,7 @@ extern lf_runtime lf_rt;
 /* Returns the error with which any call now fails. */
 api_error lf_lock(void);
 void lf_unlock(const api_error *unused);
-#define LOCK __attribute__((cleanup(lf_unlock))) const api_error standing_error = lf_lock()
+#define LOCK __attribute__((cleanup(lf_unlock), unused)) const api_error standing_error = lf_lock()
 /* Starts a call: holds the lock until it returns. */
 #define ENTER                                                                                                          \
     LOCK;                                                                                                              \

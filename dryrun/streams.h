@@ -14,6 +14,7 @@ typedef struct lf_operation {
     int64_t (*perform)(const struct lf_operation *operation);
     /* Optional: makes a copy for a graph independent of the caller's memory. */
     void (*keep)(lf_arena *arena, struct lf_operation *copy);
+    const void *node; /* its handle, which the copies in clones and instances keep */
 } lf_operation;
 
 /* An arena's root. */
@@ -23,8 +24,8 @@ typedef struct lf_graph {
 
 /* streams.c */
 /* Performs it, or adds it to the graph that the stream is captured into. Both return through lf_answer. */
-api_error lf_submit(void *stream, const lf_operation *operation);
-api_error lf_wait_for(void *stream, const char *call);
+api_error lf_submit(void *handle, const lf_operation *operation);
+api_error lf_wait_for(void *handle, const char *call);
 bool lf_is_capturing(void *stream);
 typedef struct lf_host_call {
     lf_operation operation;
