@@ -126,6 +126,7 @@ static int64_t extrapolate(const lf_registered_kernel *function, const lf_launch
     kernel.traits = &shape.traits;
     lf_predict(&lf_rt.device, &kernel, launch, shape.work, &duration, NULL);
     if (logged) {
+        logged->guessed = true;
         lf_list_add(lf_rt.arena, &logged->shapes, &shape, sizeof shape);
         lf_list_push(lf_rt.arena, &logged->reasons,
                      "There was no time to count this shape, so its predicted time is a guess.");

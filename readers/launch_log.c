@@ -137,6 +137,7 @@ static const lf_field launch_fields[] = {
     {LF_FIELD(lf_logged_launch, executed), .flags = LF_REQUIRED, .most = MOST},
     {LF_FIELD(lf_logged_launch, skipped), .flags = LF_REQUIRED, .most = MOST},
     {LF_FIELD(lf_logged_launch, predicted_ns), .flags = LF_REQUIRED, .most = MOST},
+    {TRUTH(lf_logged_launch, guessed)},
     {TRUTH(lf_logged_launch, refused)},
     {TRUTH(lf_logged_launch, skip_reason)},
     {"failures", LF_RECORD_LIST(lf_logged_launch, failures, failure_fields), LF_BLANK(blank_failure),

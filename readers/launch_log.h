@@ -39,6 +39,7 @@ typedef struct lf_logged_launch {
     int64_t spill_instructions;
     bool refused;
     int64_t calls, executed, skipped, predicted_ns;
+    bool guessed;            /* its work was not counted, and `predicted_ns` is scaled from another shape's */
     const char *skip_reason; /* of the first */
     lf_list sources;         /* "app.cu:31": where the program launches it */
     lf_list failures;        /* of lf_launch_failure */

@@ -82,6 +82,7 @@ static void absorb(lf_arena *arena, lf_logged_launch *launch, const lf_logged_la
     launch->executed += other->executed;
     launch->skipped += other->skipped;
     launch->predicted_ns = lf_saturating_add(launch->predicted_ns, other->predicted_ns);
+    launch->guessed |= other->guessed;
     launch->skip_reason = launch->skip_reason ? launch->skip_reason : other->skip_reason;
     launch->failures = launch->failures.count > 0 ? launch->failures : other->failures;
     for (size_t i = 0; i < other->stacks.count; i++)

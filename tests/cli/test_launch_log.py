@@ -247,7 +247,8 @@ def test_no_gate_passes_a_skipped_launch(old, new):
 
 
 def test_a_guessed_time_and_missing_registers_are_not_judged(old, new):
-    new.launches[CLEAR]["shapes"][0]["traits_incomplete"] = 1
+    new.launches[CLEAR]["guessed"] = True
+    new.launches[LARGE]["shapes"][0]["traits_incomplete"] = 1  # as for a loop that waits, which is no gap
     del new.launches[SHIFT]["regs"]
     assert checks(old, new, status=2) == [("unjudged", "clear"), ("unjudged", "shift<1>")]
 

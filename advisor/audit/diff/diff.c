@@ -24,6 +24,7 @@ typedef struct audit_comparison {
     lf_arena *arena;
     lf_ledger ledger;
     lf_diff_scope scope;
+    lf_inspection launched; /* `kernels`, as both builds of the scope */
     lf_yardstick by;
     lf_list kernels;           /* each name of either audit, as an lf_built_kernel */
     lf_map by_name;            /* the same, by the name's address */
@@ -278,9 +279,8 @@ static lf_status compare(audit_comparison *c, const lf_audit *const audits[2], l
     *diff = lf_close_ledger(&c->ledger);
     diff->times = predicted ? "predicted" : "measured";
 
-    const lf_inspection launched = {.kernels = LF_ITEMS(lf_built_kernel, c->kernels), .kernel_count = c->kernels.count};
-    c->scope.before = &(lf_inspection){0};
-    c->scope.after = &launched;
+    c->launched = (lf_inspection){.kernels = LF_ITEMS(lf_built_kernel, c->kernels), .kernel_count = c->kernels.count};
+    c->scope.before = c->scope.after = &c->launched;
     /* The launches that a policy states are for builds. */
     for (size_t i = 0; i < options->policy->rules.count; i++)
         c->ledger.used[i] |= LF_ITEMS(lf_policy_rule, options->policy->rules)[i]->kind == LF_ENTRY_LAUNCH;

@@ -32,9 +32,8 @@ static const char *doubt_about(lf_arena *arena, const lf_audit_kernel *row)
     if (logged->executed < logged->calls)
         return lf_arena_printf(arena, "it was not executed (%s), so its time is a guess and a fault may be unseen",
                                logged->skip_reason ? logged->skip_reason : "the program stopped");
-    const bool counted =
-        logged->shapes.count > 0 && LF_ITEMS(lf_logged_shape, logged->shapes)[0]->traits.incomplete <= 0;
-    return counted && logged->predicted_ns > 0 ? NULL : "its work was not all counted, so its time is a guess";
+    const bool counted = !logged->guessed && logged->shapes.count > 0 && logged->predicted_ns > 0;
+    return counted ? NULL : "its work was not counted, so its time is a guess";
 }
 
 const lf_site_totals *lf_total_site(lf_arena *arena, const lf_site_pair *pair, size_t side, bool by_shape)
