@@ -9,7 +9,7 @@
 
 static const double NOTABLE_FILL = 0.05; /* of the GPU */
 
-typedef struct judge {
+typedef struct site_judge {
     lf_arena *arena;
     const lf_yardstick *by;
     const lf_site_totals *const *sites, *before, *after;
@@ -20,7 +20,7 @@ typedef struct judge {
     size_t own_count[2];
     double common_ns[2], common_calls; /* the new calls of the other shapes, at the old times and at the new */
     bool timed, improved;
-} judge;
+} site_judge;
 
 #define REPORT(j, check, ...) lf_add_change((j)->arena, &(j)->subject, (j)->changes, check, __VA_ARGS__)
 
@@ -53,13 +53,13 @@ static const char *launch_words(lf_arena *arena, const lf_audit_kernel *row)
                                : "");
 }
 
-static const char *own_shapes(const judge *j, size_t side)
+static const char *own_shapes(const site_judge *j, size_t side)
 {
     const char *first = launch_words(j->arena, j->own[side]->row);
     return j->own_count[side] > 1 ? lf_arena_printf(j->arena, "%s and %zu more", first, j->own_count[side] - 1) : first;
 }
 
-static const char *shape_words(const judge *j)
+static const char *shape_words(const site_judge *j)
 {
     if (j->own[0] && j->own[1])
         return lf_arena_printf(j->arena, "launch %s -> %s", own_shapes(j, 0), own_shapes(j, 1));
@@ -67,7 +67,7 @@ static const char *shape_words(const judge *j)
 }
 
 /* All that differs. */
-static const char *summary(const judge *j)
+static const char *summary(const site_judge *j)
 {
     const lf_kernel_fit *a = j->subject.before, *b = j->subject.after;
     const char *resources = lf_resource_words(j->arena, &j->subject);
@@ -87,7 +87,7 @@ static const char *summary(const judge *j)
     return parts.count > 0 ? lf_list_join(j->arena, &parts, "; ", "; ") : "has the same launches";
 }
 
-static void match_shapes(judge *j)
+static void match_shapes(site_judge *j)
 {
     for (size_t side = 0; side < 2; side++) {
         for (size_t i = 0; i < j->sites[side]->shapes.count; i++) {
@@ -105,7 +105,7 @@ static void match_shapes(judge *j)
     }
 }
 
-static void report_gap(const judge *j, const char *message)
+static void report_gap(const site_judge *j, const char *message)
 {
     lf_kernel_change gap = j->subject;
     gap.is_gap = true;
@@ -148,7 +148,7 @@ static lf_map count_failures(lf_arena *arena, const lf_site_totals *site)
     return counts;
 }
 
-static void report_failure(judge j, const lf_audit_kernel *row, const lf_launch_failure *failure, bool is_new)
+static void report_failure(site_judge j, const lf_audit_kernel *row, const lf_launch_failure *failure, bool is_new)
 {
     j.subject = lf_site_subject(j.arena, j.by, j.sites, j.before->costliest, row);
     j.subject.time_ratio = 0;
@@ -171,7 +171,7 @@ static void report_failure(judge j, const lf_audit_kernel *row, const lf_launch_
 }
 
 /* The first of each kind. */
-static void check_failures(const judge *j)
+static void check_failures(const site_judge *j)
 {
     const lf_map counts[] = {count_failures(j->arena, j->before), count_failures(j->arena, j->after)};
     for (size_t i = 0; i < j->after->rows.count; i++) {
@@ -192,7 +192,7 @@ static void check_failures(const judge *j)
  * A profile may cover more steps than the other, and launches may be split or fused. So a site is slower if the shapes
  * that it kept are, or if both its total and its mean are. Returns whether each launch takes longer.
  */
-static bool check_time(judge *j)
+static bool check_time(site_judge *j)
 {
     const double before = (double)j->before->total_ns, after = (double)j->after->total_ns;
     const double calls = (double)lf_max(j->after->calls, 1), growth = calls / (double)lf_max(j->before->calls, 1);
@@ -216,7 +216,7 @@ static bool check_time(judge *j)
     return each_slower;
 }
 
-static void check_shape(const judge *j, bool each_slower)
+static void check_shape(const site_judge *j, bool each_slower)
 {
     const double before = ((const lf_row_fit *)j->subject.before)->fill;
     const double after = ((const lf_row_fit *)j->subject.after)->fill;
@@ -248,7 +248,7 @@ static lf_map emptiest_rows(lf_arena *arena, const lf_site_totals *site)
     return emptiest;
 }
 
-static void check_resources(const judge *j)
+static void check_resources(const site_judge *j)
 {
     const lf_built_kernel *a = j->subject.before->kernel, *b = j->subject.after->kernel;
     if (lf_known(a->regs) != lf_known(b->regs)) {
@@ -272,7 +272,7 @@ static void check_resources(const judge *j)
     lf_check_spills(j->arena, &j->subject, j->changes);
 }
 
-static void check_both(judge *j)
+static void check_both(site_judge *j)
 {
     const size_t found = j->changes->count;
     j->timed = !j->before->doubt && !j->after->doubt;
@@ -295,7 +295,7 @@ static void check_both(judge *j)
 }
 
 /* "4 launches as 98,256, 12.5 us" */
-static const char *site_words(const judge *j, const lf_site_totals *site)
+static const char *site_words(const site_judge *j, const lf_site_totals *site)
 {
     const lf_audit_kernel *row = site->costliest;
     const int64_t calls = lf_saturating_add(site->calls, site->refused);
@@ -310,7 +310,7 @@ static const char *site_words(const judge *j, const lf_site_totals *site)
             : lf_arena_printf(j->arena, ", taking %s", lf_format_duration(j->arena, (double)site->total_ns)));
 }
 
-static void check_added(const judge *j)
+static void check_added(const site_judge *j)
 {
     const double ns = (double)j->after->total_ns;
     const char *words = site_words(j, j->after);
@@ -331,7 +331,8 @@ static void check_added(const judge *j)
 
 void lf_check_site(lf_arena *arena, const lf_yardstick *by, const lf_site_totals *const sites[2], lf_list *changes)
 {
-    judge j = {.arena = arena, .by = by, .sites = sites, .before = sites[0], .after = sites[1], .changes = changes};
+    site_judge j = {
+        .arena = arena, .by = by, .sites = sites, .before = sites[0], .after = sites[1], .changes = changes};
     match_shapes(&j);
     const bool reshaped = j.own[0] && j.own[1];
     j.subject = lf_site_subject(arena, by, sites, reshaped ? j.own[0]->row : j.before->costliest,

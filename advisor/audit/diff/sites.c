@@ -18,10 +18,10 @@ typedef struct site {
     bool paired;
 } site;
 
-typedef struct pairing {
+typedef struct site_pairing {
     lf_arena *arena;
     lf_list sites[2], pairs;
-} pairing;
+} site_pairing;
 
 /* Sets that can be joined. */
 typedef struct member {
@@ -197,7 +197,7 @@ static const char *same_lineage(lf_arena *arena, const site *each)
     return each->lineage;
 }
 
-static void add_pair(pairing *p, const lf_list sites[2])
+static void add_pair(site_pairing *p, const lf_list sites[2])
 {
     lf_site_pair pair = {0};
     for (size_t side = 0; side < 2; side++) {
@@ -230,7 +230,7 @@ typedef enum fallback {
     PAIR_AS_ONE
 } fallback;
 
-static void pair_group(pairing *p, const lf_list sites[2], fallback otherwise)
+static void pair_group(site_pairing *p, const lf_list sites[2], fallback otherwise)
 {
     if (otherwise == PAIR_THE_FIRST || match_in_order(sites))
         for (size_t i = 0; i < sites[0].count && i < sites[1].count; i++)
@@ -239,7 +239,7 @@ static void pair_group(pairing *p, const lf_list sites[2], fallback otherwise)
         add_pair(p, sites);
 }
 
-static void pair_by(pairing *p, const char *(*key_of)(lf_arena *arena, const site *each), fallback otherwise)
+static void pair_by(site_pairing *p, const char *(*key_of)(lf_arena *arena, const site *each), fallback otherwise)
 {
     lf_map by_key = {0};
     lf_list groups = {0};
@@ -259,7 +259,7 @@ static void pair_by(pairing *p, const char *(*key_of)(lf_arena *arena, const sit
 }
 
 /* An instance that was split in two is compared with both together. */
-static void trace_lineages(pairing *p)
+static void trace_lineages(site_pairing *p)
 {
     lf_list left[2] = {0}, names[2] = {0};
     for (size_t side = 0; side < 2; side++) {
@@ -286,7 +286,7 @@ static void trace_lineages(pairing *p)
 
 lf_list lf_pair_sites(lf_arena *arena, const lf_list rows[2])
 {
-    pairing p = {arena, {find_sites(arena, &rows[0]), find_sites(arena, &rows[1])}, {0}};
+    site_pairing p = {arena, {find_sites(arena, &rows[0]), find_sites(arena, &rows[1])}, {0}};
     pair_by(&p, same_launches, PAIR_THE_FIRST);
     pair_by(&p, same_kernel, LEAVE_THEM);
     pair_by(&p, same_kernel_and_line, LEAVE_THEM);
