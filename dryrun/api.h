@@ -180,6 +180,7 @@ api_error cudaLaunchKernel(const void *handle, api_dim3 grid, api_dim3 block, vo
 api_error cudaGraphExecUpdate(struct lf_graph *instance, struct lf_graph *graph, int *result);
 api_error cudaGraphAddKernelNode(void **node, struct lf_graph *graph, void *const *after, size_t count,
                                  const cuda_kernel_node *kernel);
+api_error cudaGraphExecKernelNodeSetParams(struct lf_graph *instance, void *node, const cuda_kernel_node *kernel);
 api_error cudaGraphAddMemsetNode(void **node, struct lf_graph *graph, void *const *after, size_t count,
                                  const cuda_memset_node *fill);
 

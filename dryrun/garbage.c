@@ -26,7 +26,7 @@ void lf_host_reads(const lf_buffer_object *buffer, const char *how)
     if (!shared->keep_going)
         lf_end_program(words);
     if (!*shared->diverged)
-        snprintf(shared->diverged, sizeof shared->diverged, "after %lld launches, %.900s", (long long)shared->launches,
+        snprintf(shared->diverged, sizeof shared->diverged, "after launch %lld, %.900s", (long long)shared->launches,
                  words);
 }
 

@@ -119,13 +119,25 @@ API(api_error, hipExtLaunchKernel,
     return error || !stop ? error : cudaEventRecord(stop, stream);
 }
 
+static cuda_kernel_node as_cuda(const hip_kernel_node *kernel)
+{
+    return (cuda_kernel_node){kernel->func,           kernel->gridDim,      kernel->blockDim,
+                              kernel->sharedMemBytes, kernel->kernelParams, kernel->extra};
+}
+
 API(api_error, hipGraphAddKernelNode,
     (void **node, lf_graph *graph, void *const *after, size_t count, const hip_kernel_node *kernel))
 {
     REQUIRE(kernel, API_INVALID_VALUE);
-    const cuda_kernel_node same = {kernel->func,           kernel->gridDim,      kernel->blockDim,
-                                   kernel->sharedMemBytes, kernel->kernelParams, kernel->extra};
+    const cuda_kernel_node same = as_cuda(kernel);
     return cudaGraphAddKernelNode(node, graph, after, count, &same);
+}
+
+API(api_error, hipGraphExecKernelNodeSetParams, (lf_graph * instance, void *node, const hip_kernel_node *kernel))
+{
+    REQUIRE(kernel, API_INVALID_VALUE);
+    const cuda_kernel_node same = as_cuda(kernel);
+    return cudaGraphExecKernelNodeSetParams(instance, node, &same);
 }
 
 API(api_error, hipGraphAddMemsetNode,

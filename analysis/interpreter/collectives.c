@@ -81,7 +81,9 @@ static void gather(const lf_warp *warp, const lf_warp_step *step, uint32_t lanes
     const uint32_t ayes = step->op == LF_OP_VOTE ? lf_predicate_input(warp, step, 0) : 0;
     uint32_t reduced = 0, total = 0;
     FOR_EACH_LANE(lane, lanes) {
-        const uint32_t members = ((masks ? masks->low[lane] : lanes) & lanes) | 1U << lane;
+        /* PTX wants a lane in its own mask. Programs that leave it out of a vote count on its not being asked. */
+        const uint32_t members = ((masks ? masks->low[lane] : lanes) & lanes) | (uint32_t)(step->op != LF_OP_VOTE)
+                                                                                    << lane;
         if (step->op == LF_OP_REDUX && members != reduced)
             total = reduce(step, values, reduced = members);
         results[0].low[lane] = step->op == LF_OP_VOTE    ? vote(step->instruction->mode, members, ayes & members)

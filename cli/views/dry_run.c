@@ -38,10 +38,8 @@ static void print_headline(cli *run, const lf_dry_input *input)
     if (input->audited.total_ns > 0)
         lf_list_printf(run->arena, &parts, "predicted %s",
                        lf_format_duration(run->arena, (double)input->audited.total_ns));
-    const char *ending = input->run->ended ? "the program was ended"
-                         : input->run->exit_status == 0
-                             ? "the program succeeded"
-                             : cli_string(run, "the program's exit status was " N, input->run->exit_status);
+    const char *ending =
+        input->run->ended ? "the program was ended" : cli_string(run, "exit status " N, input->run->exit_status);
     cli_lead_in(run, cli_device_title(run, input->audited.device));
     cli_flow(run,
              totals->refused > 0 || totals->faulted || totals->program_failed ? CLI_BAD

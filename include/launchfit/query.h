@@ -29,9 +29,9 @@ typedef struct lf_request {
     void (*on_message)(void *context, const lf_message *message);
     /* Optional. `fraction` may be unknown, and `what` is NULL when that step is over. */
     void (*on_progress)(void *context, const char *what, double fraction);
+    void *context;
     /* Optional. A dry run asks it a few times a second, and on true interrupts its program and reports what it has. */
     bool (*should_stop)(void *context);
-    void *context;
 } lf_request;
 
 #define LF_REQUEST_INIT                                                                                                \

@@ -123,7 +123,7 @@ static const std::map<std::string, void (*)()> scenes = {
     {"empty_grid", [] { fill<<<0, 256>>>(filled(), N, 0), say(cudaGetLastError()); }},
     {"over_bounds", [] { bounded<<<1, 256>>>(filled()), say(cudaGetLastError()); }},
     {"registers", [] { hungry<<<1, 1024>>>(filled()), say(cudaGetLastError()); }},
-    {"no_opt_in", [] { staged<<<1, 64, 80 << 10>>>(filled()), say(cudaGetLastError()); }},
+    {"no_opt_in", [] { staged<<<1, 64, 60 << 10>>>(filled()), say(cudaGetLastError()); }},
     {"opt_in",
      [] {
          say(cudaFuncSetAttribute(staged, cudaFuncAttributeMaxDynamicSharedMemorySize, 80 << 10));
