@@ -47,7 +47,8 @@ static int64_t number_in(const char *start, const char *end)
     return rest && rest + strspn(rest, "ul ") == end ? value : LF_UNKNOWN;
 }
 
-int64_t lf_template_number(const char *arguments, int index)
+/* The argument's start, or NULL. */
+static const char *find_argument(const char *arguments, int index, const char **end)
 {
     const char *start = arguments;
     int depth = 0;
@@ -55,11 +56,24 @@ int64_t lf_template_number(const char *arguments, int index)
         depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
         if (depth > 1 || (depth == 1 && *at != ','))
             continue;
+        *end = at;
         if (index-- == 0)
-            return number_in(lf_skip_spaces(start + 1), at);
+            return lf_skip_spaces(start + 1);
         if (depth < 1)
             break;
         start = at;
     }
-    return LF_UNKNOWN;
+    return NULL;
+}
+
+const char *lf_template_argument(lf_arena *arena, const char *arguments, int index)
+{
+    const char *end, *start = find_argument(arguments, index, &end);
+    return start && start <= end ? lf_arena_substring(arena, start, (size_t)(end - start)) : NULL;
+}
+
+int64_t lf_template_number(const char *arguments, int index)
+{
+    const char *end, *start = find_argument(arguments, index, &end);
+    return start && start <= end ? number_in(start, end) : LF_UNKNOWN;
 }

@@ -16,7 +16,9 @@ typedef struct lf_kernel_name {
 /* `name` may be mangled or cut off. */
 lf_kernel_name lf_split_kernel_name(lf_arena *arena, const char *name);
 bool lf_kernel_name_matches(const lf_kernel_name *name, const char *patterns);
-/* A template argument that is a number, written 128, 128u, (int)128 or int=128; or LF_UNKNOWN. */
+/* One of the template arguments that start at this '<', or NULL. */
+const char *lf_template_argument(lf_arena *arena, const char *arguments, int index);
+/* One that is a number, written 128, 128u, (int)128 or int=128; or LF_UNKNOWN. */
 int64_t lf_template_number(const char *arguments, int index);
 
 #endif
