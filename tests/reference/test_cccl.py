@@ -111,12 +111,13 @@ def test_the_rules_give_the_real_launches(program, device):
             if others and question.startswith("thrust-reduce"):
                 questions[question + " --pass 2", main["regs"], main["static_smem"]].append((length, shape(others[0])))
 
-    real, ours = {}, {}
+    disagreements = []
     for (question, regs, smem), cases in questions.items():
         lengths = ",".join(str(length) for length, _ in cases)
         flags = ["-d", device, "--length", lengths, "--regs", regs, "--smem", smem]
         results = run_json("heuristic", *question.split(), *flags)["results"]
         for (length, launch), result in zip(cases, results, strict=True):
-            real[question, regs, length], ours[question, regs, length] = launch, shape(result)
-    assert ours == real
+            if shape(result) != launch:
+                disagreements.append(f"{question} --length {length} gives {shape(result)}, and CCCL {launch}")
+    assert not disagreements, "\n".join(disagreements)
     print(f"{device}: {sum(map(len, questions.values()))} launches agree")

@@ -236,11 +236,41 @@ static void thrust_and_cub(void)
     GIVES("cub-reduce", "a100 2^28 regs=32", "4320 256");
     GIVES("cub-reduce", "a100 1e6 regs=32 element-bytes=8", "489 256");
     GIVES("cub-reduce", "k40 1e6 regs=32", "196 256");
-    GIVES("cub-scan", "a100 10240", "6 128");
-    GIVES("cub-scan", "a100 65536", "35 128");
-    GIVES("cub-scan", "a100 393216", "205 128");
-    GIVES("cub-scan", "a100 993280", "518 128");
+    GIVES("cub-scan", "a100 10240 block=128 per-thread=15", "6 128");
+    GIVES("cub-scan", "a100 65536 block=128 per-thread=15", "35 128");
+    GIVES("cub-scan", "a100 393216 block=128 per-thread=15", "205 128");
+    GIVES("cub-scan", "a100 993280 block=128 per-thread=15", "518 128");
     REFUSES("cub-scan", "k40 993280", "--per-thread");
+}
+
+static void thrusts_reduce_has_two_versions(void)
+{
+    GIVES("thrust-reduce", "h100 5e7 regs=32", "5280 256");
+    GIVES("thrust-reduce", "h100 5e7 regs=32 pass=2", "1 256");
+    GIVES("thrust-reduce", "h100 5e7 regs=32 smem=32 version=1.8", "1320 128 3040");
+    GIVES("thrust-reduce", "k40 1e6 regs=32 version=3.0", "196 256");
+    REFUSES("thrust-reduce", "k40 1e6 element-bytes=8", "--element-bytes only with --version 3.0");
+    REFUSES("thrust-reduce", "h100 1e6 version=2.0", "1.8|3.0");
+}
+
+/* The launches are those of CCCL 3.0.1 in dry runs. tests/reference/test_cccl.py has many more. */
+static void cub_follows_the_target_and_the_types(void)
+{
+    GIVES("cub-scan", "h100 5e7", "16277 128");
+    GIVES("cub-scan", "h100 5e7 built-for=75", "26042 128");
+    GIVES("cub-scan", "h100 5e7 element-bytes=8 operator=other", "55804 128");
+    GIVES("cub-scan", "h100 5e7 element-bytes=16 element-type=integer", "17362 576");
+    REFUSES("cub-scan", "a100 5e7 built-for=90", "--built-for");
+    GIVES("cub-select", "h100 5e7 element-bytes=8", "11838 384");
+    REFUSES("cub-select", "h100 5e7 element-bytes=512", "--element-bytes");
+    GIVES("cub-sort", "h100 5e7", "7234 384");
+    GIVES("cub-sort", "h100 4864", "1 256");
+    GIVES("cub-sort", "h100 5e7 element-type=integer value-bytes=4", "7660 384");
+    REFUSES("cub-sort", "h100 5e7 element-bytes=2", "keys of 4 and 8 bytes");
+    REFUSES("cub-sort", "gtx1070 5e7", "from compute capability 7.0 on");
+    GIVES("cub-transform", "h100 5e7 input-arrays=2", "65105 256");
+    GIVES("cub-transform", "h100 5e7 copyable", "32553 256 6400");
+    REFUSES("cub-transform", "mi300x 5e7", "NVIDIA");
 }
 
 static void mxnet(void)
@@ -433,7 +463,8 @@ static void a_launch_that_fails_is_the_worst(void)
 }
 
 TEST_SUITE(heuristics, TEST(nd4j_flat_and_basic), TEST(nd4j_tad), TEST(pytorch_elementwise), TEST(pytorch_reductions),
-           TEST(pytorch_others), TEST(thrust_and_cub), TEST(mxnet), TEST(amd_runtime), TEST(cuda_best_block),
+           TEST(pytorch_others), TEST(thrust_and_cub), TEST(thrusts_reduce_has_two_versions),
+           TEST(cub_follows_the_target_and_the_types), TEST(mxnet), TEST(amd_runtime), TEST(cuda_best_block),
            TEST(users_of_the_best_block), TEST(kokkos), TEST(cupy), TEST(tensorflow_and_xla), TEST(openmp),
            TEST(every_rule_answers_or_says_why_not), TEST(a_comparison_finds_the_worst_length),
            TEST(a_launch_that_fails_is_the_worst))

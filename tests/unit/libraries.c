@@ -212,6 +212,33 @@ static void a_scan_takes_its_policy_from_its_name(void)
     CHECK_INT(e.tally.matched, 1);
 }
 
+static void a_scan_of_cccl_3_takes_its_types_from_its_name(void)
+{
+    static const struct {
+        const char *types;
+        int64_t grid, block, checked, matched;
+    } cases[] = {
+        {"long, long, long, unsigned int, cuda::std::__4::plus<void> ", 18602, 224, 1, 1},
+        {"float, float, float, unsigned long long, cuda::__4::maximum<float> ", 16277, 128, 1, 1},
+        {"double, double, double, unsigned int, std::plus<double> ", 55804, 128, 1, 1},
+        {"float, float, float, unsigned int, cuda::std::__4::plus<void> ", 26042, 128, 1, 0},
+        {"int, long, long, unsigned int, cuda::std::__4::plus<void> ", 18602, 224, 0, 0},
+        {"c10::Half, c10::Half, c10::Half, unsigned int, std::plus<c10::Half> ", 13021, 128, 0, 0},
+        {"float, cuda::std::__4::plus<void> ", 16277, 128, 0, 0},
+    };
+    for (size_t i = 0; i < LF_COUNT(cases); i++) {
+        const char *name = lf_arena_printf(test_arena(),
+                                           "void cub::CUB_300001_SM_900::detail::scan::DeviceScanKernel<cub::"
+                                           "CUB_300001_SM_900::detail::scan::policy_hub<%s>::Policy1000, int>(int)",
+                                           cases[i].types);
+        recorded e = launch_of(name, lf_shape_1d(cases[i].grid), lf_shape_1d(cases[i].block),
+                               (lf_profile_operation){"aten::cumsum", "[[50000000],[]]", "[\"float\"]", NULL, 1});
+        CHECK_TEXT(origin_of(&e, "h100").heuristic, "cub-scan");
+        CHECK_INT(e.tally.checked, cases[i].checked);
+        CHECK_INT(e.tally.matched, cases[i].matched);
+    }
+}
+
 static void template_numbers_are_read_in_every_spelling(void)
 {
     CHECK_INT(lf_template_number("<128, 2, f<3, 4>>", 1), 2);
@@ -229,4 +256,4 @@ TEST_SUITE(libraries, TEST(names_tell_the_library), TEST(a_users_kernel_stays_th
            TEST(elementwise_inputs_broadcast), TEST(a_grid_that_no_version_gives_is_a_mismatch),
            TEST(one_version_serves_the_whole_file), TEST(inputs_that_say_too_little_are_not_checked),
            TEST(a_reduction_is_tried_over_each_set_of_axes), TEST(a_scan_takes_its_policy_from_its_name),
-           TEST(template_numbers_are_read_in_every_spelling))
+           TEST(a_scan_of_cccl_3_takes_its_types_from_its_name), TEST(template_numbers_are_read_in_every_spelling))

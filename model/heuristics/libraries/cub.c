@@ -28,8 +28,8 @@ lf_status lf_cub_reduce(lf_rule_run *run)
 
 static void name_init_kernel(lf_rule_run *run, const char *kernel)
 {
-    lf_rule_step(run, "first_grid", lf_ceil_div(run->launch.grid.x, INIT_BLOCK), "%s first clears the state of each tile",
-                 kernel);
+    lf_rule_step(run, "first_grid", lf_ceil_div(run->launch.grid.x, INIT_BLOCK),
+                 "%s first clears the state of each tile", kernel);
 }
 
 static lf_status decide_scan(lf_rule_run *run)
