@@ -69,6 +69,8 @@ static lf_vendor_error hip_error(const lf_kernel *kernel, const lf_breach *breac
         return (lf_vendor_error){"hipErrorLaunchFailure", LAUNCH_FAILURE};
     case LF_RULE_STATIC_SMEM:
         return (lf_vendor_error){"clang: local memory exceeds limit", NULL};
+    case LF_RULE_LOCAL_MEMORY:
+        return (lf_vendor_error){"clang: stack frame size exceeds limit", NULL};
     case LF_RULE_SMEM:
         /* The call checks the dynamic part alone, and the sum goes to the queue. */
         return breach->value - lf_or(kernel->static_smem, 0) > breach->limit

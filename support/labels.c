@@ -34,10 +34,14 @@ static const struct {
     {"_#. ", 0},                /* a web page's line numbers */
     {"> ", 0},
     {"\x1b\\_bk;t=#\a", 0},     /* Buildkite */
+    {"(#:#:#) ", 0},            /* Bazel */
     {"[_#.#] ", 0},             /* seconds since the start */
     {"A# #:#:#.# _# *:#] ", 0}, /* glog */
     {"INFO ", AFTER_TIME},
     {"- INFO - ", AFTER_TIME},
+    {"| INFO _| *:*:# - ", AFTER_TIME}, /* loguru */
+    {"INFO #-# #:#:# ", 0},             /* vLLM */
+    {"[*.py:*] ", 0},
     {"INFO:*:", 0},
     {"[INFO] ", 0},
     {"[WARNING] ", 0},
@@ -54,14 +58,17 @@ static const struct {
     {"<stdAAA>:", AFTER_TIME},
     {"[{default#}]:", 0}, /* torchrun --tee */
     {"[{rank#}]:", 0},
-    {"[{pod/*}] ", 0},   /* kubectl logs --prefix */
-    {"[{#}] ", 0},       /* MPICH and Intel MPI */
-    {"({* pid=#}) ", 0}, /* Ray, vLLM */
-    {"({* pid=#, ip=*}) ", 0},
+    {"[{pod/*}] ", 0},    /* kubectl logs --prefix */
+    {"[{#}] ", 0},        /* MPICH and Intel MPI */
+    {"[{*}:L#:#s] ", 0},  /* Drone and Woodpecker */
+    {"[{* : *}] ", 0},    /* Tekton */
+    {"[{*/%}]   | ", 0},  /* act */
     {"[#/#] ", DOUBTFUL}, /* Ninja's progress, which is no job */
     {"[{*}] ", DOUBTFUL}, /* a branch of a Jenkins pipeline, and many others */
     {"[{*}]:", DOUBTFUL},
     {"[{AAAA #}] ", DOUBTFUL}, /* "rank 3" */
+    {"[{%}] ", DOUBTFUL | AFTER_TIME},
+    {"{Aank #}: ", DOUBTFUL},
 };
 
 /* A label that was found. */
@@ -158,12 +165,20 @@ static bool find_step(const char *line, found_label *label)
     return at && match(at, "#-#-#T#:#:#.#Z ", NULL);
 }
 
-/* "node07: " from pdsh, and "web-1  | " from docker compose. */
+/* "(Worker rank=0 pid=7) " from Ray, vLLM and SkyPilot, with whatever else they say of the process. */
+static bool find_process(const char *line, found_label *label)
+{
+    *label = (found_label){0};
+    label->end = match(line, "({%}) ", label);
+    return label->end && memmem(label->job, (size_t)(label->job_end - label->job), " pid=", strlen(" pid="));
+}
+
+/* "node07: " from pdsh, "node07 3: " from Cray's PALS, and "web-1  | " from docker compose or swarm. */
 static bool find_host(const char *line, found_label *label)
 {
     const char *end = line;
     bool digit = false, letter = false;
-    for (; end - line < MAX_WORD && (lf_is_word(*end) || *end == '-' || *end == '.'); end++) {
+    for (; end - line < MAX_WORD && (lf_is_word(*end) || *end == '-' || *end == '.' || *end == '@'); end++) {
         digit |= lf_is_digit(*end);
         letter |= lf_is_alnum(*end) && !lf_is_digit(*end);
     }
@@ -172,6 +187,10 @@ static bool find_host(const char *line, found_label *label)
         return false;
     if (*end == ':')
         return (letter ? digit : match(line, "#.#.#.#:", NULL) != NULL) && (label->end = match(end, ": ", NULL));
+    if (letter && digit && (label->end = match(end, " #: ", NULL))) {
+        label->job_end = strchr(end, ':');
+        return true;
+    }
     /* No kernel has a hyphen in its name. */
     if (match(line, "*-# ", NULL))
         label->traits = 0;
@@ -189,7 +208,7 @@ static bool find_label(const char *line, bool timed, found_label *label)
             return true;
     }
     *label = (found_label){0};
-    return find_step(line, label) || find_host(line, label);
+    return find_step(line, label) || find_process(line, label) || find_host(line, label);
 }
 
 static bool add_to_job(lf_labels *labels, const found_label *label)
@@ -219,7 +238,10 @@ void lf_read_labels(const char *line, lf_labels *labels)
         const bool time = label.end != NULL;
         if (!time && (!find_label(at, timed, &label) || (label.traits & DOUBTFUL && !label.job)))
             return;
-        if (!add_to_job(labels, &label))
+        const bool like_a_row = label.traits & DOUBTFUL && *at != '[' && *label.job_end != ':' && *label.end != '|' &&
+                                strchr(label.end, '|');
+        /* Doubtful labels stand or fall together, and a cell must not take a real one with it. */
+        if ((like_a_row && !sure) || !add_to_job(labels, &label))
             return;
         timed = time;
         labels->all.length = (size_t)(label.end - line);
@@ -227,8 +249,7 @@ void lf_read_labels(const char *line, lf_labels *labels)
         labels->heads_indent |= (label.traits & HEADS_INDENT) != 0;
         if (sure && label.traits & DOUBTFUL) {
             sure = false;
-            labels->like_a_row =
-                *at != '[' && label.job_end && *label.job_end != ':' && *label.end != '|' && strchr(label.end, '|');
+            labels->like_a_row = like_a_row;
         }
         if (sure)
             labels->sure = labels->all;

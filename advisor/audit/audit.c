@@ -191,6 +191,8 @@ static lf_status audit_files(auditor *a, const char *const *paths, size_t path_c
         .total_ns = a->total_ns,
         .kernels_filtered_out = a->kernels_filtered_out,
         .findings_filtered_out = a->findings_filtered_out,
+        .unread_paths = LF_ITEMS(char, read.unread),
+        .unread_path_count = read.unread.count,
     };
     return LF_OK;
 }

@@ -40,6 +40,8 @@ static lf_status read_profile(lf_profile_files *all, lf_source *source, const ch
     lf_arena_start_ration(all->arena);
     const lf_status status = lf_profile_read(all->arena, source, &file->profile, all->error);
     *no_profile = file->profile.holds_no_launches;
+    if (file->profile.hides_launches)
+        lf_list_push(all->arena, &all->unread, file->path);
     LF_TRY(lf_spell_error(lf_arena_end_ration(all->arena, status, path, all->error), all->error));
     list_profiles(all, file);
     lf_list_push(all->arena, &all->paths, file->path);
@@ -160,6 +162,21 @@ static lf_status read_named(lf_profile_files *all, const lf_source *buffers, con
     return LF_OK;
 }
 
+/* A report of Nsight Systems usually lies beside its exports, such as run.sqlite or run_cuda_gpu_trace.csv. */
+static bool was_exported(const lf_profile_files *all, const char *report)
+{
+    if (!lf_ends_with(report, ".nsys-rep") && !lf_ends_with(report, ".qdrep"))
+        return false;
+    const size_t stem = (size_t)(strrchr(report, '.') - report);
+    for (size_t i = 0; i < all->paths.count; i++) {
+        const char *path = all->paths.items[i];
+        if (strncmp(path, report, stem) == 0 &&
+            (path[stem] == '.' || lf_after_prefix(path + stem, "_cuda_") || lf_after_prefix(path + stem, "_gpu")))
+            return true;
+    }
+    return false;
+}
+
 lf_status lf_read_profile_files(lf_profile_files *all, const char *const *paths, size_t count)
 {
     lf_source *buffers = NULL;
@@ -167,6 +184,11 @@ lf_status lf_read_profile_files(lf_profile_files *all, const char *const *paths,
     const lf_status status = read_named(all, buffers, paths, count);
     lf_source_close(buffers);
     LF_TRY(status);
+    size_t kept = 0;
+    for (size_t i = 0; i < all->unread.count; i++)
+        if (!was_exported(all, all->unread.items[i]))
+            all->unread.items[kept++] = all->unread.items[i];
+    all->unread.count = kept;
     all->files = lf_count_runs_once(all->arena, &all->files, &all->notes);
     return LF_OK;
 }

@@ -17,10 +17,11 @@ typedef struct lf_profile_files {
     const lf_audit_options *options;
     lf_buffers buffers;
     lf_error *error;
-    lf_list files; /* of lf_profile_file */
-    lf_list paths; /* of all that were used, with companions and the lesser files of a run */
-    lf_list notes; /* on those that are left out */
-    lf_map seen;   /* the files on disk that have been read */
+    lf_list files;  /* of lf_profile_file */
+    lf_list paths;  /* of all that were used, with companions and the lesser files of a run */
+    lf_list notes;  /* on those that are left out */
+    lf_list unread; /* the paths, in folders, of runs whose launches cannot be had */
+    lf_map seen;    /* the files on disk that have been read */
 } lf_profile_files;
 
 lf_status lf_read_profile_files(lf_profile_files *all, const char *const *paths, size_t count);

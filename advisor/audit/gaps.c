@@ -4,6 +4,7 @@
 
 #include "advisor/audit/checks.h"
 #include "advisor/audit/selection.h"
+#include "model/device.h"
 
 /* What a check can need of a launch, in the order in which a lack of it is reported. */
 typedef enum launch_fact {
@@ -141,11 +142,25 @@ static void add_filter_gaps(lf_arena *arena, const lf_audit *audit, const lf_aud
             lf_list_printf(arena, gaps, "--library '%s' matches no kernel%s", *word, others);
 }
 
+static bool is_for_no_input(const lf_audit *audit, const lf_device *device)
+{
+    for (size_t i = 0; i < audit->input_count; i++)
+        if (!audit->inputs[i]->device || audit->inputs[i]->device->vendor == device->vendor)
+            return false;
+    return true;
+}
+
 lf_list lf_audit_gaps(lf_arena *arena, const lf_audit *audit, const lf_audit_options *options, lf_severity severity)
 {
     lf_list gaps = {0};
     for (size_t i = 0; i < audit->input_count; i++)
         add_input_gaps(arena, audit->inputs[i], &gaps);
+    for (size_t i = 0; i < audit->unread_path_count; i++)
+        lf_list_printf(arena, &gaps, "%s is from a profiler, but cannot be read; audit it alone to learn why",
+                       audit->unread_paths[i]);
+    if (options->device && is_for_no_input(audit, options->device))
+        lf_list_printf(arena, &gaps, "nothing ran on %s, which -d names; --on judges the launches there",
+                       options->device->name);
     add_filter_gaps(arena, audit, options, &gaps);
     if (!any_finding_can_fail(options, severity))
         lf_list_push(arena, &gaps, "the filters keep no finding that can be as grave as --fail-on asks");

@@ -13,6 +13,7 @@ max_registers_per_thread: 256
 max_sgprs: 108
 tensor_memory_columns: 0
 max_sm_count: 512
+max_local_memory: 131056
 sources:
   - keys: [max_threads_per_block, max_grid_x, max_grid_yz, max_threads_per_grid_axis]
     from: rocminfo output, which gives a grid's limits in work-items
@@ -26,3 +27,5 @@ sources:
     from: Only NVIDIA has it
   - keys: [max_sm_count]
     from: A round figure above every product that is known here
+  - keys: [max_local_memory]
+    from: llc 22's limit on a stack frame, which tests/reference/test_llc.py checks

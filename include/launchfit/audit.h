@@ -124,6 +124,8 @@ typedef struct lf_audit {
     const lf_finding *const *findings; /* the gravest first */
     size_t finding_count, findings_filtered_out;
     const lf_replay *replay;
+    const char *const *unread_paths; /* in folders: a profiler's files whose launches cannot be had */
+    size_t unread_path_count;
 } lf_audit;
 
 /*

@@ -214,7 +214,6 @@ lf_status lf_read_binary(lf_build *build, lf_source *source, const char *path, l
     struct stat info;
     read_file(build, descriptor, fstat(descriptor, &info) == 0 ? (uint64_t)info.st_size : 0, path);
     close(descriptor);
-    if (lf_source_plain_path(source) || lf_find_buffer(build->buffers, path))
-        lf_read_triton_launch(build, path, first);
+    lf_read_triton_launch(build, source, path, first);
     return lf_source_status(source, error);
 }

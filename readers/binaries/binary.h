@@ -68,6 +68,6 @@ lf_build lf_start_side_build(void);
 lf_image_reader lf_read_cubin, lf_read_code_object, lf_read_ptx_image;
 
 /* Completes the kernels from `first` on with the launch in Triton's NAME.json, if one lies beside `path`. */
-void lf_read_triton_launch(lf_build *build, const char *path, size_t first);
+void lf_read_triton_launch(lf_build *build, const lf_source *code, const char *path, size_t first);
 
 #endif

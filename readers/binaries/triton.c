@@ -1,4 +1,4 @@
-/* Triton keeps NAME.json beside each NAME.cubin or NAME.hsaco, with the launch that its runtime will make. */
+/* Triton keeps NAME.json beside each NAME.cubin, .hsaco or .ptx, with the launch that its runtime will make. */
 #include "readers/binaries/binary.h"
 #include "support/error.h"
 #include "support/file.h"
@@ -48,19 +48,24 @@ static void apply_launch(lf_kernel_record *record, const triton_launch *launch)
         kernel->required_cluster = record->built.required_cluster = lf_shape_1d(launch->blocks);
 }
 
-void lf_read_triton_launch(lf_build *build, const char *path, size_t first)
+void lf_read_triton_launch(lf_build *build, const lf_source *code, const char *path, size_t first)
 {
-    if (first == build->kernels.count || !(lf_ends_with(path, ".cubin") || lf_ends_with(path, ".hsaco")))
+    if (first == build->kernels.count ||
+        !(lf_ends_with(path, ".cubin") || lf_ends_with(path, ".hsaco") || lf_ends_with(path, ".ptx")))
         return;
     const int stem = (int)(strrchr(path, '.') - path);
     const char *beside = lf_arena_printf(build->arena, "%.*s.json", stem, path);
+    const lf_source *archive = lf_source_archive(code);
+    const bool packed = archive && lf_source_members(archive).count > 0;
     /* A buffer lies in no folder, so only another buffer is beside it. */
-    if (!lf_find_buffer(build->buffers, beside) && (lf_find_buffer(build->buffers, path) || !lf_is_file(beside)))
+    if (packed ? !lf_source_exists(archive, beside)
+               : !lf_find_buffer(build->buffers, beside) && !(lf_source_plain_path(code) && lf_is_file(beside)))
         return;
     lf_source *source = NULL;
     triton_launch launch = {LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN};
     lf_error error;
-    if (lf_open_input(build->buffers, beside, &source, &error) != LF_OK ||
+    if ((packed ? lf_source_open_in(archive, beside, &source, &error)
+                : lf_open_input(build->buffers, beside, &source, &error)) != LF_OK ||
         read_launch(source, &launch, &error) != LF_OK)
         lf_list_printf(build->arena, &build->problems, "%s", error.message);
     else if (lf_known(launch.warps))

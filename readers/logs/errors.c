@@ -21,7 +21,7 @@ static bool ends_in_tool(const char *line, size_t length)
     static const char *const tools[] = {"nvcc",  "ptxas",   "nvlink", "cicc",    "cudafe++", "fatbinary",  "cuobjdump",
                                         "nvrtc", "hipcc",   "clang",  "clang++", "amdclang", "amdclang++", "llc",
                                         "lld",   "ld",      "gcc",    "g++",     "c++",      "cc",         "cc1plus",
-                                        "LINK",  "collect", "nvc++",  "ninja"};
+                                        "LINK",  "collect", "nvc++",  "ninja",   "NMAKE"};
     length -= ends_in(line, length, ".exe") ? strlen(".exe") : 0;
     while (length > 0 && (lf_is_digit(line[length - 1]) || line[length - 1] == '-' || line[length - 1] == '.'))
         length--;
@@ -93,7 +93,23 @@ bool lf_is_build_error(const char *line)
                                             " errors generated",
                                             "LLVM ERROR: ",
                                             "ninja: build stopped",
-                                            "Build FAILED."};
+                                            "Build FAILED.",
+                                            "Build did NOT complete",
+                                            "Error compiling objects for extension",
+                                            "scons: *** "};
+    static const char *const openings[] = {"FAILED: ",
+                                           "CMake Error",
+                                           "error: command '",
+                                           "error: <unknown>:",
+                                           "error: local memory (",
+                                           "error: stack frame size (",
+                                           "NVC++-S-",
+                                           "NVC++-F-",
+                                           "NVFORTRAN-S-",
+                                           "NVFORTRAN-F-"};
+    for (size_t i = 0; i < LF_COUNT(openings); i++)
+        if (lf_after_prefix(line, openings[i]))
+            return true;
     for (size_t i = 0; i < LF_COUNT(summaries); i++)
         if (strstr(line, summaries[i]))
             return true;

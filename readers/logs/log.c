@@ -12,7 +12,7 @@ static bool (*const parsers[])(lf_log *, const char *) = {lf_log_ptxas_line, lf_
 
 lf_logged *lf_log_kernel(lf_log *log, const char *symbol, lf_vendor vendor, const char *arch)
 {
-    const lf_logged kernel = {lf_build_record(log->build, symbol), vendor, arch, log->line, false, false};
+    const lf_logged kernel = {lf_build_record(log->build, symbol), vendor, arch, .line = log->line};
     return kernel.record ? lf_list_add(log->build->arena, &log->kernels, &kernel, sizeof kernel) : NULL;
 }
 

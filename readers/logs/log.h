@@ -15,6 +15,8 @@ typedef struct lf_logged {
     int64_t line;
     bool counts_reserve; /* its shared memory is the linker's figure */
     bool dropped;        /* a device function, or superseded by the linker's report */
+    bool described;      /* ptxas has printed its properties, which its "Used" line follows */
+    bool mixed;          /* that line cannot be told from another kernel's */
 } lf_logged;
 
 typedef struct lf_log {

@@ -87,22 +87,40 @@ static void start_entry(lf_log *log, const char *quoted)
     log->ptxas.function = NULL;
 }
 
-/* A "Used" line has no name. It belongs to the function that was named last. */
+static bool is_copy(const lf_logged *a, const lf_logged *b)
+{
+    return is_named(a, b->record->built.symbol) && (a->arch == b->arch || lf_same_text(a->arch, b->arch));
+}
+
+/* One that is mixed already does not count again, or a single lost line would spoil the rest of the log. */
+static void mark_rivals(lf_log *log, lf_logged *chosen)
+{
+    for (size_t i = 0; i < log->ptxas.waiting.count; i++) {
+        lf_logged *rival = log->ptxas.waiting.items[i];
+        if (rival->mixed || rival->described != chosen->described || is_copy(rival, chosen))
+            continue;
+        rival->mixed = chosen->mixed = true;
+        if (!log->ptxas.interleaved)
+            lf_list_printf(log->build->arena, &log->build->notes,
+                           "%s:%" PRId64 ": the reports of several kernels are mixed here, so their figures are left "
+                           "out; build with make -O or Ninja, or read the binary",
+                           log->path, log->line);
+        log->ptxas.interleaved = true;
+    }
+}
+
+/* A "Used" line has no name. It belongs to the function that was named last, unless another is as far along. */
 static lf_logged *take_waiting(lf_log *log)
 {
     lf_list *waiting = &log->ptxas.waiting;
     if (waiting->count == 0)
         return lf_log_kernel(log, log->ptxas.function, LF_VENDOR_NVIDIA, NULL);
-    if (waiting->count > 1 && !log->ptxas.interleaved) {
-        log->ptxas.interleaved = true;
-        lf_list_printf(log->build->arena, &log->build->notes,
-                       "%s:%" PRId64 ": the reports of several kernels are mixed from here, so figures may be given to "
-                       "the wrong one; build with make -O or Ninja, or read the binary",
-                       log->path, log->line);
-    }
     size_t chosen = waiting->count - 1;
     for (size_t i = 0; i < waiting->count; i++)
+        chosen = LF_ITEMS(lf_logged, *waiting)[i]->described ? i : chosen;
+    for (size_t i = 0; i < waiting->count; i++)
         chosen = is_named(waiting->items[i], log->ptxas.function) ? i : chosen;
+    mark_rivals(log, waiting->items[chosen]);
     lf_logged *kernel = waiting->items[chosen];
     memmove(&waiting->items[chosen], &waiting->items[chosen + 1], (--waiting->count - chosen) * sizeof(void *));
     return kernel;
@@ -114,6 +132,10 @@ static void finish_entry(lf_log *log, const char *line)
     if (!kernel)
         return;
     lf_built_kernel *built = &kernel->record->built;
+    if (kernel->mixed) {
+        log->ptxas.function = NULL;
+        return;
+    }
     read_usage(log, kernel->record, line);
     /* The properties of a device function are not its caller's. */
     if (is_named(kernel, log->ptxas.function)) {
@@ -134,6 +156,10 @@ static void ptxas_info(lf_log *log, const char *text)
     } else if ((rest = lf_log_after(text, "Function properties for "))) {
         log->ptxas.function = lf_log_word(log, rest, " \t");
         log->ptxas.frame[STACK] = log->ptxas.frame[SPILL_STORES] = log->ptxas.frame[SPILL_LOADS] = LF_UNKNOWN;
+        for (size_t i = 0; i < log->ptxas.waiting.count; i++) {
+            lf_logged *kernel = log->ptxas.waiting.items[i];
+            kernel->described |= is_named(kernel, log->ptxas.function);
+        }
     } else if (strstr(text, "Used ") && strstr(text, " register")) {
         finish_entry(log, text);
     }

@@ -50,6 +50,7 @@ typedef struct lf_profile {
     const char *first_skip; /* its line and cause */
     bool cut_off;
     bool holds_no_launches; /* why it was refused, as opposed to damage */
+    bool hides_launches;    /* it was so refused, yet stands for a run whose launches are unknown */
     lf_list notes;          /* for the user */
     lf_list unread;         /* those of the notes that tell of launches or figures that are missing here */
     lf_list unread_columns; /* titles */

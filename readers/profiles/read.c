@@ -35,6 +35,7 @@ typedef struct profile_search {
     lf_error *error;
     lf_list found;                 /* of found_profile */
     const char *advice;            /* for a file that turns out to have none */
+    const char *failure;           /* the first that a profiler reports */
     bool tried[LF_COUNT(FORMATS)]; /* on the present job */
 
     /* The best fit for the latest head. */
@@ -56,6 +57,14 @@ static bool recognise(void *search, const char *head, size_t length)
     if (s->likeness == LF_UNLIKE && !s->advice && s->found.count == 0)
         s->advice = lf_explain_wrong_file(head, length);
     return s->likeness != LF_UNLIKE;
+}
+
+/* No format takes a profiler's messages, so each of them comes by here. */
+static bool recognise_text(void *search, const char *head, size_t length)
+{
+    profile_search *s = search;
+    s->failure = s->failure ? s->failure : lf_find_profiler_failure(s->arena, head, length);
+    return recognise(s, head, length);
 }
 
 static lf_profile empty_profile(const profile_search *s)
@@ -109,7 +118,7 @@ static lf_status read_job(profile_search *s, lf_transcript *transcript, lf_sourc
     lf_profile *report = NULL;
     memset(s->tried, 0, sizeof s->tried);
     int pass = 0;
-    for (; source && lf_source_find(source, recognise, s); pass++) {
+    for (; source && lf_source_find(source, recognise_text, s); pass++) {
         lf_profile *profile = NULL;
         if (pass == MAX_PASSES)
             return lf_fail_at(s->error, s->path, LF_UNKNOWN, "holds more than %d traces in a row", MAX_PASSES);
@@ -222,6 +231,8 @@ static lf_profile *link_profiles(const profile_search *s)
             lf_profile_leave_unread(first, "the file's %s output is not read: %s", other->format,
                                     other->first_skip ? other->first_skip : "it is cut off");
     }
+    if (first && s->failure)
+        lf_profile_leave_unread(first, "launches may be missing, since the profiler says: %s", s->failure);
     return first;
 }
 
@@ -234,12 +245,14 @@ lf_status lf_profile_read(lf_arena *arena, lf_source *source, lf_profile *profil
         status = status == LF_OK ? fail_without_profile(&s, cut_off) : status;
         *profile = empty_profile(&s);
         profile->holds_no_launches = status == LF_ERROR_INPUT && !cut_off;
+        profile->hides_launches = s.failure != NULL;
         return status;
     }
     const found_profile *found = s.found.items[0];
     const lf_profile *first = link_profiles(&s);
     *profile = first ? *first : found->profile;
     profile->cut_off |= cut_off;
+    profile->hides_launches |= !first && s.failure;
     LF_TRY(status);
     return first ? LF_OK : fail_without_launches(profile, found->likeness, error);
 }

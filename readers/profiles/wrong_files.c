@@ -44,3 +44,17 @@ const char *lf_explain_wrong_file(const char *head, size_t length)
             return WRONG_FILES[i].advice;
     return NULL;
 }
+
+const char *lf_find_profiler_failure(lf_arena *arena, const char *head, size_t length)
+{
+    static const char *const clues[] = {"==ERROR== ", "== Error: ", "Some profiling data are not recorded",
+                                        "records have invalid timestamps"};
+    for (size_t i = 0; i < LF_COUNT(clues); i++) {
+        const char *clue = memmem(head, length, clues[i], strlen(clues[i]));
+        if (clue) {
+            const char *text = clue + (*clue == '=' ? strlen(clues[i]) : 0);
+            return lf_arena_printf(arena, "%.*s", (int)lf_min((int64_t)strcspn(text, "\r\n"), 160), text);
+        }
+    }
+    return NULL;
+}

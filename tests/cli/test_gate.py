@@ -92,6 +92,32 @@ def test_a_block_that_never_fitted_hides_no_regression(outcome):
     assert outcome(entry("k", 80), entry("k", 200), "--block 1024") == "blocks! unjudged"
 
 
+def test_a_change_in_what_launches_in_neither_build_fails(outcome):
+    big, flags = entry("big", smem=40000), "--dyn-smem 140K"
+    assert outcome(GEMM + big, GEMM + big, flags) == "unjudged"
+    assert outcome(GEMM + big, GEMM + entry("big", 128, smem=40000), flags) == "unjudged!"
+
+
+def test_a_kernel_with_only_ptx(outcome):
+    build = json.loads(built())
+    ptx = {"symbol": "old", "arch": "compute_80", "static_smem": 0, "limits_from": "code", "path": "old.o"}
+    alone = json.dumps(build | {"ptx_kernels": [ptx]})
+    grown = json.dumps(build | {"ptx_kernels": [ptx | {"static_smem": 40000}]})
+    assert outcome(alone, alone) == outcome(grown, alone) == ""
+    assert outcome(alone, alone, "--strict") == outcome(alone, grown, "-d h100") == "unjudged!"
+    assert outcome(alone, grown, policy="waivers: [{kernel: old, checks: unjudged, reason: r}]") == "unjudged"
+    build["kernels"].append(ptx | {"arch": "sm_80", "regs": 32, "stack": 0, "built_for": "sm_80 compute_80"})
+    both = json.dumps(build)
+    assert (outcome(both, both, "--strict"), outcome(both, both, "--strict -d h100")) == ("", "unjudged!")
+
+
+def test_reports_that_cannot_be_told_apart_are_not_passed(outcome):
+    a, b = entry("a").splitlines(keepends=True), entry("b", 128).splitlines(keepends=True)
+    old = entry("a") + entry("b", 128) + GEMM
+    assert outcome(old, "".join(a[:1] + b + a[1:]) + GEMM) == ""
+    assert outcome(old, "".join(a[:3] + b + a[3:]) + GEMM) == "unjudged! unjudged!"
+
+
 def test_an_entry_that_matches_nothing(diff):
     for policy in "kernels:\n- {kernel: Gemm, block: 128}", "budgets:\n- {kernel: Gemm, min_blocks: 1}":
         refusal = diff(GEMM, GEMM, policy=policy, status=2).stderr
@@ -145,6 +171,15 @@ def test_every_form_of_a_name_finds_its_entry(changes, name):
         "collect2: error: ld returned 1 exit status",
         "gmake[2]: *** [Makefile:76: main.cu.o] Error 255",
         "ninja: build stopped: subcommand failed.",
+        "FAILED: CMakeFiles/a.dir/a.cu.o",
+        "CMake Error at a.cu.o.Release.cmake:280 (message):",
+        "error: command '/usr/local/cuda/bin/nvcc' failed with exit code 1",
+        "RuntimeError: Error compiling objects for extension",
+        "ERROR: Build did NOT complete successfully",
+        "error: <unknown>:0:0: stack frame size (3000004) exceeds limit (131056) in function 'k'",
+        "NMAKE : fatal error U1077: 'nvcc' : return code '0x2'",
+        "scons: *** [a.o] Error 1",
+        "NVC++-S-0155-Compiler failed to translate accelerator region",
     ],
 )
 def test_the_log_of_a_failed_build_is_not_judged(diff, line):
@@ -159,6 +194,8 @@ a.cu:3:1: warning: unused label error: [-Wunused-label]
 make: [Makefile:3: clean] Error 1 (ignored)
 12:30:01: error: could not reach the cache
 max error: 0.001
+error: pathspec 'v2' did not match any file(s) known to git
+FAILED tests/test_io.py::test_read
     0 Error(s)
 """
     diff(GEMM, lines + GEMM + entry("error"), "--strict", status=0)

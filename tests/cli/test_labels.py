@@ -21,6 +21,10 @@ TIMES = [
     "\x1b_bk;t=1772359200000\x07",
     "[   12.345678] ",
     "I0301 10:00:00.123456   771 main.cc:12] ",
+    "(10:00:00) ",
+    "[2026-03-01 10:00:00,123] [INFO] [launch.py:12:main] ",
+    "INFO 03-01 10:00:00 [core.py:12] ",
+    "2026-03-01 10:00:00.123 | INFO     | __main__:run:12 - ",
 ]
 JOBS = [
     "{}: ",
@@ -42,6 +46,15 @@ JOBS = [
     "[2026-03-01T10:00:00.123Z] [linux-{}] ",
     "build ({})\tRun tests\t2026-03-01T10:00:00.1234567Z ",
     "Mar 01 10:00:00 host app[7{}]: ",
+    "x3006c0s13b0n0.hsn.example.org {}: ",
+    "Rank {}: ",
+    "(VllmWorker rank={} pid=7) ",
+    "(worker1, rank={}, pid=71, ip=10.0.0.1) ",
+    "app.{}.x7k2j3@node1    | ",
+    "[2026-03-01T10:00:00.123Z] [GPU test {}] ",
+    "[build : step-{}] ",
+    "[build-{}:L12:3s] ",
+    "[CI/Build and test-{}]   | ",
 ]
 
 
@@ -127,7 +140,8 @@ def test_gitlab_splits_long_lines():
 def test_line_numbers_and_first_cells_are_no_jobs():
     assert kernels("".join(f"{i}: {line}\n" for i, line in enumerate(NCU.splitlines()))) == [GEMM]
     table = "kernel | calls | block\nconv_1 | 2 | 64\nconv_2 | 1 | 64\nconv_1 | 3 | 64\nconv_2 | 1 | 64\n"
-    assert [k[:2] for k in kernels(table)] == [("conv_1", 5), ("conv_2", 2)]
+    for label in "", "[linux] ":
+        assert [k[:2] for k in kernels(labelled(label, table))] == [("conv_1", 5), ("conv_2", 2)]
 
 
 def test_what_cannot_be_told_apart_is_not_passed():

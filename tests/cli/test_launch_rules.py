@@ -27,7 +27,8 @@ def broken(flags, **options):
         # A whole GH100 has 144 SMs, each of which holds 8 such blocks.
         ("-d sm_90 --block 256 --regs 32 --cooperative --grid 1152", []),
         ("-d sm_90 --block 256 --regs 32 --cooperative --grid 1153", ["cooperative_grid"]),
-        ("-d gfx942 --block 256 --cooperative --grid 1e6", ["cooperative_grid"]),
+        ("-d gfx942 --block 256 --cooperative --grid 4000", ["cooperative_grid"]),
+        ("-d mi300x --stack 1M", ["local_memory"]),
     ],
 )
 def test_limits_from_flags(flags, rules):
@@ -51,6 +52,13 @@ def test_limits_from_flags(flags, rules):
 )
 def test_limits_from_ptx(code, rules):
     assert broken("- -d a100 --block 256", stdin=HEAD + code) == rules
+
+
+def test_tritons_launch_applies_to_its_ptx(tmp_path):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache/k.ptx").write_text(HEAD + ".entry k() { ret; }")
+    (tmp_path / "cache/k.json").write_text('{"num_warps": 4, "shared": 120000}')
+    assert broken(f"{tmp_path}/cache/k.ptx -d rtx4090") == ["shared_memory"]
 
 
 def test_ptx_with_the_line_ends_of_an_old_mac():

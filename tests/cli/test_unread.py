@@ -15,6 +15,7 @@ def text_of(name):
 
 
 NCU = text_of("ncu-plain.txt")
+FULL = NCU.replace("(20,", "(4320,")
 CLEAN = "kernel,calls,time (ms),grid,block\nblur,200,12.5,4096,256\n"
 
 
@@ -148,8 +149,11 @@ def test_a_second_dump_is_named():
         (CLEAN, "-d a100 --only register_near_miss", "no register count"),
         (CLEAN, "-d a100 --only tail_wave --ignore tail_wave", "keep no finding"),
         (CLEAN.replace("time (ms)", "wall time"), "-d a100", "'wall time' is not read"),
-        (NCU.replace("(20,", "(4320,") + CLEAN, "-d a100", "the table of kernels at line 7"),
+        (FULL + CLEAN, "-d a100", "the table of kernels at line 7"),
         (text_of("torch-table-operators-only.txt"), "-d a100", "operator rows only"),
+        (FULL + '==ERROR== Failed to profile "copy" in process 12\n', "", 'says: Failed to profile "copy"'),
+        ("==7== Warning: 81 records have invalid timestamps due to insufficient space\n" + FULL, "", "may be missing"),
+        (FULL, "-d mi300x", "nothing ran on MI300X"),
     ],
 )
 def test_the_gate_fails_closed(text, flags, cause):
@@ -163,11 +167,31 @@ def test_the_gate_fails_closed(text, flags, cause):
         (CLEAN, "-d a100"),
         (CLEAN + "sum,1,3,9,\n", "-d a100 --kernel blur"),
         (CLEAN, "--only partial_warp,launch_bound"),
-        (NCU.replace("(20,", "(4320,"), ""),
+        (FULL, ""),
     ],
 )
 def test_the_gate_passes_what_it_judged(text, flags):
     assert run("audit", "-", "--fail-on", "warning", *flags.split(), stdin=text).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "status"),
+    [
+        ("rank1.txt", "==ERROR== ERR_NVGPUCTRPERM - The user does not have permission\n", 2),
+        ("rank1.nsys-rep", "NVIDIA Tegra Profiler Report\n", 2),
+        ("rank0.nsys-rep", "NVIDIA Tegra Profiler Report\n", 0),
+        ("README", "Profiles of Tuesday's run\n", 0),
+    ],
+)
+def test_a_run_that_cannot_be_read_is_not_passed_in_a_folder(tmp_path, name, text, status):
+    (tmp_path / "rank0.txt").write_text(FULL)
+    (tmp_path / name).write_text(text)
+    assert (name in run("audit", tmp_path, "--fail-on", "warning", status=status).stderr) == (status == 2)
+
+
+def test_a_total_below_a_profilers_summary_is_no_kernel():
+    found = audit(text_of("rocprof-barrier-packet.csv") + "Total,1200,1000000000,833333,100\n")
+    assert (found["launch_count"], found["inputs"][0]["skipped_rows"]) == (800, 0)
 
 
 def test_kernels_are_found_in_a_build_by_any_spelling(tmp_path):

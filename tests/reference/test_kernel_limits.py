@@ -140,6 +140,7 @@ def test_tritons_tensor_memory_is_the_cause_and_its_trap_the_effect(tmp_path):
     subprocess.run([tool("ptxas"), "-arch=sm_100a", "k.ptx", "-o", "k.cubin"], cwd=tmp_path, check=True)
     (tmp_path / "k.json").write_text('{"num_warps": 4, "shared": 1024, "tmem_size": 576}')
     run("inspect", tmp_path / "k.cubin", "-o", tmp_path / "saved.json")
-    for build in ("k.cubin", "saved.json"):
+    subprocess.run(["tar", "czf", "cache.tgz", "k.cubin", "k.json"], cwd=tmp_path, check=True)
+    for build in ("k.cubin", "k.ptx", "saved.json", "cache.tgz"):
         (violation,) = judged(tmp_path / build, "-d", "b200")["violations"]
         assert (violation["rule"], violation["value"], violation["limit"]) == ("tensor_memory", 576, 512)

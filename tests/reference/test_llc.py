@@ -69,3 +69,17 @@ def test_against_llc(target, wave, cu_mode, count):
         opinions = {opinion["who"]: opinion["reason"] for opinion in ours["second_opinions"]}
         assert ("compiler" in opinions) == (math.ceil(ours["waves_per_simd"]) != waves), flags
         assert all(opinions.values()), flags
+
+
+@pytest.mark.parametrize("target", [*GCN, *CDNA, *RDNA, "1250"])
+def test_the_largest_stack(target):
+    source = """target datalayout = "A5"
+define amdgpu_kernel void @k() {
+%a = alloca [3000000 x i8], addrspace(5)
+store volatile i8 1, ptr addrspace(5) %a
+ret void
+}"""
+    command = [tool("llc-22"), "-mtriple=amdgcn-amd-amdhsa", f"-mcpu=gfx{target}", "-filetype=null"]
+    refusal = subprocess.run(command, input=source, capture_output=True, text=True, check=False).stderr
+    (violation,) = run_json("occupancy", "-d", f"gfx{target}", "--stack", 3000000, status=1)["results"][0]["violations"]
+    assert f"exceeds limit ({violation['limit']})" in refusal

@@ -78,8 +78,16 @@ static void mixed_reports_are_flagged(void)
                                           NULL, 2);
     CHECK_INT(found->kernels[0]->regs, 10);
     CHECK_INT(found->kernels[1]->regs, 20);
-    REQUIRE(found->note_count == 1);
-    CHECK_CONTAINS(found->notes[0], "input:4: the reports of several kernels are mixed");
+    CHECK_INT(found->note_count, 0);
+
+    found = read_log("ptxas info : Compiling entry function 'a' for 'sm_80'\n"
+                     "ptxas info : Compiling entry function 'b' for 'sm_80'\n"
+                     "ptxas info : Used 10 registers\n"
+                     "ptxas info : Used 20 registers\n",
+                     NULL, 2);
+    CHECK(!lf_known(found->kernels[0]->regs) && !lf_known(found->kernels[1]->regs));
+    REQUIRE(found->note_count > 0);
+    CHECK_CONTAINS(found->notes[0], "input:3: the reports of several kernels are mixed");
 }
 
 static void a_line_that_is_cut_short_proves_no_absence(void)

@@ -190,12 +190,18 @@ static bool check_launch(const judge *j)
     /* Libraries keep stubs for the targets that a kernel does not support, and one that stays is no change. */
     if (is_stub(j->before) && is_stub(j->after))
         return false;
-    if (lf_launches_in_neither(j->subject))
-        REPORT(j, LF_CHECK_UNJUDGED, "launches in neither build: %s", violation->message);
-    else if (violation)
+    /* There is then no occupancy to compare, so any change may be a regression. */
+    if (lf_launches_in_neither(j->subject)) {
+        lf_kernel_change subject = *j->subject;
+        const char *changed = causes(j);
+        subject.fails = *changed != '\0';
+        lf_add_change(j->arena, &subject, j->changes, LF_CHECK_UNJUDGED, "launches in neither build: %s%s",
+                      violation->message, changed);
+    } else if (violation) {
         REPORT(j, LF_CHECK_LAUNCH, "no longer launches: %s%s%s", violation->message, causes(j), opt_in_hint(violation));
-    else
+    } else {
         check_clusters(j);
+    }
     return !j->after->violation;
 }
 

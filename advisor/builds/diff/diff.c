@@ -129,6 +129,23 @@ static void report_loss(build_comparison *c, device_comparison *on, const lf_ker
         on->lowest = subject->before;
 }
 
+/* A build that is compared with itself must pass, so this needs a sign of harm, or a strict gate. */
+static void report_only_ptx(build_comparison *c, device_comparison *on, lf_kernel_change subject, lf_list *found)
+{
+    const int64_t was = subject.before->kernel->kernel->static_smem, is = subject.kernel->kernel->static_smem;
+    const bool grew = lf_known(was) && is > was;
+    /* Where no device is named, its machine code is judged on its own architecture. */
+    bool elsewhere = false;
+    for (size_t i = 0; !c->scope.devices_named && i < subject.kernel->module->target_count; i++)
+        elsewhere |= subject.kernel->module->targets[i]->code == LF_CODE_MACHINE;
+    subject.fails = !elsewhere && (grew || c->options->strict);
+    if (subject.fails)
+        lf_add_change(c->arena, &subject, found, LF_CHECK_UNJUDGED,
+                      "has only PTX in both builds, so its registers and spills cannot be compared%s",
+                      grew ? lf_arena_printf(c->arena, "; shared memory %" PRId64 " -> %" PRId64, was, is) : "");
+    on->only_ptx += !subject.fails;
+}
+
 static void compare_pair(build_comparison *c, device_comparison *on, const lf_kernel_pair *pair)
 {
     lf_device_diff *tally = on->tally;
@@ -144,15 +161,16 @@ static void compare_pair(build_comparison *c, device_comparison *on, const lf_ke
     } else {
         report_loss(c, on, pair, &subject, &found);
     }
+    const bool both = pair->before && pair->after;
+    if (both && pair->before->target->code == LF_CODE_PTX && pair->after->target->code == LF_CODE_PTX)
+        report_only_ptx(c, on, subject, &found);
     keep_changes(c, &rules, &found, tally);
 
-    const bool both = pair->before && pair->after;
     const bool judged =
         both && lf_is_comparable(pair->before) && lf_is_comparable(pair->after) && !lf_launches_in_neither(&subject);
     tally->compared += judged;
     tally->added += !pair->before;
     tally->removed += !pair->after;
-    on->only_ptx += both && pair->before->target->code == LF_CODE_PTX && pair->after->target->code == LF_CODE_PTX;
     if (judged && !c->unchecked)
         c->unchecked = lf_unchecked_limits(lf_unchecked_limits(pair->before) ? pair->before : pair->after);
     c->guessed += judged && strcmp(subject.block_source, "fullest") == 0;

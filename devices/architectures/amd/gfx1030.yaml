@@ -27,6 +27,7 @@ l2_bytes_per_clock: 9
 dram_bytes_per_clock: 3
 dram_latency_ns: 300
 dispatch_blocks_per_ns: 2.3
+max_local_memory: 262112
 sources:
   - keys: [cus_per_wgp, warp_size, other_warp_size, warps_per_sm, partitions_per_sm, registers_per_sm, register_granule,
            smem_per_sm, smem_per_block]
@@ -45,3 +46,5 @@ sources:
     from: Carried over from RX 6900 XT, as measured in Dominik Ernst's https://github.com/RRZE-HPC/gpu-benches
   - keys: [l2_bytes_per_clock, dram_bytes_per_clock, dram_latency_ns, dispatch_blocks_per_ns]
     from: An estimate from the nearest generations that have measurements
+  - keys: [max_local_memory]
+    from: llc 22's limit on a stack frame in wave32, which tests/reference/test_llc.py checks

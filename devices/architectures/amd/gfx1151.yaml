@@ -27,6 +27,7 @@ l2_latency_ns: 90
 dram_latency_ns: 300
 launch_us: 3.3
 dispatch_blocks_per_ns: 2.3
+max_local_memory: 262136
 sources:
   - keys: [cus_per_wgp, warp_size, other_warp_size, warps_per_sm, partitions_per_sm, registers_per_sm, register_granule,
            smem_per_sm, smem_per_block]
@@ -43,3 +44,5 @@ sources:
     from: Nominal for this generation's design, and not checked on hardware
   - keys: [l2_bytes_per_clock, dram_bytes_per_clock, l2_latency_ns, dram_latency_ns, launch_us, dispatch_blocks_per_ns]
     from: An estimate from the nearest generations that have measurements
+  - keys: [max_local_memory]
+    from: llc 22's limit on a stack frame in wave32, which tests/reference/test_llc.py checks

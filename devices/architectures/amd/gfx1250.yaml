@@ -27,6 +27,7 @@ l2_latency_ns: 102
 dram_latency_ns: 422
 launch_us: 2.1
 dispatch_blocks_per_ns: 2.5
+max_local_memory: 2097144
 sources:
   - keys: [warp_size, warps_per_sm, partitions_per_sm, registers_per_sm, register_granule, smem_per_sm, smem_per_block]
     from: llc 22's resource remarks, which tests/reference/test_llc.py checks
@@ -39,3 +40,5 @@ sources:
   - keys: [fp32_lanes_per_sm, fp64_lanes_per_sm, memory_lanes_per_sm, l1_cache, cache_line, cache_sector,
            l2_bytes_per_clock, dram_bytes_per_clock, l2_latency_ns, dram_latency_ns, launch_us, dispatch_blocks_per_ns]
     from: An estimate from the nearest generations that have measurements
+  - keys: [max_local_memory]
+    from: llc 22's limit on a stack frame in wave32, which tests/reference/test_llc.py checks

@@ -29,6 +29,7 @@ l2_latency_ns: 190
 dram_latency_ns: 440
 launch_us: 3
 dispatch_blocks_per_ns: 0.8
+max_sm_count: 64
 sources:
   - keys: [warp_size, warps_per_sm, partitions_per_sm, registers_per_sm, register_granule, smem_per_sm, smem_per_block]
     from: llc 22's resource remarks, which tests/reference/test_llc.py checks
@@ -48,3 +49,5 @@ sources:
     from: Nominal for this generation's design, and not checked on hardware
   - keys: [l2_bytes_per_clock, dram_bytes_per_clock, l2_latency_ns, dram_latency_ns, launch_us, dispatch_blocks_per_ns]
     from: An estimate from the nearest generations that have measurements
+  - keys: [max_sm_count]
+    from: Nominal for the whole of its largest chip

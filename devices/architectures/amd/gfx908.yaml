@@ -30,6 +30,7 @@ l2_bytes_per_clock: 18
 dram_bytes_per_clock: 7
 launch_us: 2.5
 dispatch_blocks_per_ns: 0.8
+max_sm_count: 128
 sources:
   - keys: [warp_size, warps_per_sm, partitions_per_sm, registers_per_sm, register_granule, max_agprs, smem_per_sm,
            smem_per_block]
@@ -52,3 +53,5 @@ sources:
     from: Carried over from MI100, as measured in Dominik Ernst's https://github.com/RRZE-HPC/gpu-benches
   - keys: [l2_bytes_per_clock, dram_bytes_per_clock, launch_us, dispatch_blocks_per_ns]
     from: An estimate from the nearest generations that have measurements
+  - keys: [max_sm_count]
+    from: Nominal for the whole of its largest chip

@@ -30,6 +30,7 @@ launch_us: 2.12
 dispatch_blocks_per_ns: 0.83
 l2_bytes_per_clock: 24
 dram_bytes_per_clock: 9
+max_sm_count: 112
 sources:
   - keys: [warp_size, warps_per_sm, partitions_per_sm, registers_per_sm, register_granule, max_agprs, agpr_alignment,
            smem_per_sm, smem_per_block]
@@ -50,3 +51,5 @@ sources:
     from: Carried over from MI210, as measured in Dominik Ernst's https://github.com/RRZE-HPC/gpu-benches
   - keys: [l2_bytes_per_clock, dram_bytes_per_clock]
     from: An estimate from the nearest generations that have measurements
+  - keys: [max_sm_count]
+    from: Nominal for the whole of its largest chip

@@ -10,6 +10,7 @@ static lf_likeness recognise(const char *head, size_t length)
 static lf_status explain(lf_source *source, lf_profile *profile, lf_error *error)
 {
     (void)source, (void)error;
+    profile->hides_launches = true;
     lf_profile_note(profile, "only Nsight Systems can open it, so run `nsys export --type sqlite FILE` and audit the "
                              ".sqlite file that it writes");
     return LF_OK;
