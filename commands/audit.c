@@ -9,6 +9,7 @@
 #include "commands/shared/devices.h"
 #include "commands/shared/findings.h"
 #include "commands/shared/kernel.h"
+#include "model/device.h"
 
 enum {
     WORTH_A_PROGRESS_BAR = 16 << 20
@@ -91,10 +92,15 @@ static lf_status choose_devices(lf_job *job, const char *target, lf_audit_option
 }
 
 /* They only fill gaps in the profile, so damage to them is no error. */
-static lf_status read_builds(lf_job *job, const lf_list *paths, const lf_inspection **builds)
+static lf_status read_builds(lf_job *job, const lf_list *paths, const lf_device *target, const lf_inspection **builds)
 {
     lf_inspect_options options;
     LF_TRY(lf_build_options(job, &options));
+    const lf_device *const both[] = {options.device_count > 0 ? options.devices[0] : NULL, target};
+    if (both[0] && target && both[0]->vendor == target->vendor) {
+        options.devices = both;
+        options.device_count = LF_COUNT(both);
+    }
     LF_TRY(lf_open_builds(job, LF_ITEMS(char, *paths), paths->count, &options, builds));
     lf_tell_all(job, "warning", (*builds)->problems, (*builds)->problem_count);
     lf_tell_all(job, "warning", (*builds)->notes, (*builds)->note_count);
@@ -145,7 +151,7 @@ static lf_status run(lf_job *job, void *state)
     LF_TRY(lf_job_catalog(job, &catalog));
     LF_TRY(choose_devices(job, report->on, &options));
     if (report->builds.count > 0)
-        LF_TRY(read_builds(job, &report->builds, &options.kernels));
+        LF_TRY(read_builds(job, &report->builds, options.target, &options.kernels));
     LF_TRY(lf_audit_inputs(catalog, job->buffers, LF_ITEMS(char, job->operands), job->operands.count, &options,
                            &report->audit, job->error));
     LF_TRY(lf_keep(job, report->audit));

@@ -238,8 +238,8 @@ void lf_read_labels(const char *line, lf_labels *labels)
         const bool time = label.end != NULL;
         if (!time && (!find_label(at, timed, &label) || (label.traits & DOUBTFUL && !label.job)))
             return;
-        const bool like_a_row = label.traits & DOUBTFUL && *at != '[' && *label.job_end != ':' && *label.end != '|' &&
-                                strchr(label.end, '|');
+        const bool like_a_row = label.traits & DOUBTFUL && *at != '[' && label.job_end && *label.job_end != ':' &&
+                                *label.end != '|' && strchr(label.end, '|');
         /* Doubtful labels stand or fall together, and a cell must not take a real one with it. */
         if ((like_a_row && !sure) || !add_to_job(labels, &label))
             return;

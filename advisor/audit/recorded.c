@@ -11,6 +11,7 @@
 #include "model/inputs.h"
 #include "model/occupancy.h"
 #include "model/rules.h"
+#include "model/targets.h"
 #include "support/demangle.h"
 
 enum {
@@ -210,6 +211,19 @@ static lf_design design_of(const lf_profile_row *row, lf_design by_name, const l
     return row->launch.cooperative || (sized_for_device && !coincidence) ? LF_DESIGN_PERSISTENT : LF_DESIGN_NONE;
 }
 
+/* A kernel may be a stub for the target, or have other bounds there. */
+static void take_targets_limits(lf_recording *r, const lf_device *from, lf_profile_row *row)
+{
+    const lf_built_kernel *built = find_built(r, r->target, row->name);
+    if (built) {
+        row->kernel.stub = built->kernel->stub;
+        row->kernel.launch_bounds = lf_or(built->kernel->launch_bounds, row->kernel.launch_bounds);
+    } else if (from && (built = find_built(r, from, row->name)) && !lf_module_target(built->module, r->target)) {
+        lf_profile_note(r->profile, "--kernels has kernels with no code for %s, so they must be built again",
+                        r->target->arch);
+    }
+}
+
 /* The row as it would be on the target. What one GPU's driver or one vendor's compiler chose does not carry over. */
 static lf_profile_row *move(lf_recording *r, const lf_device *from, const lf_profile_row *row)
 {
@@ -217,6 +231,8 @@ static lf_profile_row *move(lf_recording *r, const lf_device *from, const lf_pro
     if (!moved)
         return NULL;
     lf_kernel *k = &moved->kernel;
+    if (r->builds)
+        take_targets_limits(r, from, moved);
     k->carveout_bytes = LF_UNKNOWN;
     moved->stated_occupancy = moved->achieved_occupancy = LF_UNKNOWN;
     if (k->wave_size != r->target->warp_size && k->wave_size != r->target->other_warp_size)

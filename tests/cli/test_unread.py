@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import json
 import zipfile
 
 import pytest
@@ -192,6 +193,16 @@ def test_a_run_that_cannot_be_read_is_not_passed_in_a_folder(tmp_path, name, tex
 def test_a_total_below_a_profilers_summary_is_no_kernel():
     found = audit(text_of("rocprof-barrier-packet.csv") + "Total,1200,1000000000,833333,100\n")
     assert (found["launch_count"], found["inputs"][0]["skipped_rows"]) == (800, 0)
+
+
+def test_the_other_gpus_code_decides_whether_a_launch_would_run(tmp_path):
+    kernel = {"symbol": "blur", "regs": 8, "static_smem": 0, "limits_from": "code", "built_for": "sm_75 sm_80"}
+    builds = [kernel | {"arch": "sm_80"}, kernel | {"arch": "sm_75", "stub": "traps"}]
+    (tmp_path / "build.json").write_text(json.dumps({"baseline": 1, "kernels": builds}))
+    flags = ["audit", "-", "-d", "a100", "--kernels", tmp_path / "build.json", "--fail-on", "error", "--on"]
+    assert "only traps" in flowing(run(*flags, "t4", stdin=CLEAN, status=1).stdout)
+    assert "no code for sm_70" in flowing(run(*flags, "v100", stdin=CLEAN).stdout)
+    assert "no code" not in run(*flags, "rtx3090", stdin=CLEAN).stdout
 
 
 def test_kernels_are_found_in_a_build_by_any_spelling(tmp_path):
