@@ -208,6 +208,8 @@ static void conclude(auditor *a, const lf_profile_files *read, lf_audit *result)
         .total_ns = a->total_ns,
         .kernels_filtered_out = a->kernels_filtered_out,
         .findings_filtered_out = a->findings_filtered_out,
+        .unread_paths = LF_ITEMS(char, read->unread),
+        .unread_path_count = read->unread.count,
     };
 }
 

@@ -20,6 +20,7 @@ typedef struct lf_profile_files {
     lf_list files;   /* of lf_profile_file */
     lf_list paths;   /* of all that were used, with companions and the lesser files of a run */
     lf_list notes;   /* on those that are left out */
+    lf_list unread;  /* the paths, in folders, of runs whose launches cannot be had */
     lf_map seen;     /* the files on disk that have been read */
     bool recognised; /* some file is a profile, though it may be a damaged one */
 } lf_profile_files;

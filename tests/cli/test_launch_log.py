@@ -332,6 +332,15 @@ def test_a_trace_that_is_cut_off_does_not_pass(trace):
     assert ("unjudged", "program") in checks(before, after, status=2)
 
 
+def test_a_profile_passes_for_no_other_vendor_and_no_unread_neighbour(trace, tmp_path):
+    path = trace(("k", 10, 100, 160))
+    nvidia = ROOT / "examples/gpu-trace.csv"
+    assert "nothing to compare on MI300X" in run("diff", nvidia, nvidia, "-d", "mi300x", status=2).stderr
+    assert checks(path, tmp_path) == []
+    (tmp_path / "rank1.txt").write_text("==ERROR== ERR_NVGPUCTRPERM - The user does not have permission\n")
+    assert checks(path, tmp_path, status=2) == [("unjudged", "program")]
+
+
 def test_audit_has_an_input_for_each_run():
     report = run_json("audit", BROKEN)
     assert [(i["device"], i["launch_count"], len(i["unread"])) for i in report["inputs"]] == [

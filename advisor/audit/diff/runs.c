@@ -85,6 +85,8 @@ static lf_status add_audit(run_finder *f, const lf_audit *audit, size_t side)
 {
     lf_map runs = {0}; /* by the device's address */
     LF_TRY(add_inputs(f, audit, side, &runs));
+    for (size_t i = 0; i < f->pairs.count; i++)
+        lf_add_folder_gaps(f->arena, audit, &((lf_run_pair *)f->pairs.items[i])->runs[side].gaps);
     for (size_t i = 0; i < audit->kernel_count; i++) {
         const lf_audit_kernel *row = audit->kernels[i];
         if (!row->device)
@@ -131,7 +133,7 @@ lf_status lf_pair_runs(lf_arena *arena, const lf_audit *const audits[2], const l
     for (size_t side = 0; side < 2; side++)
         LF_TRY(add_audit(&f, audits[side], side));
     LF_TRY(check_shared(&f, NULL));
-    for (size_t i = 0; options->device_count > 1 && i < options->device_count; i++)
+    for (size_t i = 0; i < options->device_count; i++)
         LF_TRY(check_shared(&f, options->devices[i]));
     *pairs = f.pairs;
     return LF_OK;
