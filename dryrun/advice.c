@@ -185,14 +185,24 @@ void lf_predict_launch(lf_launch_group *group, const lf_launch *launch, void *co
         group->predicted_ns = extrapolate(function, launch, NULL);
         return;
     }
-    if (!first && (!counts || group->predictions.count >= MOST_PREDICTIONS))
+    if (!first && group->logged.guessed && !counts)
         return;
-    const lf_prepared *kernel = counts ? lf_prepare_function(function, launch->block) : NULL;
+    const lf_prepared *kernel = counts || !first ? lf_prepare_function(function, launch->block) : NULL;
     const size_t length = kernel ? steering_key(kernel, arguments, key) : 0;
     const int64_t *known = lf_map_get(&group->predictions, key, length);
+    if (!first && !known && (!counts || group->predictions.count >= MOST_PREDICTIONS)) {
+        /* With other arguments it may do more or less than the last that was counted, whose time it gets. */
+        if (!group->logged.guessed && (!counts || group->times_differ)) {
+            group->logged.guessed = true;
+            lf_record_launch_entry(&group->logged);
+        }
+        return;
+    }
+    const int64_t before = group->predicted_ns;
     group->predicted_ns = known    ? *known
                           : counts ? count_launch(group, launch, kernel, arguments, first)
                                    : extrapolate(function, launch, &group->logged);
+    group->times_differ |= !first && group->predicted_ns != before;
     if (!known)
         lf_map_put(lf_rt.arena, &group->predictions, key, length,
                    lf_must_have(lf_arena_copy(lf_rt.arena, &group->predicted_ns, sizeof group->predicted_ns)));

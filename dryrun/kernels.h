@@ -79,6 +79,7 @@ typedef struct lf_launch_group {
     lf_list sites;
     lf_map predictions;   /* nanoseconds, by the arguments that steer the kernel */
     int64_t predicted_ns; /* the latest */
+    bool times_differ;
     /* Of the last one that was executed and changed nothing: its parameters, and lf_rt.changes at the time. */
     lf_text idle_parameters;
     int64_t idle_since;
