@@ -29,6 +29,15 @@ typedef struct run_watcher {
     double told_at;
 } run_watcher;
 
+static const char *standing_of(lf_arena *arena, const lf_dry_state *state)
+{
+    if (state->in_host_function > 0)
+        return "in a stream's host function, which must return before the program goes on";
+    if (state->executing_ns >= state->budget_ns)
+        return "the budget is spent";
+    return lf_arena_printf(arena, "the budget is %g s", (double)state->budget_ns / 1e9);
+}
+
 static bool watch(void *context, const lf_dry_state *state, double seconds)
 {
     run_watcher *watcher = context;
@@ -36,8 +45,9 @@ static bool watch(void *context, const lf_dry_state *state, double seconds)
     if (seconds >= watcher->told_at + SECONDS_BETWEEN_NEWS) {
         watcher->told_at = seconds;
         lf_progress(job,
-                    lf_arena_printf(job->arena, "%.255s: %lld launches after %.0f s", state->name,
-                                    (long long)state->launches, seconds),
+                    lf_arena_printf(job->arena, "%.255s: %lld launch%s after %.0f s; %s", state->name,
+                                    (long long)state->launches, state->launches == 1 ? "" : "es", seconds,
+                                    standing_of(job->arena, state)),
                     LF_UNKNOWN);
     }
     return !job->request.should_stop || !job->request.should_stop(job->request.context);

@@ -76,6 +76,7 @@ static int64_t perform(const lf_operation *operation)
         snprintf(how, sizeof how, "at %s%s, which would give its host code", lf_rt.hip ? "hip" : "cuda", t->call);
         lf_host_reads(from, how);
     } else if (from && from->allocation.unknown) {
+        to->holds_pointers |= from->holds_pointers;
         lf_spoil(to, from->spoilt_by);
     } else if (to && t->extent.width * t->extent.height * t->extent.depth == (size_t)to->allocation.size) {
         lf_mend(to);
@@ -137,8 +138,12 @@ api_error lf_copy_3d(const char *call, const api_copy_3d *copy, void *stream, lf
 {
     ENTER;
     REQUIRE(copy, API_INVALID_VALUE);
-    if (copy->srcArray || copy->dstArray)
-        return lf_lack_call("a copy of a CUDA array");
+    if (copy->srcArray || copy->dstArray) {
+        const api_error error = lf_lack_call("a copy of a CUDA array");
+        if (!copy->dstArray)
+            lf_lose_work(lf_rt.hip ? "hipMemcpy3D" : "cudaMemcpy3D", waits);
+        return error;
+    }
     transfer t = {.call = call,
                   .to = moved(copy->dstPtr, copy->dstPos),
                   .from = moved(copy->srcPtr, copy->srcPos),

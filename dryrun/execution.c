@@ -100,8 +100,8 @@ static const char *why_it_stopped(lf_arena *scratch, const lf_prepared *kernel, 
     if (fault->stop == LF_STOP_UNSUPPORTED)
         return lf_fault_words(scratch, kernel, fault);
     if (fault->stop == LF_STOP_UNKNOWN_DATA)
-        return lf_unseen_library
-                   ? lf_arena_printf(scratch, "it works on memory that %s may have written", lf_unseen_library)
+        return lf_unseen_worker
+                   ? lf_arena_printf(scratch, "it works on memory that %s may have written", lf_unseen_worker)
                    : "it works on what a skipped launch may have written";
     return fault->stop == LF_STOP_BUDGET ? "the budget was spent"
                                          : "its blocks need more than 4 GiB of this machine's memory at once";

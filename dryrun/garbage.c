@@ -8,21 +8,14 @@
 
 #include "dryrun/memory.h"
 
-const char *lf_unseen_library;
+const char *lf_unseen_worker;
 static bool host_sees_garbage; /* perhaps: some memory that both see was spoilt */
+static bool work_was_lost, some_were_mended;
 static struct sigaction programs_action;
 
-void lf_host_reads(const lf_buffer_object *buffer, const char *how)
+static void diverge(const char *words)
 {
     lf_dry_state *shared = lf_rt.shared;
-    char words[LF_LONGEST_WORDS];
-    if (!buffer->allocation.unknown)
-        return;
-    if (!buffer->spoilt_by)
-        snprintf(words, sizeof words, "%s a variable whose first value is only in machine code", how);
-    else
-        snprintf(words, sizeof words, "%s what %s%.600s may have written", how,
-                 buffer->spoilt_by == lf_unseen_library ? "" : "a skipped launch of ", buffer->spoilt_by);
     if (!shared->keep_going)
         lf_end_program(words);
     if (!*shared->diverged)
@@ -30,9 +23,27 @@ void lf_host_reads(const lf_buffer_object *buffer, const char *how)
                  words);
 }
 
+void lf_host_reads(const lf_buffer_object *buffer, const char *how)
+{
+    char words[LF_LONGEST_WORDS];
+    if (!buffer->allocation.unknown)
+        return;
+    if (!buffer->spoilt_by)
+        snprintf(words, sizeof words, "%s a variable whose first value is only in machine code", how);
+    else
+        snprintf(words, sizeof words, "%s what %s%.600s may have written", how,
+                 buffer->spoilt_by == lf_unseen_worker ? "" : "a skipped launch of ", buffer->spoilt_by);
+    diverge(words);
+}
+
 void lf_host_has_waited(const char *call)
 {
-    char how[128];
+    char how[LF_LONGEST_WORDS];
+    if (work_was_lost) {
+        snprintf(how, sizeof how, "at %s%s, after which its host code could read what %.600s should have written",
+                 lf_rt.hip ? "hip" : "cuda", call, lf_unseen_worker);
+        diverge(how);
+    }
     for (size_t i = 0; host_sees_garbage && !*lf_rt.shared->diverged && i < lf_live_buffers.count; i++) {
         const lf_buffer_object *buffer = lf_live_buffers.items[i];
         if (!lf_host_sees(buffer) || !buffer->allocation.unknown)
@@ -72,7 +83,7 @@ static void guard(lf_buffer_object *buffer)
 void lf_spoil(lf_buffer_object *buffer, const char *kernel)
 {
     lf_rt.changes++;
-    buffer->allocation.unknown = true;
+    buffer->allocation.unknown = buffer->was_spoilt = true;
     buffer->spoilt_by = kernel;
     if (lf_host_sees(buffer))
         guard(buffer);
@@ -80,10 +91,11 @@ void lf_spoil(lf_buffer_object *buffer, const char *kernel)
 
 void lf_mend(lf_buffer_object *buffer)
 {
-    if (lf_unseen_library)
+    if (lf_unseen_worker)
         return;
     if (buffer->guarded)
         mprotect(buffer->allocation.bytes, (size_t)buffer->allocation.size, PROT_READ | PROT_WRITE);
+    some_were_mended |= buffer->allocation.unknown;
     buffer->allocation.unknown = buffer->guarded = false;
 }
 
@@ -91,9 +103,12 @@ void lf_mend(lf_buffer_object *buffer)
 static bool holds_pointers(lf_buffer_object *buffer)
 {
     lf_allocation *allocation = &buffer->allocation;
-    if (allocation->unknown || (!allocation->written && !lf_host_sees(buffer)))
+    if (buffer->guarded) /* what was copied there since is not in it */
+        return buffer->holds_pointers |= allocation->written;
+    if (!allocation->written && !lf_host_sees(buffer))
         return buffer->holds_pointers;
-    allocation->written = buffer->holds_pointers = false;
+    allocation->written = false;
+    buffer->holds_pointers &= allocation->unknown;
     for (int64_t at = 0; at + 8 <= allocation->size && !buffer->holds_pointers; at += 8) {
         const void *word;
         memcpy(&word, allocation->bytes + at, sizeof word);
@@ -102,12 +117,23 @@ static bool holds_pointers(lf_buffer_object *buffer)
     return buffer->holds_pointers;
 }
 
-/* Pointers in memory are not followed: they are taken to lead anywhere. */
+/*
+ * Pointers in memory are not followed: they are taken to lead anywhere. Those that a skipped launch may have stored
+ * lead to what it could reach, even if that has been overwritten since.
+ */
 void lf_spoil_reachable(const lf_list *roots, const char *kernel)
 {
-    bool anywhere = !roots;
-    for (size_t i = 0; !anywhere && i < roots->count; i++)
+    bool anywhere = !roots, from_unknown = false;
+    for (size_t i = 0; !anywhere && i < roots->count; i++) {
         anywhere = holds_pointers(roots->items[i]);
+        from_unknown |= LF_ITEMS(lf_allocation, *roots)[i]->unknown;
+    }
+    for (size_t i = 0; from_unknown && some_were_mended && i < lf_live_buffers.count; i++) {
+        lf_buffer_object *buffer = lf_live_buffers.items[i];
+        if (buffer->was_spoilt && !buffer->allocation.unknown && !buffer->is_constant)
+            lf_spoil(buffer, kernel);
+    }
+    some_were_mended &= !from_unknown;
     roots = anywhere ? &lf_live_buffers : roots;
     for (size_t i = 0; i < roots->count; i++) {
         lf_buffer_object *buffer = roots->items[i];
@@ -117,12 +143,23 @@ void lf_spoil_reachable(const lf_list *roots, const char *kernel)
     }
 }
 
-void lf_spoil_for_good(const char *library)
+void lf_spoil_for_good(const char *worker)
 {
-    lf_unseen_library = library;
+    lf_unseen_worker = worker;
     for (size_t i = 0; i < lf_live_buffers.count; i++) {
         lf_buffer_object *buffer = lf_live_buffers.items[i];
         if (buffer->kind == LF_MEMORY_DEVICE || buffer->kind == LF_MEMORY_MANAGED)
-            lf_spoil(buffer, library);
+            lf_spoil(buffer, worker);
     }
+}
+
+void lf_lose_work(const char *worker, bool at_once)
+{
+    char words[LF_LONGEST_WORDS];
+    snprintf(words, sizeof words,
+             "at a call of %.600s, after which its host code could read what that should have written", worker);
+    if (at_once)
+        diverge(words);
+    work_was_lost = true;
+    lf_spoil_for_good(worker);
 }

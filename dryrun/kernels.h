@@ -11,6 +11,7 @@
 typedef struct lf_code_module {
     lf_allocations allocations; /* first, so that one is the other */
     const void *image;
+    const void *const *units; /* the images that it was linked from, with -rdc, and then NULL; or NULL */
     bool loaded;
     const char *targets;     /* all that it has, in words */
     const lf_target *target; /* what the device would load, or NULL */

@@ -108,8 +108,8 @@ lf_buffer_object *lf_new_buffer(lf_memory_kind kind, size_t size, void *own)
         host_visible.items[rank] = buffer;
     }
     lf_rt.allocated += kind == LF_MEMORY_DEVICE ? (int64_t)size : 0;
-    if (lf_unseen_library && kind != LF_MEMORY_PINNED && kind != LF_MEMORY_REGISTERED)
-        lf_spoil(buffer, lf_unseen_library);
+    if (lf_unseen_worker && kind != LF_MEMORY_PINNED && kind != LF_MEMORY_REGISTERED)
+        lf_spoil(buffer, lf_unseen_worker);
     return buffer;
 }
 

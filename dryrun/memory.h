@@ -23,6 +23,7 @@ typedef struct lf_buffer_object {
     /* For garbage.c. */
     const char *spoilt_by; /* the kernel that last made it unknown */
     bool guarded, holds_pointers;
+    bool was_spoilt; /* ever */
 } lf_buffer_object;
 
 static inline bool lf_host_sees(const lf_buffer_object *buffer)
@@ -62,14 +63,16 @@ bool lf_serve_device_call(const lf_allocations *all, const lf_device_call *call,
 /* All that `roots` lead to, which is a list of lf_buffer_object; with NULL, everything. */
 void lf_spoil_reachable(const lf_list *roots, const char *kernel);
 void lf_spoil(lf_buffer_object *buffer, const char *kernel);
-/* From now on nothing on the device is known, since this library works there unseen. */
-void lf_spoil_for_good(const char *library);
+/* From now on nothing on the device is known, since this library or lacking call should have worked there. */
+void lf_spoil_for_good(const char *worker);
+/* That, and it may have results for the host's ordinary memory: when it returns, or else at the next wait. */
+void lf_lose_work(const char *worker, bool at_once);
 /* It is about to be overwritten whole. */
 void lf_mend(lf_buffer_object *buffer);
 /* The host is about to get its content. That ends the program, unless it is to keep going. */
 void lf_host_reads(const lf_buffer_object *buffer, const char *how);
 /* The host has waited for the device, and so may read any memory that both see. */
 void lf_host_has_waited(const char *call);
-extern const char *lf_unseen_library;
+extern const char *lf_unseen_worker;
 
 #endif

@@ -8,7 +8,12 @@
 typedef struct image_wrapper {
     uint32_t magic, version;
     const void *image;
+    const void *const *units; /* in the version for linked code */
 } image_wrapper;
+
+enum {
+    LINKED_VERSION = 2
+};
 
 typedef struct registered_variable {
     lf_code_module *module;
@@ -128,7 +133,8 @@ static void **register_module(const image_wrapper *wrapper)
 {
     LOCK;
     const lf_code_module module = {{lf_find_allocation, allocation_of_variable, lf_serve_device_call},
-                                   .image = wrapper->image};
+                                   .image = wrapper->image,
+                                   .units = wrapper->version == LINKED_VERSION ? wrapper->units : NULL};
     return lf_must_have(lf_arena_copy(lf_rt.arena, &module, sizeof module));
 }
 
@@ -160,6 +166,7 @@ API(void, __cudaRegisterFatBinaryEnd, (void **module))
 API(void, __cudaUnregisterFatBinary, (void **module))
 {
     ((lf_code_module *)module)->image = NULL;
+    ((lf_code_module *)module)->units = NULL;
 }
 
 API(void, __cudaRegisterFunction,

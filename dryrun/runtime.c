@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,7 +16,7 @@
 #include "readers/binaries/linkage.h"
 
 enum {
-    MOST_ANCESTORS = 64,
+    NAP_MS = 10,
     ENDED_STATUS = 125
 };
 
@@ -94,6 +95,14 @@ __attribute__((constructor)) static void check_linkage(void)
     lf_end_program(program_invocation_name);
 }
 
+/* The launcher ends all processes at once. A script or a child that went on would take what is left for the results. */
+static _Noreturn void await_end(void)
+{
+    while (!lf_rt.shared->over && kill(lf_rt.shared->launcher, 0) == 0)
+        poll(NULL, 0, NAP_MS);
+    _exit(ENDED_STATUS);
+}
+
 api_error lf_lock(void)
 {
     pthread_once(&joined, join);
@@ -103,7 +112,7 @@ api_error lf_lock(void)
     if (!lf_rt.shared)
         return API_NO_DEVICE;
     if (*lf_rt.shared->ended)
-        _exit(ENDED_STATUS);
+        await_end();
     lf_rt.shared->called = true;
     return lf_rt.fault;
 }
@@ -123,29 +132,6 @@ void *lf_must_have(void *memory)
     return memory;
 }
 
-static int parent_of(int process)
-{
-    char text[512] = {0};
-    snprintf(text, sizeof text, "/proc/%d/stat", process);
-    const int descriptor = open(text, O_RDONLY | O_CLOEXEC);
-    const bool got = descriptor >= 0 && read(descriptor, text, sizeof text - 1) > 0;
-    if (descriptor >= 0)
-        close(descriptor);
-    const char *name_end = got ? strrchr(text, ')') : NULL;
-    return name_end ? (int)strtol(name_end + strlen(") S"), NULL, 10) : 0;
-}
-
-/* A script that went on would take what the program has left for its results. Only those under the launcher are ours.
- */
-static void end_ancestors(void)
-{
-    int ancestors[MOST_ANCESTORS], count = 0, process = getppid();
-    for (; process > 1 && process != lf_rt.shared->launcher && count < MOST_ANCESTORS; process = parent_of(process))
-        ancestors[count++] = process;
-    while (process == lf_rt.shared->launcher && count > 0)
-        kill(ancestors[--count], SIGKILL);
-}
-
 void lf_end_program(const char *reason)
 {
     if (ftrylockfile(stdout) == 0)
@@ -154,7 +140,7 @@ void lf_end_program(const char *reason)
         if (!*lf_rt.shared->ended)
             snprintf(lf_rt.shared->ended, sizeof lf_rt.shared->ended, "%s", reason);
         lf_rt.shared->stopping = true;
-        end_ancestors();
+        await_end();
     }
     _exit(ENDED_STATUS);
 }

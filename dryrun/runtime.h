@@ -39,7 +39,7 @@ void lf_unlock(const api_error *unused);
 
 /* Memory without which a call cannot go on. */
 void *lf_must_have(void *memory);
-/* Ends the program, and those that started it, for a reason that completes "ended". */
+/* Ends the program, with all the processes of its run, for a reason that completes "ended". */
 _Noreturn void lf_end_program(const char *reason);
 
 /* errors.c */

@@ -174,10 +174,12 @@ static int64_t call_host(const lf_operation *operation)
 {
     const lf_host_call *call = (const lf_host_call *)operation;
     lf_host_has_waited("LaunchHostFunc");
+    lf_rt.shared->in_host_function++;
     if (call->callback)
         call->callback(call->stream, API_SUCCESS, call->data);
     else
         call->function(call->data);
+    lf_rt.shared->in_host_function--;
     return 0;
 }
 

@@ -207,9 +207,10 @@ static void await_program(supervisor *s, lf_dry_outcome *outcome)
             kill(s->program, SIGINT);
         }
         if (s->state->stopping && (!outcome->interrupted || seconds > interrupted_at + GRACE_S))
-            kill(s->program, SIGKILL);
+            lf_kill_process_tree(s->arena, s->program);
         nap(s, pause);
     }
+    s->state->over = true;
     outcome->interrupted |= !s->request->watch(s->request->context, s->state, 0);
     outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     outcome->exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

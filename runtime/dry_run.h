@@ -36,6 +36,8 @@ typedef struct lf_dry_state {
 
     atomic_llong executing_ns, advising_ns, launches, tally_count;
     atomic_bool called, stopping;
+    atomic_bool over;             /* the launcher has ended the program, or seen it end */
+    atomic_int in_host_function;  /* how many processes are */
     bool static_runtime;          /* is why it was ended */
     char ended[LF_LONGEST_WORDS]; /* why the runtime ended the program */
     char diverged[LF_LONGEST_WORDS];
@@ -67,6 +69,9 @@ typedef struct lf_dry_outcome {
 const char *lf_find_program(lf_arena *arena, const char *name);
 /* Its standard output goes to standard error. The outcome lives in `arena`. */
 lf_status lf_dry_run_program(lf_arena *arena, const lf_dry_request *request, lf_dry_outcome *outcome, lf_error *error);
+
+/* process_tree.c. `root` is a child of this process that has not been waited for. */
+void lf_kill_process_tree(lf_arena *arena, int root);
 
 /* source_lines.c. For each stack of an lf_logged_launch, its first line that is the program's own; or NULL. */
 lf_list lf_find_source_lines(lf_arena *arena, const lf_list *stacks);

@@ -96,10 +96,20 @@ static bool demangle_into(lf_text *text, const char *symbol)
     return cplus_demangle_v3_callback(symbol, OPTIONS, print_piece, &out) && !text->failed;
 }
 
+/* With -rdc, nvcc puts "__nv_static_LENGTH_MODULE_" before the symbol of a static kernel. */
+static const char *without_module(const char *symbol)
+{
+    const char *digits = lf_after_prefix(symbol, "__nv_static_");
+    char *end = NULL;
+    const size_t length = digits ? strtoul(digits, &end, 10) : 0;
+    return length > 0 && length < strlen(end) && lf_after_prefix(end + 1 + length, "__Z") ? end + 2 + length : symbol;
+}
+
 const char *lf_demangle(lf_arena *arena, const char *symbol)
 {
     if (!symbol)
         return NULL;
+    symbol = without_module(symbol);
     const size_t length = strlen(symbol) - (lf_ends_with(symbol, ".kd") ? 3 : 0);
     if (!lf_after_prefix(symbol, "_Z") || length > LF_MAX_MANGLED_LENGTH)
         return lf_arena_substring(arena, symbol, length);

@@ -186,6 +186,12 @@ static lf_status take_outcome(lf_arena *arena, const char *program, const lf_dry
     if (!state->called && !outcome->interrupted)
         return lf_fail(error, LF_ERROR_INPUT, "%s ended with status %d, and had not called the CUDA or HIP runtime",
                        program, (int)outcome->exit_status);
+    if (run->ended && !outcome->interrupted && state->launches == 0 && run->out_of_reach.count > 0)
+        return lf_fail(
+            error, LF_ERROR_INPUT,
+            "before any launch, %s used %s, which goes to the driver by itself and is out of reach. If that "
+            "library is yours, build it with -cudart shared; if the program can do without it, give --keep-going",
+            program, (const char *)run->out_of_reach.items[run->out_of_reach.count - 1]);
     if (outcome->signal && !run->ended)
         lf_list_printf(arena, &run->notes, "the program was killed by a signal: %s", strsignal(outcome->signal));
     run->unsupported = distinct_texts(arena, &run->unsupported);

@@ -122,7 +122,7 @@ lf_block *lf_start_block(lf_worker *worker, lf_dim3 position)
         warp->alive = (uint32_t)lf_low_bits(UINT64_MAX, (int32_t)(threads - (int64_t)warp->number * LF_WARP_SIZE));
         warp->paths[0] = (lf_path){0, warp->alive, LF_READY};
         warp->path_count = (int32_t)(block->running >> warp->number & 1);
-        warp->arrived = false;
+        warp->arrived = warp->gives_way = false;
         warp->at_cluster_barrier = 0;
         warp->settled = block->start;
         reset_registers(warp);
@@ -142,6 +142,7 @@ static void pass(lf_warp *warp, const lf_barrier *barrier)
         *path = (lf_path){path->step + 1, path->lanes, LF_READY};
     }
     warp->arrived = false;
+    warp->gives_way = warp->worker->request->direct;
 }
 
 static void release(lf_worker *worker, lf_block *block, lf_barrier *barrier)

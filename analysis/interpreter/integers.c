@@ -76,12 +76,13 @@ static uint64_t dot_product(const lf_ptx_instruction *instruction, const uint64_
     return total;
 }
 
-static uint64_t byte_differences(const lf_ptx_instruction *instruction, const uint64_t inputs[LF_MAX_INPUTS])
+static uint64_t packed_differences(const lf_ptx_instruction *instruction, const uint64_t inputs[LF_MAX_INPUTS])
 {
     const bool sums = instruction->combine == LF_OP_ADD;
     uint64_t result = sums ? inputs[2] : 0;
-    for (int shift = 0; shift < 32; shift += 8) {
-        const uint64_t a = inputs[0] >> shift & 0xff, b = inputs[1] >> shift & 0xff;
+    const int32_t bits = instruction->op == LF_OP_SAD2 ? 16 : 8;
+    for (int32_t shift = 0; shift < 32; shift += bits) {
+        const uint64_t a = lf_low_bits(inputs[0] >> shift, bits), b = lf_low_bits(inputs[1] >> shift, bits);
         result += (a > b ? a - b : b - a) << (sums ? 0 : shift);
     }
     return result;
@@ -245,8 +246,9 @@ uint64_t lf_compute_integer(const lf_ptx_instruction *instruction, const uint64_
     case LF_OP_DP4A:
     case LF_OP_DP2A:
         return dot_product(instruction, inputs);
+    case LF_OP_SAD2:
     case LF_OP_SAD4:
-        return byte_differences(instruction, inputs);
+        return packed_differences(instruction, inputs);
     case LF_OP_PACK:
         return pack(type, inputs);
     default:

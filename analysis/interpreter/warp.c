@@ -121,7 +121,22 @@ static int32_t next_meeting(const lf_warp *warp, int32_t from)
     return step;
 }
 
-/* Until it meets or passes another path. Returns the step at which it polled, or LF_PTX_NONE. */
+/*
+ * On a GPU the warps leave a barrier together, and many programs count on it: they read a result from shared memory and
+ * soon use its place again, with no barrier between. So in a direct run all get to their first store before any makes
+ * it.
+ */
+static bool gives_way_at(lf_warp *warp, const lf_warp_step *step)
+{
+    if (!warp->gives_way || step->op != LF_OP_STORE ||
+        (step->instruction->space != LF_SPACE_SHARED && step->instruction->space != LF_SPACE_GENERIC))
+        return false;
+    warp->gives_way = false;
+    warp->worker->changes++;
+    return true;
+}
+
+/* Until it meets or passes another path. Returns the step up to which the warp's turn is over, or LF_PTX_NONE. */
 LF_VECTORISED static int32_t run_path(lf_warp *warp, lf_path path)
 {
     lf_worker *worker = warp->worker;
@@ -142,6 +157,10 @@ LF_VECTORISED static int32_t run_path(lf_warp *warp, lf_path path)
             worker->fuel -= 2 * (int64_t)(next - path.step);
             path.step = next;
             continue;
+        }
+        if (gives_way_at(warp, step)) {
+            polled = worker->executable->step_count;
+            break;
         }
         const uint32_t lanes = lf_guarded_lanes(warp, step, path.lanes);
         worker->fuel -= 2;

@@ -45,7 +45,8 @@ struct lf_warp {
     uint32_t alive, at_cluster_barrier; /* lanes */
     lf_path paths[LF_WARP_SIZE];
     int32_t path_count;
-    bool arrived; /* all its paths wait at a barrier, which has counted it */
+    bool arrived;   /* all its paths wait at a barrier, which has counted it */
+    bool gives_way; /* to the other warps, before it next stores to shared memory */
 
     /* The clock below which accesses are ordered before its own. */
     uint32_t settled;              /* those of the whole block */

@@ -101,7 +101,9 @@ static void print_input(cli *run, const lf_dry_input *input, size_t limit, lf_ma
         cli_item(run, "lacking", "%s failed as not supported by a dry run",
                  lf_list_join(run->arena, &logged->unsupported, ", ", " and "));
     if (logged->out_of_reach.count > 0)
-        cli_item(run, "no reach", "%s: what goes to the driver by itself is out of reach, and finds no GPU",
+        cli_item(run, "no reach",
+                 "%s: what goes to the driver by itself is out of reach, and finds no GPU; a library of yours needs "
+                 "-cudart shared",
                  lf_list_join(run->arena, &logged->out_of_reach, ", ", " and "));
     for (size_t i = 0; i < logged->notes.count; i++)
         if (is_new(run, said, logged->notes.items[i]))

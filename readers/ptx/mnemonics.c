@@ -69,6 +69,7 @@ static const opcode opcodes[] = {
     {"sad", LF_OP_SAD, 1, 0, 0},
     {"dp4a", LF_OP_DP4A, 1, 0, 0},
     {"dp2a", LF_OP_DP2A, 1, 0, 0},
+    {"vabsdiff2", LF_OP_SAD2, 1, 0, 0},
     {"vabsdiff4", LF_OP_SAD4, 1, 0, 0},
     {"bmsk", LF_OP_BMSK, 1, 0, 0},
     {"szext", LF_OP_SZEXT, 1, 0, 0},
@@ -251,7 +252,7 @@ static bool decode_type(lf_ptx_type type, lf_ptx_instruction *instruction)
     instruction->source_type = type;
     if (type.bits > 64 || (lf_ptx_only_converts(type) && op != LF_OP_CVT))
         return false;
-    if (op == LF_OP_SAD4)
+    if (op == LF_OP_SAD2 || op == LF_OP_SAD4)
         return type.kind == 'u' && type.bits == 32;
     return first || !lf_ptx_is_arithmetic(op) || op == LF_OP_CVT || op == LF_OP_PACK || op == LF_OP_SET ||
            op == LF_OP_SLCT || op == LF_OP_DP4A || op == LF_OP_DP2A;

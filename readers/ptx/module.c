@@ -8,6 +8,7 @@ typedef struct module_reader {
     lf_ptx *module;
     lf_arena *arena;
     lf_lexer lexer;
+    lf_token before; /* the declaration that is being read, such as .extern */
     lf_error *error;
 } module_reader;
 
@@ -107,9 +108,16 @@ static lf_status read_kernel(module_reader *r, int64_t line)
     return LF_OK;
 }
 
+static bool is_private(const module_reader *r)
+{
+    return !lf_token_is(r->before, ".visible") && !lf_token_is(r->before, ".weak") &&
+           !lf_token_is(r->before, ".common") && !lf_token_is(r->before, ".extern");
+}
+
 static lf_status read_function(module_reader *r)
 {
-    lf_ptx_function function = {.address = 16 * ((int64_t)r->module->functions.count + 1)};
+    lf_ptx_function function = {.address = 16 * ((int64_t)r->module->all_functions.count + 1),
+                                .is_private = is_private(r)};
     if (lf_token_is(r->lexer.token, ".attribute"))
         while (r->lexer.token.kind != LF_TOKEN_END && !lf_lexer_accept(&r->lexer, ')'))
             lf_lexer_take(&r->lexer);
@@ -131,8 +139,11 @@ static void read_variables(module_reader *r)
 {
     const lf_list variables = lf_ptx_read_declaration(r->arena, &r->lexer);
     for (size_t i = 0; i < variables.count; i++) {
-        const lf_ptx_variable *variable = variables.items[i];
-        lf_map_put(r->arena, &r->module->variables, variable->name.text, variable->name.length, variable);
+        lf_ptx_variable *variable = variables.items[i];
+        const lf_token name = variable->name;
+        variable->is_private = is_private(r);
+        if (!lf_token_is(r->before, ".extern") || !lf_map_get(&r->module->variables, name.text, name.length))
+            lf_map_put(r->arena, &r->module->variables, name.text, name.length, variable);
     }
 }
 
@@ -172,6 +183,7 @@ static lf_status read_module(module_reader *r)
     while (r->lexer.token.kind != LF_TOKEN_END) {
         if (lf_ptx_declares(r->lexer.token)) {
             read_variables(r);
+            r->before.length = 0;
             continue;
         }
         const lf_token token = lf_lexer_take(&r->lexer);
@@ -186,6 +198,7 @@ static lf_status read_module(module_reader *r)
             read_file_name(r);
         else if (token.kind == LF_TOKEN_MARK && *token.text == '{')
             LF_TRY(skip_braces(r, token.line));
+        r->before = token;
     }
     return is_ptx ? LF_OK : lf_fail_at(r->error, r->module->name, LF_UNKNOWN, "not PTX: it has no .version or .entry");
 }
@@ -199,7 +212,7 @@ lf_status lf_ptx_parse(const char *name, const char *text, size_t size, const lf
     lf_ptx *module = lf_arena_new_root(sizeof *module);
     if (!module)
         return lf_fail_memory(error);
-    module_reader r = {.module = module, .arena = lf_arena_of(module), .error = error};
+    module_reader r = {.module = module, .arena = lf_arena_of(module), .before.text = "", .error = error};
     module->name = lf_arena_string(r.arena, name);
     char *copy = lf_arena_alloc(r.arena, size + 1, 1);
     lf_status status = LF_OK;

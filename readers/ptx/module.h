@@ -47,6 +47,7 @@ typedef struct lf_ptx_variable {
     int64_t parameter; /* its index among the kernel's parameters, or LF_UNKNOWN */
     bool array;
     const lf_lexer *initializer; /* after the equals sign, or NULL */
+    bool is_private;             /* to its module, when that is linked with others */
 } lf_ptx_variable;
 
 /* A .func that has a body. */
@@ -55,6 +56,7 @@ typedef struct lf_ptx_function {
     lf_lexer body;
     size_t body_size;
     int64_t address; /* what a pointer to it holds */
+    bool is_private;
 } lf_ptx_function;
 
 typedef struct lf_ptx_kernel {
@@ -78,6 +80,8 @@ typedef struct lf_ptx {
 
 /* Finds the module's kernels, whose bodies are read later. `name` appears in messages. Free it with lf_free. */
 lf_status lf_ptx_parse(const char *name, const char *text, size_t size, const lf_ptx **ptx, lf_error *error);
+/* One module from a list of one or more, which then need not last. */
+lf_status lf_ptx_link(const lf_list *units, const lf_ptx **ptx, lf_error *error);
 size_t lf_ptx_kernel_count(const lf_ptx *ptx);
 /* NULL past the last kernel. */
 const char *lf_ptx_kernel_symbol(const lf_ptx *ptx, size_t kernel);

@@ -31,6 +31,7 @@ typedef enum lf_ptx_op {
     LF_OP_SAD,
     LF_OP_DP4A,
     LF_OP_DP2A,
+    LF_OP_SAD2, /* vabsdiff2 */
     LF_OP_SAD4, /* vabsdiff4 */
     LF_OP_PACK, /* cvt.pack */
     LF_OP_AND,

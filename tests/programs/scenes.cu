@@ -75,6 +75,29 @@ __global__ void on_tensor_cores(int *x)
     x[threadIdx.x] = a + b;
 }
 
+__global__ void point_on_tensor_cores(int **table, int *x)
+{
+    int a = 0, b = 0;
+    asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%0}, {%1}, {%0, %1};" : "+r"(a), "+r"(b));
+    *table = x + a;
+}
+
+__global__ void through(int **table) { **table = 5; }
+
+// A barrier is missing before the second store, which GPUs forgive.
+__global__ void broadcast_twice(int *x)
+{
+    __shared__ int value;
+    int sum = 0;
+    for (int round = 1; round <= 2; round++) {
+        if (threadIdx.x == 0)
+            value = x[round];
+        __syncthreads();
+        sum += *(volatile int *)&value;
+    }
+    x[100 + threadIdx.x] = sum;
+}
+
 static void say(cudaError_t error) { printf("%s\n", cudaGetErrorName(error)); }
 
 static int *filled()
@@ -174,6 +197,60 @@ static const std::map<std::string, void (*)()> scenes = {
          cudaMemcpyAsync(pinned, x, sizeof(int), cudaMemcpyDeviceToHost);
          cudaStreamSynchronize(nullptr);
          save(*pinned);
+     }},
+    {"skip_that_stores_a_pointer",
+     [] {
+         int *x = filled(), **table = (int **)filled();
+         point_on_tensor_cores<<<1, 32>>>(table, x);
+         cudaMemset(x, 0, N * sizeof(int));
+         through<<<1, 1>>>(table);
+         save(fetch(x));
+     }},
+    {"skip_and_store_a_pointer",
+     [] {
+         int *x = filled(), *table = filled();
+         on_tensor_cores<<<1, 32>>>(table);
+         cudaMemcpy(table, &x, sizeof x, cudaMemcpyHostToDevice);
+         through<<<1, 1>>>((int **)table);
+         save(fetch(x));
+     }},
+    {"skip_with_a_child",
+     [] {
+         int ends[2], value = -1;
+         if (pipe(ends) == 0 && fork() == 0) {
+             close(ends[1]);
+             save(read(ends[0], &value, sizeof value) > 0 ? value : -1);
+             _exit(0);
+         }
+         int *x = filled();
+         on_tensor_cores<<<1, 32>>>(x);
+         value = fetch(x);
+         exit(write(ends[1], &value, sizeof value) < 0);
+     }},
+    {"lacking_node",
+     [] {
+         int value = -1;
+         cudaGraph_t graph;
+         cudaGraphExec_t instance;
+         cudaGraphCreate(&graph, 0);
+         say(cudaGraphAddMemcpyNode1D(new cudaGraphNode_t, graph, nullptr, 0, &value, filled(), 4, cudaMemcpyDefault));
+         cudaGraphInstantiate(&instance, graph);
+         cudaGraphLaunch(instance, nullptr);
+         cudaDeviceSynchronize();
+         save(value);
+     }},
+    {"lacking_copy",
+     [] {
+         int value = -1;
+         filled();
+         cudaMemcpy2DFromArray(&value, 4, nullptr, 0, 0, 4, 1, cudaMemcpyDeviceToHost);
+         save(value);
+     }},
+    {"abreast",
+     [] {
+         int *x = filled();
+         broadcast_twice<<<1, 128>>>(x);
+         printf("%d\n", fetch(x + 227));
      }},
     {"repeats",
      [] {

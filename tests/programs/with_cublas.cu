@@ -1,19 +1,21 @@
-// Has cuBLAS scale a number, and prints it, without looking whether that worked.
+// Prints a number, and then its square from cuBLAS, without looking whether that worked. An argument skips the first.
 #include <cublas_v2.h>
 
 #include <cstdio>
 
-__global__ void set(float *x) { *x = 1; }
+__global__ void set(float *x) { *x = 3; }
 
-int main()
+int main(int count, char **)
 {
-    const float factor = 2;
     float *x, result = 0;
     cublasHandle_t handle = nullptr;
     cudaMalloc(&x, sizeof *x);
-    set<<<1, 1>>>(x);
+    if (count == 1) {
+        set<<<1, 1>>>(x);
+        cudaMemcpy(&result, x, sizeof result, cudaMemcpyDeviceToHost);
+        printf("number %g\n", result);
+    }
     cublasCreate(&handle);
-    cublasSscal(handle, 1, &factor, x, 1);
-    cudaMemcpy(&result, x, sizeof result, cudaMemcpyDeviceToHost);
-    printf("result %g\n", result);
+    cublasSdot(handle, 1, x, 1, x, 1, &result);
+    printf("square %g\n", result);
 }

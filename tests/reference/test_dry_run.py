@@ -101,6 +101,11 @@ def test_what_one_launch_leaves_for_the_next(play, scene, printed):
     assert play(scene)[1] == printed.split()
 
 
+def test_warps_leave_a_barrier_together(play):
+    report, printed = play("abreast")
+    assert printed == ["3"] and any("race on value" in str(kernel["advice"]) for kernel in report["kernels"])
+
+
 def test_clusters_barriers_in_memory_and_bulk_copies(build, play):
     report, printed = play(program=build(ROOT / "tests/programs/hopper.cu", "-cudart=shared", "-arch=sm_90"))
     assert printed == ["histogram: 0 wrong", "places: 0 wrong", "pipeline: 0 wrong", "handed over: 0 wrong"]
@@ -149,6 +154,22 @@ def test_garbage_reaches_no_file(play, tmp_path, scene):
     assert printed == (["7"] if scene == "skip_and_copy" else [])
 
 
+@pytest.mark.parametrize(
+    ("scene", "cause"),
+    [
+        ("skip_that_stores_a_pointer", "through"),
+        ("skip_and_store_a_pointer", "through"),
+        ("skip_with_a_child", "on_tensor_cores"),
+        ("lacking_node", "cudaGraphAddMemcpyNode1D"),
+        ("lacking_copy", "cudaMemcpy2DFromArray"),
+    ],
+)
+def test_nor_by_a_detour(play, tmp_path, scene, cause):
+    report, printed = play(scene, tmp_path / "results")
+    assert not list(tmp_path.iterdir()) and cause in report["inputs"][0]["ended"]
+    assert printed == (["cudaErrorNotSupported"] if scene == "lacking_node" else [])
+
+
 def test_a_script_does_not_go_on_after_its_program_was_ended(build, play, tmp_path):
     play("-c", f"{build(SCENES)} skip_and_copy results; touch next", program="sh", cwd=tmp_path)
     assert not list(tmp_path.iterdir())
@@ -190,10 +211,28 @@ def test_a_call_that_is_lacking(play):
     assert printed == ["cudaErrorNotSupported"] and report["inputs"][0]["unsupported"] == ["cudaIpcGetMemHandle"]
 
 
-def test_cublas_is_out_of_reach(build, play):
-    report, printed = play(program=build(ROOT / "tests/programs/with_cublas.cu", *USUAL, "-lcublas"))
-    assert not printed and report["launch_count"] == 1
-    assert any("cublas" in name for name in report["inputs"][0]["out_of_reach"])
+def test_cublas_is_out_of_reach_from_its_first_call(build, play):
+    program = build(ROOT / "tests/programs/with_cublas.cu", *USUAL, "-lcublas")
+    report, printed = play(program=program)
+    assert printed == ["number 3"] and report["inputs"][0]["executed"] == 1
+    assert report["inputs"][0]["out_of_reach"] == ["libcublas"] and "libcublas" in report["inputs"][0]["ended"]
+    report, printed = play(program=program, flags=["--keep-going"])
+    assert len(printed) == 2 and "libcublas" in report["inputs"][0]["diverged"]
+    error = run("dry-run", "-d", "h100", "--", program, "at once", status=2).stderr
+    assert "libcublas" in error and "square" not in error
+
+
+def test_objects_that_were_linked_on_the_device(build, play):
+    """The H100 has no machine code here, and its driver would compile and link the objects' PTX."""
+    source, flags = ROOT / "tests/programs/linked.cu", ("-cudart=shared", "-arch=sm_80", "-rdc=true")
+    second = build(source, *flags, "-c", "-DSECOND")
+    program = build(source, *flags, second.rename(second.with_suffix(".o")))
+    report, printed = play(program=program, device="a100,h100,t4", status=1)
+    assert printed == ["first 7", "second 40"] * 2
+    assert [(one["executed"], one["refused"]) for one in report["inputs"]] == [(2, 0), (2, 0), (0, 2)]
+    assert {kernel["name"] for kernel in report["kernels"]} == {"step(int*)"}
+    faults = [finding["message"] for finding in errors_of(report) if finding["id"] == "kernel_fault"]
+    assert faults and all("second.cu:108" in fault for fault in faults)
 
 
 @pytest.mark.parametrize(("scene", "status", "exit_status"), [("crash", 1, 139), ("interrupt", 0, None)])

@@ -169,7 +169,7 @@ def test_the_exports_are_those_that_the_vendors_declare():
     mangled = {
         name for name in real if (found := re.match(r"_Z(\d+)(\w+)", name)) and found[2][: int(found[1])] in declared
     }
-    exported = {name for name in exports(RUNTIME) if not name.startswith("lf_")}
+    exported = {name for name in exports(RUNTIME) if not name.startswith(("lf_", "cublas", "cusolver"))}
     assert exported - declared - by_clang - mangled == set()
     # ROCm 5 keeps its run-time compiler and the hooks of its profiler in the same library.
     foreign = {name for name in real if re.search("hiprtc|ActivityCallback$|GetCmdName", name)}

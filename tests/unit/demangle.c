@@ -15,6 +15,8 @@ static const char *shortened(const char *name, size_t width)
 
 static void symbols(void)
 {
+    CHECK_TEXT(demangled("__nv_static_21__04ebb532_4_a_cu_main__Z1kPi"), "k(int*)");
+    CHECK_TEXT(demangled("__nv_static_99__Z1kPi"), "__nv_static_99__Z1kPi");
     CHECK_TEXT(demangled("_Z5saxpyifPfS_"), "saxpy(int, float, float*, float*)");
     CHECK_TEXT(demangled("_ZN2ns5scaleIfLi4EEEvPT_.kd"), "void ns::scale<float, 4>(float*)");
     CHECK_TEXT(demangled("_Z1kIJifEEvDpT_"), "void k<int, float>(int, float)");

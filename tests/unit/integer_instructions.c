@@ -158,6 +158,8 @@ static void saturated_and_packed_arithmetic(void)
     CHECK_CODE(TERNARY("dp2a.hi.s32.s32"), r, sum_of_products(A, B >> 16, 2, true, true) + C);
     CHECK_CODE(TERNARY("vabsdiff4.u32.u32.u32.add"), r,
                distance(A, B, 0) + distance(A, B, 1) + distance(A, B, 2) + distance(A, B, 3) + C);
+    CHECK_CODE(TERNARY("vabsdiff2.u32.u32.u32.add"), r,
+               U32(abs((uint16_t)A - (uint16_t)B) + abs((uint16_t)(A >> 16) - (uint16_t)(B >> 16))) + C);
     CHECK_CODE(TERNARY("vabsdiff4.u32.u32.u32"), r,
                distance(A, B, 0) | distance(A, B, 1) << 8 | distance(A, B, 2) << 16 | distance(A, B, 3) << 24);
     CHECK_CODE(BINARY("cvt.pack.sat.u16.s32"), r, clamp(S32(A), 16, false) << 16 | clamp(S32(B), 16, false));
