@@ -18,7 +18,7 @@ typedef struct lf_code_module {
     const char *resources_from;
     lf_map built;       /* lf_built_kernel by symbol */
     const lf_ptx *ptx;  /* of that very target, or NULL */
-    const char *no_ptx; /* why not */
+    const char *no_ptx; /* why not, or why it lacks that of some objects */
     lf_map entries;     /* the index of each kernel in it, by symbol */
     lf_map variables;   /* lf_buffer_object by name */
     lf_list placed;     /* the same */

@@ -63,13 +63,14 @@ static const lf_ptx *read_ptx(lf_code_module *module, const void *image, const l
     const lf_ptx_visit visit = {take_ptx, &search, &over};
     lf_build build = {.arena = lf_must_have(lf_arena_new()), .options = &options, .visit = &visit};
     const char *number = number_of(target->arch);
-    module->no_ptx = lf_arena_printf(
-        lf_rt.arena,
-        "%s has no PTX for the %s code that the device would load; add -gencode arch=compute_%s,code=compute_%s%s",
-        module->units ? "an object of the program" : "the program", target->arch, number, number,
-        module->units ? ", and build without -dlto" : "");
     read_image(image, &build);
     lf_arena_free(build.arena);
+    if (!search.found && !module->no_ptx)
+        module->no_ptx =
+            lf_arena_printf(lf_rt.arena,
+                            "the program has no PTX for the %s code that the device would load; add "
+                            "-gencode arch=compute_%s,code=compute_%s%s",
+                            target->arch, number, number, module->units ? ", and build without -dlto" : "");
     return search.found;
 }
 
@@ -95,22 +96,20 @@ static void read_units(lf_code_module *module)
     const lf_target *linked = module->target;
     lf_list units = {0};
     lf_error error;
-    bool whole = true;
     for (const void *const *unit = module->units; *unit; unit++) {
         const lf_target *target = linked ? linked : choose_target(module, *unit, NULL);
         if (!target) {
             module->built = (lf_map){0};
             module->target = NULL;
-            whole = false;
             break;
         }
         if (!module->target || (!linked && target->code == LF_CODE_PTX))
             module->target = target;
-        const lf_ptx *ptx = whole ? read_ptx(module, *unit, target) : NULL;
-        whole = ptx != NULL;
-        lf_list_push(lf_rt.arena, &units, ptx);
+        const lf_ptx *ptx = read_ptx(module, *unit, target);
+        if (ptx)
+            lf_list_push(lf_rt.arena, &units, ptx);
     }
-    if (whole && units.count > 0 && lf_ptx_link(&units, &module->ptx, &error) != LF_OK)
+    if (module->target && units.count > 0 && lf_ptx_link(&units, &module->ptx, &error) != LF_OK)
         module->no_ptx = lf_arena_string(lf_rt.arena, error.message);
     for (size_t i = 0; i < units.count; i++)
         lf_free(units.items[i]);

@@ -73,9 +73,11 @@ static lf_buffer_object *buffer_of(const registered_variable *variable)
     lf_load_module(module);
     lf_buffer_object *buffer =
         place_variable(module, variable->name, strlen(variable->name), variable->size, variable->constant);
-    if (module->ptx && !buffer->allocation.initialised)
+    const lf_ptx_variable *declared =
+        module->ptx ? lf_map_get(&module->ptx->variables, variable->name, strlen(variable->name)) : NULL;
+    if (declared && !declared->is_external && !buffer->allocation.initialised)
         initialise(module, variable->name);
-    if (!buffer->allocation.initialised && !module->ptx)
+    if (!buffer->allocation.initialised && (!module->ptx || module->no_ptx))
         lf_spoil(buffer, NULL);
     buffer->allocation.initialised = true;
     return buffer;
@@ -98,7 +100,7 @@ static void load_function(lf_registered_kernel *function)
     function->loaded = true;
     function->name = lf_bare_name(lf_rt.arena, lf_demangle(lf_rt.arena, function->symbol));
     function->entry = index ? module->ptx->kernels.items[*index] : NULL;
-    function->obstacle = function->entry ? NULL : module->ptx ? "its PTX does not have this kernel" : module->no_ptx;
+    function->obstacle = function->entry ? NULL : module->no_ptx ? module->no_ptx : "its PTX does not have this kernel";
     if ((function->built = lf_map_get(&module->built, function->symbol, length)))
         lf_launch_of_build(function->built, &function->kernel, &unused);
     function->kernel.opt_in = false;

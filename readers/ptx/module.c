@@ -142,7 +142,8 @@ static void read_variables(module_reader *r)
         lf_ptx_variable *variable = variables.items[i];
         const lf_token name = variable->name;
         variable->is_private = is_private(r);
-        if (!lf_token_is(r->before, ".extern") || !lf_map_get(&r->module->variables, name.text, name.length))
+        variable->is_external = lf_token_is(r->before, ".extern");
+        if (!variable->is_external || !lf_map_get(&r->module->variables, name.text, name.length))
             lf_map_put(r->arena, &r->module->variables, name.text, name.length, variable);
     }
 }

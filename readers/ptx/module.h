@@ -48,6 +48,7 @@ typedef struct lf_ptx_variable {
     bool array;
     const lf_lexer *initializer; /* after the equals sign, or NULL */
     bool is_private;             /* to its module, when that is linked with others */
+    bool is_external;            /* another module defines it */
 } lf_ptx_variable;
 
 /* A .func that has a body. */

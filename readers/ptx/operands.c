@@ -81,7 +81,8 @@ static lf_ptx_operand named_operand(lf_ptx_parser *p, lf_token name)
         return (lf_ptx_operand){.value = 32};
     }
     /* Cooperative groups keep the state of tiles wider than a warp in the KiB that each block has reserved. */
-    const lf_ptx_variable reserved = {name, LF_SPACE_SHARED, {'b', false, 8}, 1024, LF_UNKNOWN, true, NULL, true};
+    const lf_ptx_variable reserved = {name, LF_SPACE_SHARED, {'b', false, 8}, 1024, LF_UNKNOWN, true, NULL, true,
+                                      false};
     const lf_ptx_variable *variable = lf_token_is(name, "%reserved_smem_offset_1")
                                           ? &reserved
                                           : lf_map_get(&p->program->module->variables, name.text, name.length);

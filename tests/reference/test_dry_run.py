@@ -235,6 +235,15 @@ def test_objects_that_were_linked_on_the_device(build, play):
     assert faults and all("second.cu:108" in fault for fault in faults)
 
 
+def test_an_object_without_ptx_is_not_taken_for_zeros(build, play):
+    source, flags = ROOT / "tests/programs/linked.cu", ("-cudart=shared", "-rdc=true")
+    second = build(source, *flags, "-gencode=arch=compute_80,code=sm_80", "-c", "-DSECOND")
+    program = build(source, *flags, "-arch=sm_80", second.rename(second.with_suffix(".o")))
+    report, printed = play(program=program, device="a100")
+    reasons = " ".join(kernel["skip_reason"] for kernel in report["kernels"])
+    assert not printed and "skipped launch" in reasons and "code=compute_80" in reasons
+
+
 @pytest.mark.parametrize(("scene", "status", "exit_status"), [("crash", 1, 139), ("interrupt", 0, None)])
 def test_the_launches_so_far_are_kept(play, scene, status, exit_status):
     report, _ = play(scene, status=status)
