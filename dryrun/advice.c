@@ -12,7 +12,7 @@ enum {
     MOST_KEY = 32
 };
 
-/* Beside half the budget, which all trials and counts may take. */
+/* Beside half the budget. Trials have another half, so that early ones leave later launches their predicted times. */
 static const int64_t NS_FOR_COUNTS = 1000000000, NS_FOR_A_KERNEL = 2000000000;
 
 /* Their host code chooses the block, and their kernels are compiled for it. */
@@ -103,7 +103,7 @@ static int64_t run_trials(lf_registered_kernel *function, const lf_launch *launc
         if (logged)
             keep_trials(logged, &trials);
     }
-    lf_rt.shared->advising_ns += lf_now_ns() - start;
+    *(excuse ? &lf_rt.shared->counting_ns : &lf_rt.shared->advising_ns) += lf_now_ns() - start;
     function->estimate.advising_ns += lf_now_ns() - start;
     lf_arena_free(scratch);
     return predicted_ns;
@@ -179,7 +179,7 @@ void lf_predict_launch(lf_launch_group *group, const lf_launch *launch, void *co
 {
     lf_registered_kernel *function = group->function;
     const bool first = group->predictions.count == 0;
-    const bool counts = lf_rt.shared->advising_ns < lf_rt.shared->budget_ns / 2 + NS_FOR_COUNTS;
+    const bool counts = lf_rt.shared->counting_ns < lf_rt.shared->budget_ns / 2 + NS_FOR_COUNTS;
     uint64_t key[MOST_KEY] = {0};
     if (!lf_known(group->logged.launch.grid.x)) {
         group->predicted_ns = extrapolate(function, launch, NULL);

@@ -34,7 +34,7 @@ typedef struct lf_dry_state {
     bool keep_going;
     int launcher; /* its process */
 
-    atomic_llong executing_ns, advising_ns, launches, tally_count;
+    atomic_llong executing_ns, counting_ns, advising_ns, launches, tally_count;
     atomic_bool called, stopping;
     atomic_bool over;             /* the launcher has ended the program, or seen it end */
     atomic_int in_host_function;  /* how many processes are */
