@@ -108,7 +108,7 @@ static int by_stake(const void *left, const void *right)
 static lf_status gather(lf_job *job, lf_dry_run_report *report, lf_device_list devices)
 {
     const lf_audit *audit = report->audit.audit;
-    for (size_t i = 0; i < audit->input_count; i++) {
+    for (size_t i = 0; i < report->log.runs.count; i++) {
         const lf_logged_run *run = report->log.runs.items[i];
         lf_dry_input input = {*audit->inputs[i], run, lf_total_run(run)};
         input.audited.devices = &devices.devices[i];

@@ -128,7 +128,7 @@ static int32_t next_meeting(const lf_warp *warp, int32_t from)
  */
 static bool gives_way_at(lf_warp *warp, const lf_warp_step *step)
 {
-    if (!warp->gives_way || step->op != LF_OP_STORE ||
+    if (!warp->gives_way || step->op != LF_OP_STORE || !step->instruction ||
         (step->instruction->space != LF_SPACE_SHARED && step->instruction->space != LF_SPACE_GENERIC))
         return false;
     warp->gives_way = false;
