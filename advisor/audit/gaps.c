@@ -34,8 +34,7 @@ static const char *const LACKS[FACT_COUNT] = {
     "there is no register count; give --kernels or --regs",
     "there is no time",
     "there is no achieved occupancy",
-    "the dry run did not execute every launch, so a fault may be unseen; give it a larger --budget, or "
-    "--ignore kernel_fault here",
+    "a skipped launch may hide a fault; give the dry run a larger --budget, or --ignore kernel_fault here",
 };
 
 /* Many profilers give no registers, times or counters, so those are needed only for a finding that is named. */
