@@ -167,10 +167,11 @@ typedef struct lf_difference {
 typedef struct lf_memory_comparison {
     const lf_flow *flow;
     const lf_memory_image *expected, *found;
-    const lf_memory_image *rounded; /* the first again, with every operation rounded up; or NULL */
-    bool overlap;                   /* they are of different items, so only threads' own results that both have count */
-    bool reads;                     /* what they read counts too */
-    lf_list excused;                /* of uint32_t: regions that do not count */
+    const lf_memory_image *rounded;       /* the first again, with every operation rounded up; or NULL */
+    const lf_memory_image *found_rounded; /* likewise, of the other launch */
+    bool overlap;    /* they are of different items, so only threads' own results that both have count */
+    bool reads;      /* what they read counts too */
+    lf_list excused; /* of uint32_t: regions that do not count */
 } lf_memory_comparison;
 
 /* The first, by address. */

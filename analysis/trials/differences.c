@@ -1,8 +1,8 @@
 /*
  * Comparing the memory that two runs leave.
  *
- * Generated numbers mostly add up exactly, in any order. Where they do not, the same launch rounded upwards shows how
- * far rounding can move each result, and only that much is allowed.
+ * Generated numbers mostly add up exactly, in any order. Where they do not, each launch rounded upwards shows how
+ * far rounding can move a result, and only that much is allowed.
  */
 #include <math.h>
 
@@ -85,27 +85,28 @@ static bool is_excused(const lf_memory_comparison *c, const lf_page *page)
 
 /* How far rounding moves the numbers of one page: the most that it could, and what it did on average. */
 typedef struct leeway {
-    const lf_page *rounded;
+    const lf_page *rounded, *found_rounded;
     double most, typical;
 } leeway;
 
-static double spread_of(const leeway *room, const element *e)
+static double spread_of(const leeway *room, const lf_page *rounded, const element *e)
 {
-    if (!lf_ptx_is_real(e->type) || !all_written(room->rounded, e->offset, e->type.bits / 8))
+    if (!lf_ptx_is_real(e->type) || !all_written(rounded, e->offset, e->type.bits / 8))
         return 0;
     const double spread =
-        fabs(lf_decode_real(bits_at(room->rounded, e->offset, e->type), e->type) - lf_decode_real(e->bits, e->type));
+        fabs(lf_decode_real(bits_at(rounded, e->offset, e->type), e->type) - lf_decode_real(e->bits, e->type));
     return isfinite(spread) ? fmin(spread, room->most) : 0;
 }
 
 static leeway find_leeway(const lf_memory_comparison *c, const lf_page *page)
 {
-    leeway room = {c->rounded ? lf_find_page(c->rounded, page->address) : NULL, 0, 0};
+    leeway room = {c->rounded ? lf_find_page(c->rounded, page->address) : NULL,
+                   c->found_rounded ? lf_find_page(c->found_rounded, page->address) : NULL, 0, 0};
     int count = 0;
     for (element e = {0}; next_element(c->flow, c->expected, page, &e); count++)
         room.most = fmax(room.most, grossest_rounding * finite_size(e.bits, e.type));
     for (element e = {0}; room.rounded && next_element(c->flow, c->expected, page, &e);)
-        room.typical += spread_of(&room, &e) / count;
+        room.typical += spread_of(&room, room.rounded, &e) / count;
     return room;
 }
 
@@ -123,7 +124,9 @@ static lf_difference_kind judge_value(const lf_memory_comparison *c, const leewa
     if (!c->rounded)
         return LF_ROUNDED_OTHERWISE;
     const double last_place = fabs(lf_decode_real(e->bits ^ 1, e->type) - ours) * (e->type.bits > 16 ? 2 : 1);
-    return gap <= SPREADS * (spread_of(room, e) + room->typical) + last_place ? LF_NO_DIFFERENCE : LF_OTHER_VALUE;
+    const element other = {e->offset, e->instruction, e->type, found, false};
+    const double spread = fmax(spread_of(room, room->rounded, e), spread_of(room, room->found_rounded, &other));
+    return gap <= SPREADS * (spread + room->typical) + last_place ? LF_NO_DIFFERENCE : LF_OTHER_VALUE;
 }
 
 bool lf_is_threads_own(const lf_flow *flow, int32_t instruction)

@@ -63,13 +63,16 @@ static lf_trial_verdict compare_runs(const lf_reference *reference, const lf_sta
     lf_difference first = lf_find_difference(scratch, &comparison), last = first;
     while (last.kind && !s->overlap) {
         const uint32_t region = lf_region_of(last.address);
-        if (last.kind == LF_ROUNDED_OTHERWISE) {
-            const lf_execution *rounded = run_rounding_up(reference, &s->pairing.reference,
-                                                          (lf_run_options){.data = s->data, .steps = LF_LONGEST_RUN});
+        /* The reference's sums may happen to be exact where the candidate's are not. */
+        const bool again = last.kind == LF_OTHER_VALUE && comparison.rounded && !comparison.found_rounded;
+        if (last.kind == LF_ROUNDED_OTHERWISE || again) {
+            const lf_execution *rounded =
+                run_rounding_up(reference, again ? &s->pairing.candidate : &s->pairing.reference,
+                                (lf_run_options){.data = s->data, .steps = LF_LONGEST_RUN});
             if (!rounded || !lf_arena_own(scratch, rounded) || rounded->fault.stop)
                 return lf_undecided(
                     "its results differ slightly, and a further run would have to tell whether that is rounding");
-            comparison.rounded = rounded->image;
+            *(again ? &comparison.found_rounded : &comparison.rounded) = rounded->image;
         } else if (lf_are_partials(&comparison, region, lf_side_blocks(&s->pairing.reference),
                                    lf_side_blocks(&s->pairing.candidate)) &&
                    lf_list_add(scratch, &comparison.excused, &region, sizeof region)) {

@@ -242,7 +242,7 @@ def test_no_gate_passes_a_skipped_launch(old, new):
     report = run_json("diff", old, new, status=2)
     assert [brief(change) for change in report["changes"]] == [("unjudged", "clear")]
     assert (report["passed"], report["unjudged"], report["devices"][0]["new_total_ns"]) == (False, 1, None)
-    assert "did not execute every launch" in run("audit", new, "--fail-on", "error", status=2).stderr
+    assert "may hide a fault" in run("audit", new, "--fail-on", "error", status=2).stderr
     run("audit", new, "--fail-on", "error", "--ignore", "kernel_fault")
 
 

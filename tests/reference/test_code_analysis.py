@@ -164,8 +164,9 @@ def test_a_grid_barrier_gets_a_cooperative_launch(groups):
     assert [remark["id"] for remark in result["analysis"]["warnings"]] == ["grid-sync"]
     assert result["analysis"]["unknowns"] == result["analysis"]["notes"] == []
     assert result["traits"]["loads"] == [{"count": 10, "bytes": 4, "stride_x": 1, "stride_y": 0, "stride_z": 0}]
-    assert result["code"].startswith("cudaLaunchCooperativeKernel(")
     assert result["grid"][0] * result["block"][0] <= 108 * 2048  # what an A100 holds at once
+    tried = advise(groups, "--kernel", "smooth", "--arg", "3=10", "--work", "1e5", "-d", "a100")
+    assert tried["code"].startswith("cudaLaunchCooperativeKernel(")
 
 
 @pytest.mark.parametrize(("kernel", "count", "width"), [("row_sums", 1 / 32, 4), ("clear", 1, 16)])
