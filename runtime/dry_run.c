@@ -202,7 +202,8 @@ static void await_program(supervisor *s, lf_dry_outcome *outcome)
     for (int pause = 1; waitpid(s->program, &status, WNOHANG) == 0; pause = (int)lf_min(pause + 1, LONGEST_NAP_MS)) {
         const double seconds = (double)(lf_now_ns() - start) / 1e9;
         if (!outcome->interrupted && !s->request->watch(s->request->context, s->state, seconds)) {
-            outcome->interrupted = s->state->stopping = true;
+            outcome->interrupted = true;
+            s->state->stopping = true;
             interrupted_at = seconds;
             kill(s->program, SIGINT);
         }
