@@ -5,17 +5,23 @@ set -euo pipefail
 # Everything fetched lives here, so a second run fetches nothing.
 TOOLS=${LAUNCHFIT_TOOLS:-$PWD/build/tools}
 
+mkdir -p "$TOOLS"
+
+# Two checks may ask at once.
 need_packages() {
-    scripts/install-packages "$@"
+    flock "$TOOLS/packages.lock" scripts/install-packages "$@"
 }
 
 # Puts a Python environment with the test tools on PATH.
 need_python() {
-    if [[ ! -x $TOOLS/python/bin/pip ]]; then
-        need_packages python3 python3-venv
-        python3 -m venv "$TOOLS/python"
-    fi
-    "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt
+    (
+        flock 9
+        if [[ ! -x $TOOLS/python/bin/pip ]]; then
+            need_packages python3 python3-venv
+            python3 -m venv "$TOOLS/python"
+        fi
+        "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt
+    ) 9>"$TOOLS/python.lock"
     PATH=$TOOLS/python/bin:$PATH
 }
 

@@ -172,8 +172,8 @@ API(void, __cudaUnregisterFatBinary, (void **module))
 }
 
 API(void, __cudaRegisterFunction,
-    (void **module, const char *stub, char *device_function, const char *symbol, int thread_limit, void *thread,
-     void *block, void *block_size, void *grid_size, int *warp_size))
+    (void **module, const char *stub, const char *device_function, const char *symbol, int thread_limit, void *thread,
+     void *block, void *block_size, void *grid_size, const int *warp_size))
 {
     LOCK;
     (void)device_function, (void)thread_limit, (void)thread, (void)block, (void)block_size, (void)grid_size,
@@ -202,8 +202,8 @@ static const registered_variable *register_variable(const void *address, registe
 }
 
 API(void, __cudaRegisterVar,
-    (void **module, char *address, char *on_device, const char *name, int external, size_t size, int constant,
-     int global))
+    (void **module, const char *address, const char *on_device, const char *name, int external, size_t size,
+     int constant, int global))
 {
     LOCK;
     (void)on_device, (void)external, (void)global;
@@ -211,7 +211,7 @@ API(void, __cudaRegisterVar,
 }
 
 API(void, __cudaRegisterManagedVar,
-    (void **module, void **address, char *on_device, const char *name, int external, size_t size, int constant,
+    (void **module, void **address, const char *on_device, const char *name, int external, size_t size, int constant,
      int global))
 {
     LOCK;

@@ -64,7 +64,7 @@ lf_status lf_plan_logged(lf_arena *arena, const lf_code_build *build, const lf_k
     }
     if (own_device)
         add_rejections(arena, logged, &checked);
-    if (lf_arena_failed(arena))
+    if (lf_arena_failed(arena) || !checked.launches.items)
         return lf_fail_memory(error);
     checked.present = checked.launches.items[0];
     own.traits = checked.present->traits;
