@@ -185,6 +185,7 @@ static const lf_field inference_fields[] = {
 const lf_field lf_audit_input_fields[] = {
     {LF_FIELD(lf_audit_input, path)},
     {LF_FIELD(lf_audit_input, format)},
+    {LF_FIELD(lf_audit_input, rank)},
     {LF_RECORD(lf_audit_input, device, lf_device_name_field)},
     {"devices", .get = device_names},
     {LF_FIELD(lf_audit_input, gpu_count)},

@@ -146,7 +146,9 @@ static lf_status audit_file(auditor *a, lf_profile_file *file, const lf_device *
     input.unread_columns = LF_ITEMS(char, profile->unread_columns);
     input.unread_column_count = profile->unread_columns.count;
     input.unlisted_ns = profile->unlisted_ns;
-    lf_list_add(a->arena, &a->inputs, &(lf_audited_file){input, profile->logged_run}, sizeof(lf_audited_file));
+    input.rank = profile->rank;
+    const lf_audited_file audited = {input, profile->logged_run, profile->time};
+    lf_list_add(a->arena, &a->inputs, &audited, sizeof audited);
     a->launch_count = lf_saturating_add(a->launch_count, profile->launch_count);
     a->total_ns = lf_add_known(a->total_ns, input.total_ns);
     return LF_OK;

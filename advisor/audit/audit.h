@@ -4,6 +4,7 @@
 
 #include "launchfit/audit.h"
 #include "model/profile_rows.h"
+#include "model/time_use.h"
 #include "readers/launch_log.h"
 
 /* As lf_audit_files. A buffer takes the place of the file of its name, even that of a profile's companion. */
@@ -17,7 +18,13 @@ lf_status lf_audit_log(const lf_catalog *catalog, const lf_launch_log *log, cons
 typedef struct lf_audited_file {
     lf_audit_input input;
     const lf_logged_run *run; /* NULL unless it is from a launch log */
+    lf_time_use time;
 } lf_audited_file;
+
+static inline const lf_time_use *lf_time_use_of(const lf_audit_input *input)
+{
+    return &((const lf_audited_file *)input)->time;
+}
 
 static inline const lf_logged_run *lf_run_of(const lf_audit_input *input)
 {

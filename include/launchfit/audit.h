@@ -64,6 +64,7 @@ typedef struct lf_audit_input {
     const char *const *unread_columns; /* their titles */
     size_t unread_column_count;
     int64_t unlisted_ns; /* GPU time that the file counts, in rows that it does not list; usually 0 */
+    int64_t rank;        /* in a distributed job, if the file says */
 } lf_audit_input;
 
 /* All the launches of one kernel in one shape, on one kind of GPU. */

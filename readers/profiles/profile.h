@@ -9,6 +9,7 @@
 
 #include "launchfit/device.h"
 #include "model/profile_rows.h"
+#include "model/time_use.h"
 #include "readers/profiles/timeline.h"
 #include "support/map.h"
 #include "support/source.h"
@@ -44,6 +45,8 @@ typedef struct lf_profile {
     const struct lf_launch_log *launch_log;
     const struct lf_logged_run *logged_run;
 
+    int64_t rank;
+    lf_time_use time;
     int64_t launch_count;
     lf_list groups;              /* of lf_profile_group, in order of appearance */
     lf_list devices;             /* of lf_profile_device */

@@ -75,6 +75,8 @@ static lf_profile empty_profile(const profile_search *s)
         .format = FORMATS[s->format]->name,
         .vendor = FORMATS[s->format]->vendor,
         .mean_launch_call_ns = LF_UNKNOWN,
+        .rank = LF_UNKNOWN,
+        .time = LF_TIME_USE_UNKNOWN,
     };
 }
 

@@ -33,7 +33,9 @@ lf_status lf_profile_of_run(lf_arena *arena, const char *path, const lf_logged_r
                             .format = "launch-log",
                             .vendor = LF_UNKNOWN,
                             .logged_run = run,
-                            .mean_launch_call_ns = LF_UNKNOWN};
+                            .mean_launch_call_ns = LF_UNKNOWN,
+                            .rank = LF_UNKNOWN,
+                            .time = LF_TIME_USE_UNKNOWN};
     const lf_status status = add_launches(profile, run, error);
     lf_profile_end_run(profile);
     return status;

@@ -103,17 +103,27 @@ static lf_status read_events(pytorch_reader *r, lf_error *error)
     return LF_OK;
 }
 
+static void read_rank(pytorch_reader *r)
+{
+    static const lf_json_key KEYS[] = {LF_JSON_KEY("rank"), {0}};
+    if (lf_json_enter_object(&r->json))
+        while (lf_json_member(&r->json, KEYS) != LF_JSON_END)
+            r->trace.profile->rank = lf_json_read_count(&r->json);
+}
+
 static lf_status read_document(pytorch_reader *r, lf_error *error)
 {
     enum {
         EVENTS,
         DEVICES,
+        JOB,
         HIP_VERSION,
         ROCTRACER_VERSION
     };
     static const lf_json_key KEYS[] = {
         [EVENTS] = LF_JSON_KEY("traceEvents"),
         [DEVICES] = LF_JSON_KEY("deviceProperties"),
+        [JOB] = LF_JSON_KEY("distributedInfo"),
         [HIP_VERSION] = LF_JSON_KEY("hip_runtime_version"),
         [ROCTRACER_VERSION] = LF_JSON_KEY("roctracer_version"),
         {0},
@@ -124,6 +134,8 @@ static lf_status read_document(pytorch_reader *r, lf_error *error)
     for (int key; (key = lf_json_member(&r->json, KEYS)) != LF_JSON_END;) {
         if (key == EVENTS) {
             LF_TRY(read_events(r, error));
+        } else if (key == JOB) {
+            read_rank(r);
         } else if (key != DEVICES) {
             r->trace.hip = true;
             lf_json_skip(&r->json);
