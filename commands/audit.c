@@ -275,6 +275,7 @@ const lf_field lf_replay_fields[] = {
     {LF_FIELD(lf_replay, checked)},
     {LF_FIELD(lf_replay, matched)},
     {LF_FIELD(lf_replay, fields_checked)},
+    {LF_FIELD(lf_replay, without_inputs)},
     {"mismatches", LF_RECORDS(lf_replay, mismatches, mismatch_count, mismatch_fields)},
     {0},
 };

@@ -192,7 +192,7 @@ static void conclude(auditor *a, const lf_profile_files *read, lf_audit *result)
     lf_list_sort(&a->kernels, by_cost);
     lf_rank_findings(&a->findings);
     const lf_replay replay = {a->replay.checked, a->replay.matched, a->replay.fields_checked,
-                              LF_ITEMS(lf_mismatch, a->replay.mismatches), a->replay.mismatches.count};
+                              LF_ITEMS(lf_mismatch, a->replay.mismatches), a->replay.mismatches.count, a->replay.without_inputs};
     *result = (lf_audit){
         .launch_count = a->launch_count,
         .inputs = LF_ITEMS(lf_audit_input, a->inputs),

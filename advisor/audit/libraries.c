@@ -4,6 +4,7 @@
 
 #include "advisor/advice/marks.h"
 #include "devices/catalog.h"
+#include "model/heuristics/reading.h"
 
 typedef struct family {
     const char *library;
@@ -86,7 +87,7 @@ static lf_kernel_origin origin_by_rule(const lf_library_rule *rule, lf_profile_r
 
 lf_file_replay lf_start_replay(const lf_profile *profile, lf_replay_tally *tally)
 {
-    return (lf_file_replay){.arena = profile->arena, .path = profile->path, .groups = &profile->groups, .tally = tally};
+    return (lf_file_replay){.arena = profile->arena, .path = profile->path, .groups = &profile->groups, .tally = tally, .from_cuda = profile->vendor == LF_VENDOR_NVIDIA};
 }
 
 static void take_notes(lf_profile *profile, lf_file_replay *replay)
@@ -150,6 +151,16 @@ static name_origin origin_of_name(lf_arena *arena, lf_arena *scratch, lf_map *by
     return found;
 }
 
+static void replay_group(const lf_kernel_replay *replay)
+{
+    const lf_replay_tally *tally = replay->file->tally;
+    const int64_t before = tally->checked;
+    if (replay->rule->replay)
+        replay->rule->replay(replay);
+    if (replay->rule->try_launch)
+        lf_replay_launch(replay, replay->group->sum.calls - (tally->checked - before));
+}
+
 lf_kernel_origin lf_find_origin(lf_profile *profile, lf_file_replay *replay, const lf_device *device,
                                 lf_profile_group *group, lf_map *by_name)
 {
@@ -163,11 +174,11 @@ lf_kernel_origin lf_find_origin(lf_profile *profile, lf_file_replay *replay, con
     }
     const name_origin named = origin_of_name(profile->arena, scratch, by_name, row->name);
     const lf_library_rule *rule = named.rule;
-    const lf_kernel_origin origin = rule ? origin_by_rule(rule, row) : named.family;
-    if (rule && rule->replay) {
+    if (rule && (rule->replay || rule->try_launch)) {
         const lf_kernel_name name = lf_split_kernel_name(scratch, row->name);
-        rule->replay(&(lf_kernel_replay){replay, rule, &name, device, group});
+        replay_group(&(lf_kernel_replay){replay, rule, &name, device, group});
     }
+    const lf_kernel_origin origin = rule ? origin_by_rule(rule, row) : named.family;
     take_notes(profile, replay);
     row->library = origin.library;
     if (lf_arena_failed(scratch))

@@ -121,8 +121,11 @@ void print_audit_overview(cli *run, const lf_audit_report *report, size_t note_l
         print_target(run, audit, report->totals.judged_launches, report->totals.failing_launches);
     const lf_replay *replay = audit->replay;
     if (replay->checked > 0)
-        cli_item(run, "replay", N " of " N " launches match the library's rules (" N " fields recomputed)",
-                 replay->matched, replay->checked, replay->fields_checked);
+        cli_item(run, "replay", N " of " N " launches match the library's rules (" N " fields recomputed)%s",
+                 replay->matched, replay->checked, replay->fields_checked,
+                 replay->without_inputs > 0
+                     ? cli_string(run, "; " N " by their shape alone, as their inputs are unknown", replay->without_inputs)
+                     : "");
     print_designs(run, audit, report->totals.whole_ns);
     if (audit->kernels_filtered_out + audit->findings_filtered_out > 0)
         cli_item(run, "filtered", "left out: %zu of %zu kernels and shapes, and %zu of %zu findings",

@@ -107,6 +107,7 @@ typedef struct lf_replay {
     int64_t fields_checked;
     const lf_mismatch *const *mismatches;
     size_t mismatch_count;
+    int64_t without_inputs; /* of `checked`: the file lacks their inputs, so they match if any input gives them */
 } lf_replay;
 
 typedef struct lf_audit {

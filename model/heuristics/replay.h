@@ -8,6 +8,7 @@
 
 typedef struct lf_replay_tally {
     int64_t checked, matched, fields_checked;
+    int64_t without_inputs; /* of `checked` */
     lf_list mismatches; /* of lf_mismatch */
 } lf_replay_tally;
 
@@ -17,12 +18,13 @@ typedef struct lf_file_replay {
     const char *path;
     const lf_list *groups; /* of lf_profile_group */
     lf_replay_tally *tally;
+    bool from_cuda; /* the file tells that much, even if it names no device */
 
     lf_list notes;
     lf_list findings;
     lf_list inferences;
     const char *version; /* of the framework whose operators the file records, once it is settled */
-    int64_t explained;   /* mismatches that have a note */
+    int64_t explained;   /* mismatches so far, of which the first have a note */
 } lf_file_replay;
 
 /* The launches of one kernel and shape, whose name is one of the rule's. */

@@ -142,6 +142,11 @@ bool lf_rule_on_amd(const lf_rule_run *run)
     return run->device && run->device->vendor == LF_VENDOR_AMD;
 }
 
+int64_t lf_rule_warp_size(const lf_rule_run *run)
+{
+    return run->device ? run->device->warp_size : 32;
+}
+
 lf_status lf_rule_vendor(const lf_rule_run *run, lf_vendor vendor)
 {
     if (!run->device || run->device->vendor == vendor)
@@ -242,6 +247,14 @@ void lf_rule_cover(lf_rule_run *run, int64_t items, int64_t block, int64_t per_t
     lf_rule_loop(run, items, grid, block);
     run->work.grid_stride = false;
     run->sketch.per_thread = per_thread;
+}
+
+void lf_rule_by_rows(lf_rule_run *run, int64_t rows, int64_t row_length, lf_dim3 block)
+{
+    lf_rule_step(run, "grid", rows, "a block for each row");
+    lf_rule_loop(run, rows * row_length, rows, block.x);
+    run->launch.block = block;
+    run->work.row_length = row_length;
 }
 
 void lf_rule_cap_grid(lf_rule_run *run, int64_t cap, const char *why)

@@ -58,7 +58,7 @@ typedef struct lf_rule_run {
 } lf_rule_run;
 
 struct lf_kernel_replay;
-struct lf_operator_replay;
+struct lf_reading;
 
 typedef struct lf_library_rule {
     lf_heuristic about; /* first, so that a pointer to it is one to the rule */
@@ -71,7 +71,11 @@ typedef struct lf_library_rule {
     /* Holds recorded launches against the rule: see replay.h. */
     void (*replay)(const struct lf_kernel_replay *replay);
     /* For lf_replay_operators: turns the inputs of a PyTorch operator into the rule's. */
-    void (*try_operands)(struct lf_operator_replay *replay);
+    void (*try_operands)(struct lf_reading *t);
+    const char *operators; /* how their names start, unless with "aten::" */
+    bool takes_list;       /* their first input is a list of tensors */
+    /* For the launches that no replay checks: turns the name, grid and block back into inputs. See reading.h. */
+    void (*try_launch)(struct lf_reading *t);
 } lf_library_rule;
 
 /* The first rule whose patterns match, or NULL. */
@@ -110,6 +114,8 @@ lf_status lf_rule_release(const lf_rule_run *run, const lf_heuristic_input *inpu
 /* Fails on a device of the other vendor. */
 lf_status lf_rule_vendor(const lf_rule_run *run, lf_vendor vendor);
 bool lf_rule_on_amd(const lf_rule_run *run);
+/* The device's usual one, or 32 without a device. */
+int64_t lf_rule_warp_size(const lf_rule_run *run);
 /* The blocks of this size that the whole device has thread slots for, whatever else the kernel needs. */
 lf_status lf_rule_thread_slots(const lf_rule_run *run, int64_t block, int64_t *blocks);
 /* The setting, or else the input's fallback. */
@@ -121,6 +127,8 @@ LF_PRINTF(4) void lf_rule_step(lf_rule_run *run, const char *name, int64_t value
 void lf_rule_loop(lf_rule_run *run, int64_t items, int64_t grid, int64_t block);
 /* A 1-D launch of as many blocks as cover the items, and the step that says so. */
 void lf_rule_cover(lf_rule_run *run, int64_t items, int64_t block, int64_t per_thread);
+/* A block for each row, which loops along it. */
+void lf_rule_by_rows(lf_rule_run *run, int64_t rows, int64_t row_length, lf_dim3 block);
 /* Lowers the grid to `cap`, with a step. The kernel is taken to loop over what is left. */
 void lf_rule_cap_grid(lf_rule_run *run, int64_t cap, const char *why);
 

@@ -34,7 +34,7 @@ static lf_status read_version(const lf_rule_run *run, bool *before_0_8)
         return LF_OK;
     return lf_fail(run->error, LF_ERROR_ARGUMENT,
                    "{setting:version} is '%s', and these rules are those of ND4J 0.7.x, 0.8.0, 0.9.x, 1.0.0-alpha and "
-                   "1.0.0-beta; earlier versions have others, and later ones a table of constants",
+                   "1.0.0-beta; earlier versions have others, and for today's there is nd4j-table",
                    version);
 }
 

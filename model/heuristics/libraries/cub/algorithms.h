@@ -9,6 +9,6 @@ extern const lf_heuristic_input lf_cub_input_arrays, lf_cub_copyable;
 
 lf_status lf_cub_reduce(lf_rule_run *run);
 lf_status lf_cub_transform(lf_rule_run *run);
-void lf_cub_try_scan(lf_operator_replay *t);
+void lf_cub_try_scan(lf_reading *t);
 
 #endif

@@ -39,7 +39,7 @@ static int read_tensors(const char *text, lf_tensor *tensors)
     return lf_json_finish(&json, LF_OK, &cut_off, NULL) == LF_OK && !cut_off ? count : 0;
 }
 
-static int64_t bytes_of(const char *type)
+int64_t lf_bytes_of_type(const char *type)
 {
     static const struct {
         const char *part;
@@ -48,6 +48,9 @@ static int64_t bytes_of(const char *type)
         {"complex<double", 16}, {"complex<float", 8}, {"double", 8}, {"long", 8}, {"short", 2}, {"Half", 2},
         {"BFloat16", 2},        {"Float8", 1},        {"char", 1},   {"bool", 1}, {"float", 4}, {"int", 4},
     };
+    const char *opaque = strstr(type, "OpaqueType<");
+    if (opaque)
+        return lf_template_number(strchr(opaque, '<'), 0);
     for (size_t i = 0; i < LF_COUNT(types); i++)
         if (strstr(type, types[i].part))
             return types[i].bytes;
@@ -61,7 +64,7 @@ static void read_types(const char *text, lf_operands *operands)
     const bool list = lf_json_enter_array(&json);
     for (int i = 0; list && i < operands->count && lf_json_element(&json); i++) {
         lf_json_read_string(&json, &type);
-        operands->tensors[i].element_bytes = bytes_of(lf_text_string(&type));
+        operands->tensors[i].element_bytes = lf_bytes_of_type(lf_text_string(&type));
     }
     lf_text_free(&type);
     lf_json_finish(&json, LF_OK, &(bool){false}, NULL);
@@ -107,6 +110,22 @@ bool lf_read_operands(const lf_profile_operation *operation, lf_operands *operan
     const bool strided = first < read_tensors(operation->input_strides, strides);
     operands->in_memory_order = order_by_stride(&operands->tensors[first], strided ? &strides[first] : NULL);
     return true;
+}
+
+bool lf_read_tensor_list(const lf_profile_operation *operation, lf_operands *operands)
+{
+    *operands = (lf_operands){0};
+    lf_json_reader json = lf_json_start_text(operation->input_dims ? operation->input_dims : "");
+    lf_text word = {0};
+    bool sound = lf_json_enter_array(&json) && lf_json_element(&json) && lf_json_enter_array(&json);
+    while (sound && lf_json_element(&json)) {
+        const lf_tensor tensor = read_tensor(&json, &word);
+        if ((sound = tensor.rank >= 0 && tensor.elements <= LF_MAX_LENGTH && operands->listed < LF_MAX_LISTED))
+            operands->lengths[operands->listed++] = tensor.elements;
+    }
+    lf_text_free(&word);
+    lf_json_finish(&json, LF_OK, &(bool){false}, NULL);
+    return sound && operands->listed > 0;
 }
 
 int64_t lf_broadcast_elements(const lf_operands *operands)

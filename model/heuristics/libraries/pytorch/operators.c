@@ -6,63 +6,26 @@
 #include "support/text.h"
 
 enum {
-    OPERATIONS_FOR_VERSION = 1000,
-    MISMATCHES_EXPLAINED = 3
+    OPERATIONS_FOR_VERSION = 1000
 };
 
 /* The releases of PyTorch between which a rule changes. */
 static const struct {
     const char *first, *last;
-} SERIES[] = {{"1.9", "1.10"}, {"1.11", "1.13"}, {"2.0", "2.5"}, {"2.6", "2.6"}, {"2.7", "2.9"}, {"2.10", "2.13"}};
+} SERIES[] = {{"1.9", "1.10"}, {"1.11", "1.13"}, {"2.0", "2.5"}, {"2.6", "2.6"}, {"2.7", "2.7"}, {"2.8", "2.8"}, {"2.9", "2.9"}, {"2.10", "2.10"}, {"2.11", "2.13"}, {"2.14", "2.16"}};
 enum {
     FIRST_WITH_STD_ARRAY = 3
 };
 
-void lf_operator_set(lf_operator_replay *t, const lf_heuristic_input *input, const char *value)
-{
-    t->settings[t->setting_count++] = (lf_setting){input->name, value};
-}
-
-void lf_operator_set_count(lf_operator_replay *t, const lf_heuristic_input *input, int64_t value)
-{
-    if (value > 0)
-        lf_operator_set(t, input, lf_arena_printf(t->scratch, LF_N, value));
-}
-
-/* A rule that refuses is no mismatch. */
-void lf_operator_try(lf_operator_replay *t, int64_t length)
-{
-    if (t->version && lf_heuristic_takes(&t->kernel.rule->about, "version"))
-        t->settings[t->setting_count++] = (lf_setting){"version", t->version};
-    lf_rule_run run;
-    const bool ran = lf_replay_rule(&t->kernel, t->scratch, length, t->settings, t->setting_count, &run);
-    t->setting_count = 0;
-    if (!ran) {
-        t->refused = true;
-        return;
-    }
-    const lf_launch *found = &t->kernel.group->sum.launch;
-    t->matched = lf_shape_equal(run.launch.grid, found->grid) && lf_shape_equal(run.launch.block, found->block);
-    if (t->matched || !t->tried) {
-        t->expected = run.launch;
-        t->work = run.work;
-    }
-    t->tried = true;
-}
-
 /* Whether the operator's inputs allowed a check. */
-static bool try_operation(lf_operator_replay *t, const lf_profile_operation *operation)
+static bool try_operation(lf_reading *t, const lf_profile_operation *operation)
 {
-    t->tried = t->matched = t->refused = false;
+    const lf_library_rule *rule = t->kernel.rule;
     t->operator_name = operation->name;
-    /* Another's operator may use PyTorch's kernels on any data. */
-    if (!operation->name || !lf_after_prefix(operation->name, "aten::") ||
-        !lf_known(lf_volume(t->kernel.group->sum.launch.grid)) || !lf_read_operands(operation, &t->operands) ||
-        !(t->scratch = lf_arena_new()))
-        return false;
-    t->kernel.rule->try_operands(t);
-    lf_arena_free(t->scratch);
-    return t->matched || (t->tried && !t->refused);
+    /* Another's operator may use the library's kernels on any data. */
+    return operation->name && lf_after_prefix(operation->name, rule->operators ? rule->operators : "aten::") &&
+           (rule->takes_list ? lf_read_tensor_list : lf_read_operands)(operation, &t->operands) &&
+           lf_try_readings(t, rule->try_operands);
 }
 
 typedef struct scores {
@@ -82,7 +45,7 @@ static scores score_series(lf_file_replay *file, const lf_device *device, lf_are
         const lf_library_rule *rule = lf_rule_of_kernel(&name);
         if (!rule || !rule->try_operands || !lf_heuristic_takes(&rule->about, "version"))
             continue;
-        lf_operator_replay t = {.kernel = {file, rule, &name, device, group}};
+        lf_reading t = {.kernel = {file, rule, &name, device, group}};
         if (strstr(name.arguments, "std::array<char"))
             s.oldest = FIRST_WITH_STD_ARRAY;
         for (size_t j = 0; j < group->operations.count && seen++ < OPERATIONS_FOR_VERSION; j++) {
@@ -118,30 +81,18 @@ static const char *settle_version(lf_file_replay *file, const lf_device *device)
     return to;
 }
 
-static void report_mismatch(const lf_operator_replay *t, const lf_profile_operation *operation)
+static void report_mismatch(const lf_reading *t, const lf_profile_operation *operation)
 {
     lf_file_replay *file = t->kernel.file;
     lf_arena *arena = file->arena;
-    const lf_profile_row *row = &t->kernel.group->sum;
-    const lf_launch *found = &row->launch, *expected = &t->expected;
-    const struct {
-        const char *field;
-        int64_t found, expected;
-    } fields[] = {
-        {"grid.x", found->grid.x, expected->grid.x},    {"grid.y", found->grid.y, expected->grid.y},
-        {"grid.z", found->grid.z, expected->grid.z},    {"block.x", found->block.x, expected->block.x},
-        {"block.y", found->block.y, expected->block.y}, {"block.z", found->block.z, expected->block.z},
-    };
-    for (size_t i = 0; i < LF_COUNT(fields); i++)
-        lf_replay_compare(file, row->line, fields[i].field, fields[i].found, fields[i].expected, operation->calls);
-    if (file->explained == MISMATCHES_EXPLAINED)
+    const lf_launch *expected = &t->expected;
+    if (!lf_list_mismatch(t, operation->calls))
         return;
-    file->explained++;
     lf_list_printf(arena, &file->notes,
                    "%s on %s launched %s blocks of %s, where %s gives %s of %s: the kernel may have worked on "
                    "other data than those inputs",
-                   operation->name, operation->input_dims, lf_format_shape(arena, found->grid),
-                   lf_format_shape(arena, found->block), t->kernel.rule->about.name,
+                   operation->name, operation->input_dims, lf_format_shape(arena, t->grid),
+                   lf_format_shape(arena, t->block), t->kernel.rule->about.name,
                    lf_format_shape(arena, expected->grid), lf_format_shape(arena, expected->block));
 }
 
@@ -151,7 +102,7 @@ void lf_replay_operators(const lf_kernel_replay *replay)
     lf_profile_group *group = replay->group;
     if (group->operations.count > 0 && !file->version)
         file->version = settle_version(file, replay->device);
-    lf_operator_replay t = {.kernel = *replay, .version = file->version};
+    lf_reading t = {.kernel = *replay, .version = file->version};
     for (size_t i = 0; i < group->operations.count; i++) {
         const lf_profile_operation *operation = group->operations.items[i];
         if (!try_operation(&t, operation))
