@@ -316,6 +316,7 @@ const lf_command lf_audit_command = {
         "Findings: failed_launch, kernel_fault, wrong_device, too_few_blocks, tail_wave, partial_warp, "
         "block_caps_occupancy, "
         "register_near_miss, shared_memory_near_miss, launch_bound, low_achieved_occupancy, "
+        "registers_cap_occupancy, dispatch_bound, narrow_block, "
         "wrong_profiler_figure, replay_mismatch, misleading_figure, more_work_fewer_threads and kernel_fault.",
     .formats = "text|json|csv|html",
     .examples = "audit examples/gpu-trace.csv\n"

@@ -158,16 +158,24 @@ lf_duration lf_time_grid(const lf_model *model, const lf_block_cost *block, int6
     return duration;
 }
 
-void lf_model_start(const lf_device *device, const lf_kernel *kernel, const lf_traits *traits, lf_dim3 work,
-                    const lf_constants *constants, lf_model *model)
+void lf_model_on(const lf_fit *fit, const lf_machine *machine, const lf_kernel *kernel, const lf_traits *traits,
+                 lf_dim3 work, const lf_constants *constants, lf_model *model)
 {
-    model->fit = lf_fit_kernel(device, kernel);
-    model->machine = lf_machine_of(&model->fit);
+    model->fit = *fit;
+    model->machine = *machine;
     model->constants = constants;
     lf_describe_workload(kernel, traits, work, constants, &model->workload);
     /* Repeated streaming finds all of its data in a cache of 1.25 times its size, and none in one of 0.7 times. */
     const double fill = model->workload.bytes_moved / model->machine.last_cache_size;
     model->dram_bytes = model->workload.bytes_moved * lf_clamp((fill - 0.8) / 0.6, 0, 1);
+}
+
+void lf_model_start(const lf_device *device, const lf_kernel *kernel, const lf_traits *traits, lf_dim3 work,
+                    const lf_constants *constants, lf_model *model)
+{
+    const lf_fit fit = lf_fit_kernel(device, kernel);
+    const lf_machine machine = lf_machine_of(&fit);
+    lf_model_on(&fit, &machine, kernel, traits, work, constants, model);
 }
 
 lf_dim3 lf_covering_grid(lf_dim3 work, lf_dim3 block)

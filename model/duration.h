@@ -32,6 +32,9 @@ typedef struct lf_block_cost {
 /* `kernel` and `traits` have been adopted, and every extent of `work` is 1 or more. */
 void lf_model_start(const lf_device *device, const lf_kernel *kernel, const lf_traits *traits, lf_dim3 work,
                     const lf_constants *constants, lf_model *model);
+/* The same, for a caller that tries several traits on one kernel. */
+void lf_model_on(const lf_fit *fit, const lf_machine *machine, const lf_kernel *kernel, const lf_traits *traits,
+                 lf_dim3 work, const lf_constants *constants, lf_model *model);
 /* For a block that runs. */
 lf_block_cost lf_cost_block(const lf_model *model, lf_dim3 block, int64_t dynamic_smem);
 lf_duration lf_time_grid(const lf_model *model, const lf_block_cost *block, int64_t blocks);

@@ -3,6 +3,7 @@
 #define MODEL_PROFILE_ROWS_H
 
 #include "launchfit/launch.h"
+#include "model/counters.h"
 #include "model/workload.h"
 #include "support/arena.h"
 
@@ -22,6 +23,7 @@ typedef struct lf_profile_row {
     int64_t launch_call_ns;  /* spent on the host in launching, over all the calls */
     double stated_occupancy; /* the profiler's theoretical figure, 0 to 1 */
     double achieved_occupancy;
+    lf_counters counters;
     const char *library;                   /* static text, where the format itself tells who chose the shape */
     const struct lf_logged_launch *logged; /* what a dry run found, whose times are predicted ones; or NULL */
 } lf_profile_row;

@@ -8,6 +8,7 @@
 #include "advisor/audit/logged.h"
 #include "advisor/audit/recorded.h"
 #include "advisor/audit/selection.h"
+#include "advisor/audit/siblings.h"
 #include "model/device.h"
 #include "readers/profiles/amd_registers.h"
 #include "readers/profiles/logged_run.h"
@@ -87,7 +88,7 @@ static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input,
         .replay = replay,
         .build_indexes = &a->build_indexes,
     };
-    lf_map by_run = {0};
+    lf_map by_run = {0}, siblings = {0};
     input->launch_call_ns = lf_typical_launch_call(&recording);
     for (size_t i = 0; i < profile->groups.count && !lf_arena_failed(a->arena); i++) {
         lf_audit_kernel kernel = {0};
@@ -96,8 +97,11 @@ static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input,
             profile->runs > 1 ? findings_for(a, group, runs, &by_run, &replay->findings) : &replay->findings;
         lf_check_group(&recording, group, &kernel, findings);
         input->total_ns = lf_add_known(input->total_ns, kernel.total_ns);
+        if (input->device_count == 1)
+            lf_note_sibling(a->arena, &siblings, &kernel);
         list_kernel(a, group, kernel);
     }
+    lf_drop_refuted_tails(&siblings, &replay->findings);
     lf_note_recording(&recording);
 }
 

@@ -1,14 +1,20 @@
 #include "advisor/audit/better.h"
 
-#include <inttypes.h>
-
 #include "advisor/advice/candidates.h"
 #include "model/duration_math.h"
-#include "model/inputs.h"
+#include "model/rules.h"
 #include "support/format.h"
 
 /* Where the work is only inferred from the launch, a smaller gain than this is no reason to touch the kernel. */
 static const double LEAST_INFERRED_GAIN = 1.05;
+/* And the least that it must gain for every possible kernel. */
+static const double LEAST_WIN = 1.01, NO_LOSS = 0.97;
+
+enum {
+    LARGEST_BLOCK = 1024,
+    SQUARE_SIDE = 16,
+    WIDE_ROW = 32
+};
 
 /* Where nothing was measured: a few microseconds for a launch, and some hundreds of GB/s for its items. */
 static const double NS_PER_LAUNCH = 3000, NS_PER_ITEM = 0.04;
@@ -20,164 +26,159 @@ double lf_cost_of_calls(const lf_audited_launch *audited)
     return NS_PER_LAUNCH * (double)lf_or(audited->calls, 0) + NS_PER_ITEM * audited->total_items;
 }
 
-/* The task that a launch does, so that other launches can be tried on it. */
-typedef struct launch_task {
-    const lf_audited_launch *audited;
-    lf_launch launch; /* as it is now */
-    lf_problem problem;
-    lf_kernel kernel;
-    lf_traits traits;
-    lf_access load, store;
-    bool inferred; /* nothing says how much work there is, so it is taken to be the launch's threads */
-    bool assumed;  /* nothing says what the kernel does, so it is taken to stream */
-} launch_task;
+/* Another launch of the same work. */
+typedef struct candidate {
+    lf_launch launch;
+    int64_t smem; /* with the static */
+    lf_gain gain;
+    bool wins;
+} candidate;
 
-static bool describe_work(launch_task *the)
+static int64_t power_of_two_within(int64_t value)
 {
-    const lf_workload *work = &the->audited->work;
-    const lf_dim3 grid = the->launch.grid, block = the->launch.block;
-    const int64_t threads = lf_saturating_multiply(lf_shape_volume(grid), lf_shape_volume(block));
-    the->inferred = work->items <= 0;
-    if (the->inferred) {
-        the->problem.work = (lf_dim3){lf_saturating_multiply(grid.x, block.x), lf_saturating_multiply(grid.y, block.y),
-                                      lf_saturating_multiply(grid.z, block.z)};
-        return lf_shape_volume(grid) > 0 && threads > 0;
-    }
-    /* A kernel without a loop keeps its number of elements to a thread. */
-    const int64_t per_thread = work->grid_stride || threads <= 0 ? 1 : lf_ceil_div(work->items, threads);
-    the->problem.work = lf_shape_1d(lf_ceil_div(work->items, per_thread));
-    the->launch.block = lf_shape_1d(lf_shape_volume(block));
-    return true;
+    int64_t power = 1;
+    while (power <= value / 2)
+        power *= 2;
+    return power;
 }
 
-static void assume_loads(launch_task *the, double loads)
+/* Shared memory is taken to grow with the block. A static array may not shrink with it. */
+static bool launch_with(const lf_estimate *e, lf_dim3 block, candidate *c)
 {
-    const lf_dim3 work = the->problem.work;
-    the->load = (lf_access){loads, 4, 1, work.x, lf_saturating_multiply(work.x, work.y)};
-    the->store = the->load;
-    the->store.count = 1;
-    the->traits.loads = &the->load;
-    the->traits.stores = &the->store;
-    the->traits.load_count = the->traits.store_count = 1;
-    the->traits.bytes_moved = (loads + 1) * 4 * (double)work.x * (double)work.y * (double)work.z;
-    the->traits.instructions = 4 * loads;
+    const int64_t before = lf_shape_volume(e->block), threads = lf_shape_volume(block);
+    c->launch = *e->audited->occupancy->launch;
+    const int64_t dynamic = lf_or(c->launch.dynamic_smem, 0), fixed = e->smem - dynamic;
+    const int64_t grown = lf_max(fixed, lf_ceil_div(lf_saturating_multiply(fixed, threads), before));
+    c->launch.block = block;
+    c->launch.grid = e->folded ? lf_shape_1d(lf_ceil_div(lf_saturating_multiply(e->blocks, before), threads))
+                               : lf_covering_grid(e->work, block);
+    c->launch.dynamic_smem = e->inferred ? lf_ceil_div(lf_saturating_multiply(dynamic, threads), before) : dynamic;
+    c->smem = lf_saturating_add(e->inferred ? grown : fixed, c->launch.dynamic_smem);
+    lf_launch whole = c->launch;
+    whole.dynamic_smem = c->smem;
+    return (grown == fixed || grown <= LF_SMEM_WITHOUT_OPT_IN) && lf_shape_volume(whole.grid) > 0 &&
+           lf_launch_runs(&e->fit, &e->kernel, &whole) && lf_fit_blocks(&e->fit, threads, c->smem) > 0;
 }
 
-static bool describe_task(const lf_audited_launch *audited, launch_task *the)
+/* A flat block stays flat, and none outgrows the work. Returns one of no threads if that cannot be. */
+static lf_dim3 block_of(const lf_estimate *e, int64_t threads, int64_t width)
 {
-    *the = (launch_task){.audited = audited, .launch = *audited->occupancy->launch, .problem = LF_PROBLEM_INIT};
-    if (lf_adopt_kernel(audited->kernel, &the->kernel, NULL) != LF_OK ||
-        lf_adopt_traits(the->kernel.traits, &the->traits, NULL) != LF_OK || !describe_work(the))
-        return false;
-    the->kernel.traits = &the->traits;
-    the->kernel.carveout_bytes = LF_UNKNOWN; /* the driver sets it anew for each launch */
-    the->traits.grid_stride = audited->work.grid_stride && !the->inferred;
-    the->assumed =
-        !lf_known(the->traits.load_count) && !lf_known(the->traits.store_count) && the->traits.bytes_moved < 0;
-    if (the->assumed)
-        assume_loads(the, 2);
-    the->problem.dynamic_smem = the->launch.dynamic_smem;
-    the->problem.cluster = the->launch.cluster;
-    the->problem.cooperative = the->launch.cooperative;
-    the->problem.power_of_two = lf_is_power_of_two(lf_shape_volume(the->launch.block));
-    return true;
+    const bool flat = lf_shape_volume(e->block) == e->block.x;
+    const int64_t x = flat ? threads : lf_min(width, threads);
+    const int64_t z = lf_min(power_of_two_within(e->block.z), threads / x), y = threads / x / z;
+    const bool fits = (x <= e->work.x || x <= e->fit.warp_size) && y <= e->work.y;
+    return fits ? (lf_dim3){x, y, z} : (lf_dim3){0};
 }
 
-/* Of the launch as it is, or LF_UNKNOWN. A block that takes a row at a time has no work for threads beyond the row. */
-static double present_us(const launch_task *the)
+/* The model knows too little of narrow rows to vouch for them, and of what each block pays to fill its shared memory. */
+static bool is_foreseeable(const lf_estimate *e, const candidate *c)
 {
-    const lf_workload *work = &the->audited->work;
-    const bool rows = !the->inferred && work->grid_stride && work->row_length > 0;
-    const lf_dim3 shape =
-        rows ? (lf_dim3){work->row_length, lf_ceil_div(work->items, work->row_length), 1} : the->problem.work;
-    lf_duration duration = LF_DURATION_INIT;
-    lf_predict(the->audited->device, &the->kernel, &the->launch, shape, &duration, NULL);
-    return duration.us;
+    const lf_dim3 block = c->launch.block;
+    return block.x >= SQUARE_SIDE && (e->smem == 0 || lf_shape_volume(block) >= lf_shape_volume(e->block));
 }
 
-/* A kernel that ran longer than predicted does more for each item, and the launch's fixed cost matters less. */
-static void match_measurement(launch_task *the)
+static bool wins(const lf_estimate *e, const candidate *c)
 {
-    const lf_audited_launch *audited = the->audited;
-    if (!the->assumed || audited->mean_ns <= 0)
+    if (!e->runs || !e->inferred)
+        return !e->runs || c->gain.least > 1;
+    return c->gain.least >= LEAST_WIN && c->gain.typical >= LEAST_INFERRED_GAIN && is_foreseeable(e, c);
+}
+
+static void consider(const lf_estimate *e, candidate c, bool along_x, candidate *best)
+{
+    const lf_launch *now = e->audited->occupancy->launch;
+    if (lf_shape_equal(c.launch.block, e->block) && lf_shape_equal(c.launch.grid, now->grid))
         return;
-    const double measured_us = audited->mean_ns / 1000;
-    double fewest = 2, most = 1e9;
-    while (most > 1.02 * fewest) {
-        const double loads = sqrt(fewest * most);
-        assume_loads(the, loads);
-        *(present_us(the) < measured_us ? &fewest : &most) = loads;
-    }
-    assume_loads(the, fewest);
+    c.gain = lf_gain_of(e, (lf_change){c.launch.block, lf_shape_volume(c.launch.grid), c.smem, .along_x = along_x});
+    c.wins = along_x ? c.gain.least >= NO_LOSS : wins(e, &c);
+    if (best->gain.us <= 0 || (c.wins != best->wins ? c.wins : c.gain.us < best->gain.us))
+        *best = c;
 }
 
-/*
- * Of a kernel known only by its launch, assume as little as possible: a flat block stays flat and within the grid's
- * row, and shared memory is a tile that grows with the block.
- */
-static lf_choice choose_alike(const launch_task *the)
+static void try_sizes(const lf_estimate *e, int64_t width, bool along_x, candidate *best)
 {
-    const lf_dim3 block = the->launch.block, grid = the->launch.grid;
-    const int64_t threads = lf_shape_volume(block), dynamic_smem = lf_or(the->launch.dynamic_smem, 0);
-    lf_kernel kernel = the->kernel;
-    lf_problem problem = the->problem;
-    problem.dynamic_smem_per_thread =
-        lf_ceil_div(lf_saturating_add(lf_or(kernel.static_smem, 0), dynamic_smem), threads);
-    problem.dynamic_smem = kernel.static_smem = 0;
-    const bool flat = threads == block.x;
-    if (flat) {
-        problem.max_block = problem.work.x;
-        problem.work = lf_shape_1d(lf_shape_volume(problem.work));
+    for (int64_t threads = e->fit.warp_size; threads <= LARGEST_BLOCK; threads *= 2) {
+        const lf_dim3 block = block_of(e, threads, width);
+        candidate c;
+        if (block.x > 0 && launch_with(e, block, &c))
+            consider(e, c, along_x, best);
     }
+}
+
+/* A kernel that loops over known work can take any grid. */
+static void try_advice(const lf_estimate *e, candidate *best)
+{
+    candidate c = {.launch = *e->audited->occupancy->launch, .smem = e->smem};
+    lf_sketch sketch;
+    lf_sketch_likeliest(e, &sketch);
+    lf_kernel kernel = e->kernel;
+    kernel.traits = &sketch.traits;
+    lf_problem problem = LF_PROBLEM_INIT;
+    problem.work = e->work;
+    problem.dynamic_smem = e->smem;
+    problem.cluster = c.launch.cluster;
+    problem.cooperative = c.launch.cooperative;
+    problem.power_of_two = lf_is_power_of_two(e->block.x);
     lf_choice choice = LF_CHOICE_INIT;
-    if (lf_choose_launch(the->audited->device, &kernel, &problem, &choice, NULL) != LF_OK || !choice.found)
-        return choice;
-    choice.dynamic_smem = lf_ceil_div(lf_saturating_multiply(dynamic_smem, lf_shape_volume(choice.block)), threads);
-    if (flat && (grid.y > 1 || grid.z > 1))
-        choice.grid = lf_covering_grid(the->problem.work, choice.block);
-    return choice;
+    if (lf_choose_launch(e->audited->device, &kernel, &problem, &choice, NULL) != LF_OK || !choice.found)
+        return;
+    c.launch.block = choice.block;
+    c.launch.grid = choice.grid;
+    consider(e, c, false, best);
 }
 
-static const char *describe(lf_arena *arena, const launch_task *the, const lf_choice *choice)
+const char *lf_block_condition(lf_arena *arena, const lf_audited_launch *audited)
 {
-    const lf_terms *terms = the->audited->occupancy->terms;
-    const int64_t row = the->audited->work.row_length;
+    static const lf_terms any_gpu = {.block = "block", .shared_memory = "shared memory"};
+    const lf_terms *terms = audited->occupancy ? audited->occupancy->terms : &any_gpu;
+    const bool combined = audited->evidence && audited->evidence->smem_combined;
+    if (audited->kernel->static_smem > 0 || (combined && audited->launch->dynamic_smem > 0))
+        return lf_arena_printf(arena, "; the %s may be compiled in, as the size of a tile in %s", terms->block,
+                               terms->shared_memory);
+    return lf_arena_printf(arena, ", if the kernel works with any %s size", terms->block);
+}
+
+static const lf_better_launch *describe(lf_arena *arena, const lf_estimate *e, const candidate *c)
+{
+    const lf_terms *terms = e->audited->occupancy->terms;
+    const lf_dim3 grid = c->launch.grid, block = c->launch.block;
+    const int64_t row = e->audited->work.row_length;
+    const double occupancy = lf_fit_residency(&e->fit, lf_shape_volume(block), c->smem).occupancy;
     const char *condition = "";
-    if (the->inferred)
-        condition = lf_arena_printf(arena, ", if the kernel works with any %s size", terms->block);
-    else if (row > 0 && row < choice->block.x)
+    if (e->inferred)
+        condition = lf_block_condition(arena, e->audited);
+    else if (row > 0 && row < block.x)
         condition = ", if the kernel is changed to take several rows at a time";
-    return lf_arena_printf(arena, "%s %s%s of %s %ss, at %s occupancy%s", lf_format_shape(arena, choice->grid),
-                           terms->block, lf_plural(lf_shape_volume(choice->grid)),
-                           lf_format_shape(arena, choice->block), terms->thread,
-                           lf_format_percent(arena, choice->occupancy), condition);
+    const lf_better_launch better = {
+        .launch = lf_arena_copy(arena, &c->launch, sizeof c->launch),
+        .occupancy = occupancy,
+        .predicted_speedup = e->runs ? c->gain.typical : LF_UNKNOWN,
+        .text = lf_arena_printf(arena, "%s %s%s of %s %ss, at %s occupancy%s", lf_format_shape(arena, grid),
+                                terms->block, lf_plural(lf_shape_volume(grid)), lf_format_shape(arena, block),
+                                terms->thread, lf_format_percent(arena, occupancy), condition),
+    };
+    return lf_arena_copy(arena, &better, sizeof better);
 }
 
-const lf_better_launch *lf_find_better_launch(lf_arena *arena, const lf_audited_launch *audited)
+lf_reshaping lf_reshape(lf_arena *arena, const lf_estimate *e)
 {
-    launch_task the;
-    lf_choice choice = LF_CHOICE_INIT;
-    if (!audited->occupancy || !lf_known(audited->occupancy->sm_count) || !describe_task(audited, &the))
-        return NULL;
-    const bool runs = present_us(&the) > 0;
-    if (runs)
-        match_measurement(&the);
-    if (the.inferred)
-        choice = choose_alike(&the);
+    candidate best = {.gain = {1, 1, 0}};
+    const int64_t width = power_of_two_within(e->block.x), threads = lf_shape_volume(e->block);
+    if (!e->inferred && e->machine.sized)
+        try_advice(e, &best);
     else
-        lf_choose_launch(audited->device, &the.kernel, &the.problem, &choice, NULL);
-    if (!choice.found)
-        return NULL;
-    const double speedup = runs ? present_us(&the) / choice.predicted_us : LF_UNKNOWN;
-    const bool same = lf_shape_equal(choice.block, the.launch.block) && lf_shape_equal(choice.grid, the.launch.grid);
-    if (same || (runs && speedup < (the.inferred ? LEAST_INFERRED_GAIN : 1)))
-        return NULL;
+        try_sizes(e, width, false, &best);
+    /* A warp keeps its shape, unless the block is too small or too odd to give it one. */
+    if (threads > e->block.x && (threads < e->fit.warp_size || width < e->block.x) && width < SQUARE_SIDE)
+        try_sizes(e, SQUARE_SIDE, false, &best);
+    const bool offered = best.wins && e->machine.sized;
+    return (lf_reshaping){best.launch.block, best.gain.typical, offered ? describe(arena, e, &best) : NULL};
+}
 
-    lf_launch launch = the.launch;
-    launch.block = choice.block;
-    launch.grid = choice.grid;
-    launch.dynamic_smem = choice.dynamic_smem;
-    const lf_better_launch better = {lf_arena_copy(arena, &launch, sizeof launch), choice.occupancy, speedup,
-                                     describe(arena, &the, &choice)};
-    return lf_arena_copy(arena, &better, sizeof better);
+lf_reshaping lf_widen(const lf_estimate *e)
+{
+    candidate best = {.gain = {1, 1, 0}};
+    for (int64_t width = lf_min(WIDE_ROW, power_of_two_within(e->work.x)); width > e->block.x && !best.wins; width /= 2)
+        try_sizes(e, width, true, &best);
+    return best.wins ? (lf_reshaping){best.launch.block, best.gain.typical, NULL} : (lf_reshaping){.gain = 1};
 }

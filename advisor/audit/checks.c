@@ -31,7 +31,7 @@ const char *lf_finding_id(size_t index)
         "launch_bound",          "low_achieved_occupancy",
         "wrong_profiler_figure", "replay_mismatch",
         "misleading_figure",     "more_work_fewer_threads",
-        "kernel_fault",
+        "kernel_fault", "dispatch_bound", "narrow_block", "registers_cap_occupancy",
     };
     return index < LF_COUNT(ids) ? ids[index] : NULL;
 }
@@ -50,7 +50,7 @@ static void report_violation(const lf_launch_check *e, const lf_violation *viola
     } else {
         finding.message = SAY("cannot launch%s: %s (%s)", evidence->moved ? SAY(" on %s", device) : "",
                               violation->message, violation->vendor_error);
-        finding.better = lf_better_shape(e);
+        finding.better = lf_reshaping_of(e).better;
     }
     if (evidence->moved && evidence->design == LF_DESIGN_TUNED)
         finding.remedy = SAY("%s; a library that has kernels for this GPU will choose one of those", fix);
@@ -98,6 +98,7 @@ void lf_check_launch(lf_arena *arena, const lf_audited_launch *audited, lf_list 
 {
     if (lf_arena_failed(arena))
         return;
+    lf_predictions predictions = {0};
     lf_launch_check e = {
         .arena = arena,
         .audited = audited,
@@ -105,6 +106,7 @@ void lf_check_launch(lf_arena *arena, const lf_audited_launch *audited, lf_list 
         .occupancy = audited->occupancy,
         .threads = lf_volume(audited->launch->block),
         .blocks = lf_volume(audited->launch->grid),
+        .predictions = &predictions,
         .findings = findings,
     };
     if (!check_launchable(&e))
@@ -112,10 +114,12 @@ void lf_check_launch(lf_arena *arena, const lf_audited_launch *audited, lf_list 
     lf_check_stated_occupancy(&e);
     if (e.evidence->design == LF_DESIGN_COMMUNICATION || e.evidence->design == LF_DESIGN_DELAY || check_tiny(&e))
         return;
+    lf_check_dispatch(&e);
     e.launch_bound = lf_check_launch_cost(&e);
     if (audited->mean_ns > 0 && audited->mean_ns <= TOO_SHORT_TO_RESHAPE_NS)
         return;
     lf_check_grid(&e);
+    lf_check_width(&e);
     lf_check_block(&e);
     lf_check_achieved_occupancy(&e);
 }

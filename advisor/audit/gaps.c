@@ -53,6 +53,9 @@ static const struct {
     {"block_caps_occupancy", LF_SEVERITY_WARNING, OCCUPANCY, 0},
     {"register_near_miss", LF_SEVERITY_WARNING, OCCUPANCY, NEEDS(REGISTERS)},
     {"shared_memory_near_miss", LF_SEVERITY_WARNING, OCCUPANCY, 0},
+    {"registers_cap_occupancy", LF_SEVERITY_WARNING, OCCUPANCY, NEEDS(REGISTERS) | NEEDS(TIME)},
+    {"dispatch_bound", LF_SEVERITY_WARNING, WAVES, NEEDS(TIME)},
+    {"narrow_block", LF_SEVERITY_WARNING, WAVES, 0},
     {"launch_bound", LF_SEVERITY_WARNING, 0, NEEDS(TIME)},
     {"low_achieved_occupancy", LF_SEVERITY_WARNING, 0, WAVES | NEEDS(REGISTERS) | NEEDS(ACHIEVED)},
 };

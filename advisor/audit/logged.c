@@ -53,7 +53,7 @@ void lf_check_logged_launch(lf_arena *arena, const lf_audited_launch *audited, c
         lf_finding *finding = general.items[i];
         finding->better = NULL;
         finding->device = audited->device;
-        if (!lf_same_text(finding->id, "launch_bound"))
+        if (!lf_same_text(finding->id, "launch_bound") && !lf_same_text(finding->id, "narrow_block"))
             lf_list_push(arena, findings, finding);
     }
 }

@@ -29,6 +29,13 @@ static const lf_title TITLES[] = {
     {"Theoretical Occupancy", LF_F_STATED_OCCUPANCY}, {"sm__maximum_warps_per_active_cycle_pct", LF_F_STATED_OCCUPANCY},
     {"Achieved Occupancy", LF_F_ACHIEVED_OCCUPANCY},
     {"sm__warps_active.avg.pct_of_peak_sustained_active", LF_F_ACHIEVED_OCCUPANCY},
+    {"DRAM Throughput", LF_F_DRAM_BUSY}, {"SOL DRAM", LF_F_DRAM_BUSY}, {"SOL FB", LF_F_DRAM_BUSY},
+    {"gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed", LF_F_DRAM_BUSY},
+    {"dram__throughput.avg.pct_of_peak_sustained_elapsed", LF_F_DRAM_BUSY},
+    {"gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed", LF_F_MEMORY_BUSY},
+    {"Memory", LF_F_MEMORY_BUSY}, {"Memory Throughput", LF_F_MEMORY_BUSY},
+    {"Compute (SM) Throughput", LF_F_COMPUTE_BUSY}, {"Compute Throughput", LF_F_COMPUTE_BUSY}, {"SM", LF_F_COMPUTE_BUSY},
+    {"sm__throughput.avg.pct_of_peak_sustained_elapsed", LF_F_COMPUTE_BUSY},
     {0},
 };
 /* clang-format on */

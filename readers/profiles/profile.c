@@ -70,6 +70,7 @@ static void accumulate(lf_profile_group *group, const lf_profile_group *more)
         sum->launch.stream = LF_UNKNOWN;
     if (row->work.items > sum->work.items)
         sum->work = row->work;
+    lf_add_counters(&sum->counters, &row->counters);
     if (sum->stated_occupancy < 0)
         sum->stated_occupancy = row->stated_occupancy;
     if (group->run_ns != more->run_ns)

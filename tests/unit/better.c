@@ -14,7 +14,9 @@ static const lf_better_launch *improve_launch(const lf_launch *launch, lf_worklo
                                  .mean_ns = (double)lf_or(duration_ns, 0)};
     REQUIRE_OK(lf_occupancy_check(audited.device, &kernel, launch, &audited.occupancy, &test_error));
     test_keep(audited.occupancy);
-    return lf_find_better_launch(test_arena(), &audited);
+    lf_estimate estimate;
+    REQUIRE(lf_start_estimate(&audited, &estimate));
+    return lf_reshape(test_arena(), &estimate).better;
 }
 
 static const lf_better_launch *improve(int64_t grid, int64_t block, lf_workload work, int64_t duration_ns)

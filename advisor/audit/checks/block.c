@@ -17,18 +17,20 @@ enum {
 /* Above this occupancy, more of it seldom buys time. */
 static const double AMPLE = 0.5;
 
-/* Time falls more slowly than occupancy rises, so half of the ratio is put at stake. */
-static double loss_from(double occupancy, double possible)
-{
-    return (1 - occupancy / possible) / 2;
-}
+/* At this occupancy or less, each scheduler has two or three warps to choose from. */
+static const double SCANT = 0.19;
 
 /* These remedies change the kernel's code, which may not be the user's. */
-static void report_block(const lf_launch_check *e, lf_finding finding, double loss)
+static void report_block(const lf_launch_check *e, lf_finding finding, lf_prospect prospect)
 {
     if (e->evidence->ran && e->evidence->library)
         finding.remedy = SAY("in %s's source, %s", e->evidence->library, finding.remedy);
-    lf_report_idleness(e, finding, loss);
+    lf_report_idleness(e, finding, prospect);
+}
+
+static const char *compiled_in(const lf_launch_check *e)
+{
+    return e->audited->kernel->static_smem > 0 ? lf_block_condition(e->arena, e->audited) : "";
 }
 
 static void check_partial_warp(const lf_launch_check *e)
@@ -47,9 +49,9 @@ static void check_partial_warp(const lf_launch_check *e)
         .severity = lf_warning_if(loss >= WORTH_A_WARNING),
         .message = SAY("%s%ss of " N " %s%s, which leave " N " of their " N " lanes idle", lf_work_gets(e),
                        terms->block, e->threads, terms->thread, lf_plural(e->threads), idle, lanes),
-        .remedy = SAY("a multiple of " N " %ss", warp, terms->thread),
+        .remedy = SAY("a multiple of " N " %ss%s", warp, terms->thread, compiled_in(e)),
     };
-    report_block(e, finding, loss);
+    report_block(e, finding, lf_prospect_of_reshaping(e, loss));
 }
 
 /* The driver sets the carve-out anew for each launch, so the recorded one says nothing of another. */
@@ -65,14 +67,14 @@ static int64_t dynamic_smem_needed(const lf_launch_check *e)
     return e->evidence->smem_fills_room ? 0 : e->occupancy->launch->dynamic_smem;
 }
 
-static bool check_block_size(const lf_launch_check *e)
+static void check_block_size(const lf_launch_check *e)
 {
     static const int64_t usual[] = {256, 128, 512, 192, 384, 64, 768, 1024};
     const lf_occupancy *o = e->occupancy;
     const lf_residency *now = o->residency;
     /* Shared memory usually grows with the block, by a rule that one launch does not show. */
     if (e->evidence->ran && now->limiters == 1U << LF_LIMIT_SHARED_MEMORY)
-        return false;
+        return;
     const lf_kernel kernel = without_carveout(e->audited->kernel);
     const lf_fit fit = lf_fit_kernel(e->audited->device, &kernel);
     const int64_t smem = dynamic_smem_needed(e);
@@ -85,20 +87,22 @@ static bool check_block_size(const lf_launch_check *e)
             best_block = usual[i];
         }
     }
-    if (best_block == e->threads || 1 - now->occupancy / best < WORTH_A_WARNING)
-        return false;
+    const bool capped = 1 - now->occupancy / best >= WORTH_SAYING / 2;
+    const bool alone = now->blocks_per_sm == 1 && e->audited->mean_ns > 0 && o->waves && o->waves->full_waves > 1;
+    if (!capped && !alone)
+        return;
     const lf_terms *terms = o->terms;
+    const lf_dim3 promising = lf_reshaping_of(e).block;
     const lf_finding finding = {
         .id = "block_caps_occupancy",
         .severity = lf_warning_if(now->occupancy <= AMPLE),
-        .message = SAY("%s" N "-%s %ss and at most %s occupancy: each %s holds " N " of them, and another size would "
+        .message = !capped ? SAY("each %s holds one " N "-%s %s, and has nothing else to run while that waits or is replaced", terms->sm, e->threads, terms->thread, terms->block) : SAY("%s" N "-%s %ss and at most %s occupancy: each %s holds " N " of them, and another size would "
                        "reach %s",
                        lf_work_gets(e), e->threads, terms->thread, terms->block, PERCENT(now->occupancy), terms->sm,
                        now->blocks_per_sm, PERCENT(best)),
-        .remedy = SAY("%ss of " N " %ss", terms->block, best_block, terms->thread),
+        .remedy = SAY("%ss of %s %ss%s", terms->block, lf_format_shape(e->arena, promising.x > 0 ? promising : lf_shape_1d(best_block)), terms->thread, compiled_in(e)),
     };
-    report_block(e, finding, loss_from(now->occupancy, best));
-    return true;
+    report_block(e, finding, lf_prospect_of_reshaping(e, 1 - now->occupancy / best));
 }
 
 static const char *register_remedy(const lf_launch_check *e, int64_t blocks)
@@ -130,7 +134,8 @@ static void report_near_miss(const lf_launch_check *e, const lf_headroom *h)
                        blocks + 1, PERCENT(gained)),
         .remedy = memory ? SAY("trim padding or a tile to " N " bytes", h->gains_at) : register_remedy(e, blocks + 1),
     };
-    report_block(e, finding, loss_from(now->occupancy, gained));
+    const lf_change one_more = {.residency = gained / now->occupancy};
+    report_block(e, finding, lf_prospect_of(e, one_more, 1 - now->occupancy / gained));
 }
 
 static void check_near_miss(const lf_launch_check *e)
@@ -153,16 +158,44 @@ static void check_near_miss(const lf_launch_check *e)
             report_near_miss(e, headroom.items[i]);
 }
 
+/* Far from any near miss. A grid that only just fills the SMs was sized for this occupancy, and would grow with it. */
+static void check_register_load(const lf_launch_check *e)
+{
+    const lf_occupancy *o = e->occupancy;
+    const lf_residency *now = o->residency;
+    const int64_t regs = e->audited->kernel->regs;
+    if (now->occupancy > SCANT || now->limiters != 1U << LF_LIMIT_REGISTERS || e->audited->mean_ns <= 0 ||
+        (o->waves && o->waves->full_waves == 0))
+        return;
+    const lf_change doubled = {.residency = 2, .split = o->waves && o->waves->waves < 2 ? 2 : 1};
+    lf_prospect prospect = lf_prospect_of(e, doubled, 0.5);
+    prospect.unproven = true;
+    const double busiest = lf_estimate_of(e) ? lf_estimate_of(e)->busiest_share : LF_UNKNOWN;
+    const lf_finding finding = {
+        .id = "registers_cap_occupancy",
+        .severity = lf_warning_if(busiest >= 0),
+        .message = SAY(N " %ss limit it to %s occupancy%s", regs, o->terms->reg, PERCENT(now->occupancy),
+                       busiest >= 0 ? SAY(", and its busiest unit is at %s of its peak", PERCENT(busiest)) : ""),
+        .remedy = SAY("split the kernel or keep fewer values live; or %s", register_remedy(e, 2 * now->blocks_per_sm)),
+    };
+    report_block(e, finding, prospect);
+}
+
 void lf_check_block(const lf_launch_check *e)
 {
     if (e->threads <= 0 || e->evidence->design == LF_DESIGN_TUNED)
         return;
     check_partial_warp(e);
     const lf_occupancy *o = e->occupancy;
-    /* Room for more blocks is of no use to a grid that has no more. */
-    if (!o || e->evidence->design == LF_DESIGN_PERSISTENT || (o->waves && o->waves->full_waves == 0) ||
-        o->sustained_blocks_per_sm < o->residency->blocks_per_sm)
+    if (!o || o->sustained_blocks_per_sm < o->residency->blocks_per_sm)
         return;
-    if (!check_block_size(e))
+    const size_t before = e->findings->count;
+    /* Room for more blocks is of no use to a grid that has no more. */
+    const bool has_more = e->evidence->design != LF_DESIGN_PERSISTENT && !(o->waves && o->waves->full_waves == 0);
+    if (has_more)
+        check_block_size(e);
+    if (has_more && e->findings->count == before)
         check_near_miss(e);
+    if (e->findings->count == before)
+        check_register_load(e);
 }

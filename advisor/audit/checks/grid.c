@@ -12,6 +12,8 @@ enum {
 /* Of the warps that would saturate the SMs. */
 static const double THINLY_FILLED = 0.4;
 static const double TAIL_WORTH_A_WARNING = 0.15;
+/* A few blocks mostly wait for memory, wherever they run, so a smaller predicted gain seldom comes. */
+static const double SPREADING_PAYS = 1.25;
 
 static const char *const MORE_BLOCKS =
     "more work in each launch, more and smaller blocks, or another stream to run beside it";
@@ -38,7 +40,26 @@ static void check_without_sm_count(const lf_launch_check *e)
                        lf_plural(e->blocks), e->blocks, lf_plural(e->blocks)),
         .remedy = MORE_BLOCKS,
     };
-    lf_report_idleness(e, finding, 1 - (double)e->blocks / SMS_OF_A_SMALL_GPU);
+    const lf_change spread = {.split = SMS_OF_A_SMALL_GPU / e->blocks};
+    lf_report_idleness(e, finding, lf_prospect_of(e, spread, 1 - (double)e->blocks / SMS_OF_A_SMALL_GPU));
+}
+
+/*
+ * Smaller blocks spread the same threads. Failing that it takes more threads, and the problem may have no more to give:
+ * that is a warning only where the grid looks chosen, as a lone block does, or blocks that work together on their part.
+ */
+static void report_few_blocks(const lf_launch_check *e, lf_finding finding, double fill)
+{
+    lf_prospect prospect = lf_prospect_of_reshaping(e, 1 - fill);
+    if (!prospect.better && (prospect.unproven || prospect.gain < SPREADING_PAYS)) {
+        const lf_estimate *estimate = lf_estimate_of(e);
+        const bool chosen = e->blocks == 1 || !estimate || !estimate->inferred || estimate->smem > 0;
+        if (!chosen && e->audited->mean_ns > 0)
+            finding.severity = LF_SEVERITY_INFO;
+        prospect = lf_prospect_of(e, (lf_change){.split = llround(1 / fill)}, 1 - fill);
+        prospect.unproven = true;
+    }
+    lf_report_idleness(e, finding, prospect);
 }
 
 static void check_block_count(const lf_launch_check *e)
@@ -52,13 +73,13 @@ static void check_block_count(const lf_launch_check *e)
         finding.severity = lf_warning_if(idle >= WORTH_A_WARNING);
         finding.message = SAY("%s" N " %s%s, leaving " N " of " N " %ss idle", lf_work_gets(e), e->blocks, terms->block,
                               lf_plural(e->blocks), o->waves->idle_sms, o->sm_count, terms->sm);
-        lf_report_idleness(e, finding, idle);
+        report_few_blocks(e, finding, fmin(fill, fmin(1 - idle, 0.5)));
     } else if (fill <= THINLY_FILLED && e->evidence->design != LF_DESIGN_TUNED) {
         finding.severity = LF_SEVERITY_WARNING;
         finding.message =
             SAY("%s" N " %ss, where " N " %ss hold " N ": the GPU is %s empty", lf_work_gets(e), e->blocks,
                 terms->block, o->sm_count, terms->sm, o->waves->capacity, PERCENT(1 - o->waves->waves));
-        lf_report_idleness(e, finding, (1 - fill) / 2);
+        report_few_blocks(e, finding, fill);
     }
 }
 
@@ -80,7 +101,8 @@ static void check_tail(const lf_launch_check *e)
     if (1 - w->efficiency < WORTH_SAYING || (e->evidence->ran && !lf_known(e->audited->kernel->regs)))
         return;
     const double loss = tail_loss(e);
-    if (loss < WORTH_SAYING / 2)
+    /* Where every SM gets as many blocks, none waits for another. */
+    if (loss < WORTH_SAYING / 2 || e->blocks % o->sm_count == 0)
         return;
     /* On AMD a wave is a warp. */
     const char *wave = e->audited->device->vendor == LF_VENDOR_AMD ? "round" : "wave";
@@ -96,7 +118,8 @@ static void check_tail(const lf_launch_check *e)
                                        : SAY("a grid-stride loop over " N " %ss, or a size that fills whole %ss",
                                              w->capacity, block, wave),
     };
-    lf_report_idleness(e, finding, loss);
+    const lf_prospect reshaped = lf_prospect_of_reshaping(e, loss);
+    lf_report_idleness(e, finding, reshaped.better ? reshaped : lf_prospect_of(e, (lf_change){.even = true}, loss));
 }
 
 void lf_check_grid(const lf_launch_check *e)

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "advisor/audit/better.h"
-
 static const double MOSTLY_BESIDE_OTHERS = 0.5;
 
 static lf_list assumptions(const lf_launch_check *e)
@@ -31,12 +29,25 @@ void lf_report_finding(const lf_launch_check *e, lf_finding finding, double loss
     lf_list_add(e->arena, e->findings, &finding, sizeof finding);
 }
 
-/* A library's kernel, or one that shares memory, has its block written into its code. */
-const lf_better_launch *lf_better_shape(const lf_launch_check *e)
+const lf_estimate *lf_estimate_of(const lf_launch_check *e)
 {
-    const bool shares = e->audited->kernel->static_smem > 0 || e->audited->launch->dynamic_smem > 0;
-    const bool fixed = e->evidence->ran && (e->evidence->library || shares);
-    return fixed ? NULL : lf_find_better_launch(e->arena, e->audited);
+    lf_predictions *p = e->predictions;
+    if (!p->started)
+        p->available = lf_start_estimate(e->audited, &p->estimate);
+    p->started = true;
+    return p->available ? &p->estimate : NULL;
+}
+
+lf_reshaping lf_reshaping_of(const lf_launch_check *e)
+{
+    lf_predictions *p = e->predictions;
+    if (!p->reshaped)
+        p->reshaping = lf_estimate_of(e) ? lf_reshape(e->arena, &p->estimate) : (lf_reshaping){.gain = 1};
+    p->reshaped = true;
+    /* A library's kernel, or a tuned one, has its block written into its code. */
+    if (e->evidence->ran && (e->evidence->library || e->evidence->design == LF_DESIGN_TUNED))
+        p->reshaping.better = NULL;
+    return p->reshaping;
 }
 
 /* A better launch does not save registers, and with the work unknown it does not add threads either. */
@@ -56,8 +67,29 @@ static double working_share(const lf_launch_check *e)
     return work > 0 ? work / lf_cost_of_calls(e->audited) : 1;
 }
 
-void lf_report_idleness(const lf_launch_check *e, lf_finding finding, double loss)
+static lf_prospect unpredicted(const lf_launch_check *e, double loss)
 {
+    return (lf_prospect){.gain = 1 / (1 - loss * working_share(e)), .unproven = true};
+}
+
+lf_prospect lf_prospect_of_reshaping(const lf_launch_check *e, double loss)
+{
+    const lf_reshaping reshaping = lf_reshaping_of(e);
+    return lf_estimate_of(e) ? (lf_prospect){reshaping.gain, reshaping.better, false} : unpredicted(e, loss);
+}
+
+lf_prospect lf_prospect_of(const lf_launch_check *e, lf_change change, double loss)
+{
+    const lf_estimate *estimate = lf_estimate_of(e);
+    return estimate ? (lf_prospect){.gain = lf_gain_of(estimate, change).typical} : unpredicted(e, loss);
+}
+
+void lf_report_idleness(const lf_launch_check *e, lf_finding finding, lf_prospect prospect)
+{
+    if (e->audited->mean_ns > 0 && prospect.gain < GAIN_WORTH_SAYING)
+        return;
+    if (e->audited->mean_ns > 0 && (!prospect.unproven || prospect.gain < GAIN_WORTH_A_WARNING))
+        finding.severity = lf_warning_if(prospect.gain >= GAIN_WORTH_A_WARNING);
     const int64_t total = e->audited->total_ns;
     const double shared = total > 0 ? (double)lf_min(lf_or(e->evidence->overlapped_ns, 0), total) / (double)total : 0;
     if (e->launch_bound)
@@ -70,9 +102,12 @@ void lf_report_idleness(const lf_launch_check *e, lf_finding finding, double los
         finding.remedy = NULL;
     } else if (e->evidence->design == LF_DESIGN_TUNED) {
         finding.severity = LF_SEVERITY_INFO;
-        finding.remedy = "a tuned kernel's tiles are deliberate: only another problem size or batch changes this";
+        finding.remedy = e->evidence->library
+                             ? "a tuned kernel's tiles are deliberate: only another problem size or batch changes this"
+                             : "another problem size or batch; or, if the kernel is yours, other tiles, or less of the "
+                               "shared memory and registers that limit its blocks";
     } else {
-        finding.better = lf_better_shape(e);
+        finding.better = prospect.better;
         if (finding.better && better_says_it_all(e, finding.id))
             finding.remedy = NULL;
     }
@@ -81,7 +116,7 @@ void lf_report_idleness(const lf_launch_check *e, lf_finding finding, double los
         finding.assumptions = LF_ITEMS(char, assumed);
         finding.assumption_count = assumed.count;
     }
-    lf_report_finding(e, finding, loss * working_share(e) * (1 - shared));
+    lf_report_finding(e, finding, (prospect.gain > 1 ? 1 - 1 / prospect.gain : 0) * (1 - shared));
 }
 
 const char *lf_work_gets(const lf_launch_check *e)

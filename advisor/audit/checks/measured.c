@@ -123,5 +123,7 @@ void lf_check_achieved_occupancy(const lf_launch_check *e)
         .remedy = reachable > 0 ? "even out the work among warps and blocks, or give very short blocks more to do"
                                 : "look for too small a grid, or for uneven work among warps and blocks",
     };
-    lf_report_finding(e, finding, (1 - achieved / expected) / 2);
+    const double loss = 1 - achieved / expected;
+    const lf_estimate *estimate = lf_estimate_of(e);
+    lf_report_finding(e, finding, estimate ? 1 - 1 / lf_gain_of_filling(estimate, 1 - loss) : loss / 2);
 }

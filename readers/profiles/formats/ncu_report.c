@@ -55,6 +55,9 @@ typedef enum metric {
     DURATION,
     THEORETICAL,
     ACHIEVED,
+    DRAM_BUSY,
+    MEMORY_BUSY,
+    COMPUTE_BUSY,
     OTHER_METRIC
 } metric;
 
@@ -76,6 +79,9 @@ static const char *const METRIC_NAMES[] = {
     [DURATION] = "gpu__time_duration.sum",
     [THEORETICAL] = "sm__maximum_warps_per_active_cycle_pct",
     [ACHIEVED] = "sm__warps_active.avg.pct_of_peak_sustained_active",
+    [DRAM_BUSY] = "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed",
+    [MEMORY_BUSY] = "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed",
+    [COMPUTE_BUSY] = "sm__throughput.avg.pct_of_peak_sustained_elapsed",
 };
 
 typedef struct ncu_report_reader {
@@ -205,6 +211,9 @@ static void take_metrics(lf_profile_row *row, const double *values)
     row->launch.duration_ns = llround(values[DURATION]);
     row->stated_occupancy = fraction(values[THEORETICAL]);
     row->achieved_occupancy = fraction(values[ACHIEVED]);
+    lf_count(&row->counters, LF_COUNTER_DRAM, fraction(values[DRAM_BUSY]), row->launch.duration_ns);
+    lf_count(&row->counters, LF_COUNTER_MEMORY, fraction(values[MEMORY_BUSY]), row->launch.duration_ns);
+    lf_count(&row->counters, LF_COUNTER_COMPUTE, fraction(values[COMPUTE_BUSY]), row->launch.duration_ns);
 }
 
 static lf_status read_result(ncu_report_reader *r, lf_protobuf result)

@@ -22,6 +22,8 @@ static const lf_title TITLES[] = {
     {"start_time", LF_F_START}, {"EndNs", LF_F_END}, {"End_Timestamp", LF_F_END}, {"end_time", LF_F_END},
     {"DurationNs", LF_F_TOTAL_TIME}, {"TotalDurationNs", LF_F_TOTAL_TIME},
     {"Calls", LF_F_CALLS}, {"MinNs", LF_F_MIN_TIME}, {"MaxNs", LF_F_MAX_TIME},
+    {"Counter_Value", LF_F_VALUE}, {"MemUnitBusy", LF_F_MEMORY_BUSY}, {"VALUBusy", LF_F_COMPUTE_BUSY},
+    {"FETCH_SIZE", LF_F_KIB_READ}, {"WRITE_SIZE", LF_F_KIB_WRITTEN},
     {0},
 };
 /* clang-format on */
@@ -40,6 +42,7 @@ typedef struct rocprof_reader {
     lf_profile_table table;
     lf_arena *scratch;
     lf_map dispatches; /* of a file with a row for each counter */
+    lf_counters unused; /* of those that are left out */
     lf_text key;
 } rocprof_reader;
 
@@ -77,7 +80,8 @@ static void cut_descriptor_suffix(lf_entry *entry)
             lf_entry_shorten(entry, LF_F_NAME, strlen(name) - strlen(suffixes[i]));
 }
 
-static void add_dispatch(lf_entry *entry)
+/* Returns the group that it joined, or NULL. */
+static lf_profile_group *add_dispatch(lf_entry *entry)
 {
     lf_cell *agent = &entry->cells[LF_F_DEVICE_ID];
     const char *label = lf_entry_cell(entry, LF_F_DEVICE_ID), *number = strrchr(label, ' ');
@@ -90,15 +94,15 @@ static void add_dispatch(lf_entry *entry)
     const char *name = lf_entry_cell(entry, LF_F_NAME);
     if (*name == '<' && lf_ends_with(name, " packet>")) {
         lf_profile_note(entry->profile, "rows for '%.40s' are waits in a queue and no kernels, and are left out", name);
-        return;
+        return NULL;
     }
     lf_profile_row row;
     if (!lf_entry_to_row(entry, &row))
-        return;
+        return NULL;
     row.registers_padded = lf_known(row.kernel.regs);
     if (lf_known(row.kernel.static_smem))
         lf_profile_note(entry->profile, "LDS_Block_Size leaves out dynamic LDS, so occupancy may be lower than shown");
-    lf_entry_add(entry, &row);
+    return lf_entry_add(entry, &row);
 }
 
 /* "Grid_Size(1048576), Kernel_Name("add(int, int)"), ..." */
@@ -134,17 +138,25 @@ static lf_status read_text(lf_source *source, lf_profile *profile, lf_error *err
     return lf_entry_finish(&entry);
 }
 
-static bool is_new_dispatch(rocprof_reader *r)
+/* A dispatch has a row for each counter, and counts once. */
+static void read_counter(rocprof_reader *r)
 {
     lf_entry *entry = &r->table.entry;
     lf_text_clear(&r->key);
     lf_text_printf(&r->key, "%.24s %.24s", lf_entry_cell(entry, LF_F_PROCESS), lf_entry_cell(entry, LF_F_ID));
-    if (lf_map_get(&r->dispatches, lf_text_string(&r->key), r->key.length))
-        return false;
-    lf_map_put(r->scratch, &r->dispatches, lf_text_string(&r->key), r->key.length, r);
+    lf_counters *counters = lf_map_get(&r->dispatches, lf_text_string(&r->key), r->key.length);
+    if (!counters) {
+        lf_profile_group *group = add_dispatch(entry);
+        counters = group ? &group->sum.counters : &r->unused;
+        lf_map_put(r->scratch, &r->dispatches, lf_text_string(&r->key), r->key.length, counters);
+    }
     if (r->key.failed || lf_arena_failed(r->scratch))
         entry->status = lf_fail_memory(entry->error);
-    return true;
+    char unit[LF_UNIT_SIZE];
+    const char *name = lf_entry_cell(entry, LF_F_METRIC);
+    const lf_title *title = lf_find_title(&DIALECT, name, strlen(name), unit);
+    if (title)
+        lf_entry_count(entry, title->field, lf_entry_cell(entry, LF_F_VALUE), LF_UNKNOWN, counters);
 }
 
 /* Statistics of API calls and of copies have the same header as those of kernels. */
@@ -170,8 +182,9 @@ static lf_status read_tables(lf_source *source, lf_profile *profile, lf_error *e
         }
         if (lf_profile_table_has(table, LF_HAS(CALLS)) && is_host_activity(lf_entry_cell(&table->entry, LF_F_NAME)))
             lf_profile_note(profile, "rows for API calls and copies are left out");
-        else if (!lf_profile_table_has(table, LF_HAS(METRIC)) || !lf_profile_table_has(table, LF_HAS(ID)) ||
-                 is_new_dispatch(&r))
+        else if (lf_profile_table_has(table, LF_HAS(METRIC)) && lf_profile_table_has(table, LF_HAS(ID)))
+            read_counter(&r);
+        else
             add_dispatch(&table->entry);
     }
     lf_text_free(&r.key);

@@ -257,13 +257,15 @@ int64_t lf_entry_integer(lf_entry *entry, lf_meaning field)
     return lf_entry_quantity(entry, field, &quantity) ? llroundl(quantity.value) : LF_UNKNOWN;
 }
 
-void lf_entry_add(lf_entry *entry, const lf_profile_row *row)
+lf_profile_group *lf_entry_add(lf_entry *entry, const lf_profile_row *row)
 {
+    lf_profile_group *group = NULL;
     /* As a spreadsheet adds below a profiler's summary. */
     if (!lf_known(row->launch.block.x) && (lf_same_text(row->name, "Total") || lf_same_text(row->name, "TOTAL")))
         lf_profile_note(entry->profile, "the row '%s' is no kernel, and is left out", row->name);
     else if (entry->status == LF_OK)
-        entry->status = lf_profile_add(entry->profile, row, NULL, entry->error);
+        entry->status = lf_profile_add(entry->profile, row, &group, entry->error);
+    return group;
 }
 
 void lf_entry_shorten(lf_entry *entry, lf_meaning field, size_t length)

@@ -27,6 +27,7 @@ typedef enum lf_meaning {
     LF_F_CALL_TIME, /* the host's, for one launch */
     LF_F_STATIC_SMEM, LF_F_DYNAMIC_SMEM, LF_F_COMBINED_SMEM, LF_F_CARVEOUT,
     LF_F_STATED_OCCUPANCY, LF_F_ACHIEVED_OCCUPANCY,
+    LF_F_DRAM_BUSY, LF_F_MEMORY_BUSY, LF_F_COMPUTE_BUSY, LF_F_KIB_READ, LF_F_KIB_WRITTEN, /* as lf_counter has them */
     LF_MEANING_COUNT
 } lf_meaning;
 /* clang-format on */
@@ -111,8 +112,12 @@ int64_t lf_entry_integer(lf_entry *entry, lf_meaning field);
 /* In nanoseconds, bytes or wholes. False if blank, or if unreadable, which spoils the entry. */
 bool lf_entry_quantity(lf_entry *entry, lf_meaning field, lf_quantity *quantity);
 
+/* Adds a cell's text as a reading of the counter that `field` is, if it is one. What cannot be read is left out. */
+void lf_entry_count(const lf_entry *entry, lf_meaning field, const char *text, int64_t duration_ns, lf_counters *counters);
+
 /* False if the entry is spoilt. Tells the profile of any device that it names. The name lasts as the entry does. */
 bool lf_entry_to_row(lf_entry *entry, lf_profile_row *row);
-void lf_entry_add(lf_entry *entry, const lf_profile_row *row);
+/* Returns the group that the row joined, or NULL. */
+lf_profile_group *lf_entry_add(lf_entry *entry, const lf_profile_row *row);
 
 #endif

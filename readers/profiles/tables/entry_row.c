@@ -108,6 +108,29 @@ static double fraction_of(lf_entry *entry, lf_meaning field)
     return LF_UNKNOWN;
 }
 
+void lf_entry_count(const lf_entry *entry, lf_meaning field, const char *text, int64_t duration_ns, lf_counters *counters)
+{
+    lf_quantity number;
+    if (field < LF_F_DRAM_BUSY || field > LF_F_KIB_WRITTEN ||
+        lf_scan_quantity(text, entry->decimal_mark, &number) != LF_NUMERAL_READ || number.value > 0x1p60L)
+        return;
+    const lf_counter which = (lf_counter)(field - LF_F_DRAM_BUSY);
+    if (field >= LF_F_KIB_READ)
+        lf_count(counters, which, (double)number.value * 1024, duration_ns);
+    else if (number.value <= 110)
+        lf_count(counters, which, (double)number.value / 100, duration_ns);
+}
+
+static void take_counters(const lf_entry *entry, lf_profile_row *row)
+{
+    for (lf_meaning field = LF_F_DRAM_BUSY; field <= LF_F_KIB_WRITTEN; field++) {
+        const lf_cell *cell = &entry->cells[field];
+        /* Nsight Compute has a "Memory Throughput" in bytes a second too. */
+        if (cell->title && (!*cell->unit || *cell->unit == '%'))
+            lf_entry_count(entry, field, lf_entry_cell(entry, field), row->launch.duration_ns, &row->counters);
+    }
+}
+
 static bool duration_between(lf_entry *entry, const lf_quantity *start, lf_quantity *duration)
 {
     if (!lf_entry_quantity(entry, LF_F_END, duration))
@@ -204,6 +227,7 @@ bool lf_entry_to_row(lf_entry *entry, lf_profile_row *row)
     take_shapes(entry, row);
     take_resources(entry, row);
     take_times(entry, row);
+    take_counters(entry, row);
     take_device(entry, row);
     return !entry->spoilt;
 }
