@@ -94,6 +94,23 @@ static bool check_tiny(const lf_launch_check *e)
     return true;
 }
 
+static void run_checks(lf_launch_check *e)
+{
+    if (!check_launchable(e))
+        return;
+    lf_check_stated_occupancy(e);
+    if (e->evidence->design == LF_DESIGN_COMMUNICATION || e->evidence->design == LF_DESIGN_DELAY || check_tiny(e))
+        return;
+    lf_check_dispatch(e);
+    e->launch_bound = lf_check_launch_cost(e);
+    if (e->audited->mean_ns > 0 && e->audited->mean_ns <= TOO_SHORT_TO_RESHAPE_NS)
+        return;
+    lf_check_grid(e);
+    lf_check_width(e);
+    lf_check_block(e);
+    lf_check_achieved_occupancy(e);
+}
+
 void lf_check_launch(lf_arena *arena, const lf_audited_launch *audited, lf_list *findings)
 {
     if (lf_arena_failed(arena))
@@ -109,19 +126,9 @@ void lf_check_launch(lf_arena *arena, const lf_audited_launch *audited, lf_list 
         .predictions = &predictions,
         .findings = findings,
     };
-    if (!check_launchable(&e))
-        return;
-    lf_check_stated_occupancy(&e);
-    if (e.evidence->design == LF_DESIGN_COMMUNICATION || e.evidence->design == LF_DESIGN_DELAY || check_tiny(&e))
-        return;
-    lf_check_dispatch(&e);
-    e.launch_bound = lf_check_launch_cost(&e);
-    if (audited->mean_ns > 0 && audited->mean_ns <= TOO_SHORT_TO_RESHAPE_NS)
-        return;
-    lf_check_grid(&e);
-    lf_check_width(&e);
-    lf_check_block(&e);
-    lf_check_achieved_occupancy(&e);
+    const size_t first = findings->count;
+    run_checks(&e);
+    lf_address_owner(&e, first);
 }
 
 static int compare_findings(const void *first, const void *second)

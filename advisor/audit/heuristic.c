@@ -39,6 +39,7 @@ static lf_status judge(const lf_rule_run *run, lf_decision *decision)
         .work = run->work,
         .calls = 1,
         .total_ns = LF_UNKNOWN,
+        .grid_variable = run->grid_variable,
         .total_items = (double)lf_or(run->work.items, 0),
     };
     lf_list findings = {0};

@@ -47,6 +47,7 @@ typedef struct lf_audited_launch {
     int64_t total_ns;            /* measured, over all the calls; or LF_UNKNOWN */
     double mean_ns;              /* of the calls that were timed; 0 if none was */
     double total_items;          /* over all the calls; 0 if unknown */
+    const char *grid_variable;   /* of the environment, which sets the grid of a kernel that loops; or NULL */
     const lf_evidence *evidence; /* NULL for a launch that no file recorded */
 } lf_audited_launch;
 

@@ -5,6 +5,7 @@
 #include "advisor/advice/marks.h"
 #include "devices/catalog.h"
 #include "model/heuristics/reading.h"
+#include "support/text.h"
 
 typedef struct family {
     const char *library;
@@ -25,8 +26,8 @@ static const family FAMILIES[] = {
     {"FlashInfer", LF_DESIGN_COMMUNICATION, "flashinfer::*[Aa]ll[Rr]educe*"},
     {"PyTorch", LF_DESIGN_DELAY, "at::cuda::*spin_kernel"},
     {"FlashInfer", LF_DESIGN_TUNED, "flashinfer::*WithPagedKVCacheKernel flashinfer::*WithRaggedKVCacheKernel"},
-    {"TensorRT", LF_DESIGN_TUNED, "trt_* *_execute_kernel_trt fmhaSm[0-9]*"},
-    {"TensorRT", LF_DESIGN_NONE, "nvinfer1::* cask_trt::* cuInt8::* tensorrt_llm::* generatedNativePointwise"},
+    {"TensorRT", LF_DESIGN_TUNED, "trt_* *_execute_kernel_trt fmhaSm[0-9]* bmm_*_cga[0-9]*"},
+    {"TensorRT", LF_DESIGN_NONE, "nvinfer1::* cask_trt::* cuInt8::* tensorrt_llm::* generatedNativePointwise moe::dev::*"},
     {"cuDNN", LF_DESIGN_TUNED,
      "*_scudnn_* *_[hs]884cudnn_* *_[hs]1688cudnn_* *_xmma_fprop_* *_xmma_[dw]grad_* *xmma_cudnn::* cutlass_cudnn* "
      "cutlass__*cudnn* cudnn_generated_* *convolve_sgemm *[dw]grad*_engine *[dw]grad_alg[0-9]*"},
@@ -46,12 +47,12 @@ static const family FAMILIES[] = {
     {"Tensile", LF_DESIGN_TUNED, "Cijk_* Custom_Cijk_*"},
     {"Composable Kernel", LF_DESIGN_TUNED, "ck::* ck_tile::*"},
     {"MIOpen", LF_DESIGN_TUNED, "miopenSp3Asm* igemm_fwd_* igemm_bwd_* igemm_wrw_*"},
-    {"MIOpen", LF_DESIGN_NONE, "MIOpen* miopen* SubTensorOpWith*"},
+    {"MIOpen", LF_DESIGN_NONE, "MIOpen* miopen* SubTensorOpWith* batched_transpose_[0-9]*x[0-9]*"},
     {"rocBLAS", LF_DESIGN_NONE, "rocblas_*"},
     {"rocPRIM", LF_DESIGN_NONE, "rocprim::*"},
     {"ROCclr", LF_DESIGN_NONE, "__amd_rocclr_*"},
     {"TorchInductor", LF_DESIGN_TUNED, "triton_tem_*"},
-    {"TorchInductor", LF_DESIGN_NONE, "triton_poi_* triton_red_* triton_per_* triton_for_* triton_"},
+    {"TorchInductor", LF_DESIGN_NONE, "triton_red_* triton_per_* triton_for_* triton_ triton__*"},
     {"CUB", LF_DESIGN_NONE, "cub::* *::cub::*"},
     {"Thrust", LF_DESIGN_NONE, "thrust::*"},
     {"PyTorch", LF_DESIGN_NONE, "at::* native::* *elementwise_kernel_with_index"},
@@ -62,24 +63,66 @@ static const family FAMILIES[] = {
     {"Kokkos", LF_DESIGN_NONE, "Kokkos::*"},
     {"CuPy", LF_DESIGN_NONE, "cupy_* cupyx_*"},
     {"vLLM", LF_DESIGN_NONE, "vllm::*"},
+    {"Apex", LF_DESIGN_NONE, "multi_tensor_apply_kernel"},
+    {"ggml", LF_DESIGN_TUNED, "flash_attn_ext_* mul_mat_q<ggml_type"},
+    {"ggml", LF_DESIGN_NONE, "flash_attn_combine_results k_set_rows* k_get_rows* k_bin_bcast* cpy_scalar* soft_max_f32"},
+    {"RAJA", LF_DESIGN_NONE, "RAJA::*"},
+    {"AMReX", LF_DESIGN_NONE, "amrex::*"},
 };
 
-static lf_kernel_origin origin_by_family(const lf_kernel_name *name)
+/* Compilers of other languages than C++ leave a name with no parameters. */
+static const family BARE_FAMILIES[] = {
+    {"OpenMP offload", LF_DESIGN_NONE, "nvkernel_*_F[0-9]*L[0-9]*"},
+    {"OpenACC", LF_DESIGN_NONE,
+     "*_[0-9]_gpu *_[0-9][0-9]_gpu *_[0-9][0-9][0-9]_gpu *_[0-9][0-9][0-9][0-9]_gpu *_[0-9]*_gpu__red"},
+    {"CuTe DSL", LF_DESIGN_NONE, "kernel_cutlass_*"},
+    {"OCCA", LF_DESIGN_NONE, "_occa_*"},
+    {"AOTriton", LF_DESIGN_TUNED, "attn_fwd bwd_kernel_dk_dv bwd_kernel_dq"},
+    {"Triton", LF_DESIGN_NONE, "_[a-z]* triton_* *_0d1d*"},
+};
+
+static const family *find_family(const family *families, size_t count, const lf_kernel_name *name)
 {
-    for (const family *f = FAMILIES; f < FAMILIES + LF_COUNT(FAMILIES); f++)
+    for (const family *f = families; f < families + count; f++)
         if (lf_kernel_name_matches(name, f->kernels))
-            return (lf_kernel_origin){.library = f->library, .design = f->design};
-    return (lf_kernel_origin){0};
+            return f;
+    return NULL;
 }
 
-static lf_kernel_origin origin_by_rule(const lf_library_rule *rule, lf_profile_row *row)
+static lf_kernel_origin origin_by_family(const char *symbol, const lf_kernel_name *name)
 {
-    const lf_kernel_origin origin = {
+    const family *f = find_family(FAMILIES, LF_COUNT(FAMILIES), name);
+    if (!f && !strpbrk(symbol, "(<:") && !lf_after_prefix(symbol, "_Z"))
+        f = find_family(BARE_FAMILIES, LF_COUNT(BARE_FAMILIES), name);
+    return f ? (lf_kernel_origin){.library = f->library, .design = f->design} : (lf_kernel_origin){0};
+}
+
+static void replay_group(const lf_kernel_replay *replay)
+{
+    const lf_replay_tally *tally = replay->file->tally;
+    const int64_t before = tally->checked;
+    if (replay->rule->replay)
+        replay->rule->replay(replay);
+    if (replay->rule->try_launch)
+        lf_replay_launch(replay, replay->group->sum.calls - (tally->checked - before));
+}
+
+static lf_kernel_origin origin_by_rule(lf_file_replay *replay, const lf_library_rule *rule, lf_arena *scratch,
+                                       const lf_device *device, lf_profile_group *group)
+{
+    lf_profile_row *row = &group->sum;
+    lf_kernel_origin origin = {
         .library = rule->about.library,
         .heuristic = rule->about.name,
         .block_from_rule = rule->block.x > 0 && !lf_known(lf_volume(row->launch.block)),
         .smem_fills_room = rule->smem_design != NULL,
     };
+    if (rule->replay || rule->try_launch || rule->grid_variable) {
+        const lf_kernel_name name = lf_split_kernel_name(scratch, row->name);
+        replay_group(&(lf_kernel_replay){replay, rule, &name, device, group});
+        origin.grid_variable = rule->grid_variable ? rule->grid_variable(&name, &row->launch) : NULL;
+    }
+    /* Only now, or the rule would be checked against itself. */
     if (origin.block_from_rule)
         row->launch.block = rule->block;
     return origin;
@@ -146,19 +189,9 @@ static name_origin origin_of_name(lf_arena *arena, lf_arena *scratch, lf_map *by
     const lf_kernel_name name = lf_split_kernel_name(scratch, symbol);
     name_origin found = {.rule = lf_rule_of_kernel(&name)};
     if (!found.rule)
-        found.family = origin_by_family(&name);
+        found.family = origin_by_family(symbol, &name);
     lf_map_put(arena, by_name, &key, sizeof key, lf_arena_copy(arena, &found, sizeof found));
     return found;
-}
-
-static void replay_group(const lf_kernel_replay *replay)
-{
-    const lf_replay_tally *tally = replay->file->tally;
-    const int64_t before = tally->checked;
-    if (replay->rule->replay)
-        replay->rule->replay(replay);
-    if (replay->rule->try_launch)
-        lf_replay_launch(replay, replay->group->sum.calls - (tally->checked - before));
 }
 
 lf_kernel_origin lf_find_origin(lf_profile *profile, lf_file_replay *replay, const lf_device *device,
@@ -174,11 +207,7 @@ lf_kernel_origin lf_find_origin(lf_profile *profile, lf_file_replay *replay, con
     }
     const name_origin named = origin_of_name(profile->arena, scratch, by_name, row->name);
     const lf_library_rule *rule = named.rule;
-    if (rule && (rule->replay || rule->try_launch)) {
-        const lf_kernel_name name = lf_split_kernel_name(scratch, row->name);
-        replay_group(&(lf_kernel_replay){replay, rule, &name, device, group});
-    }
-    const lf_kernel_origin origin = rule ? origin_by_rule(rule, row) : named.family;
+    const lf_kernel_origin origin = rule ? origin_by_rule(replay, rule, scratch, device, group) : named.family;
     take_notes(profile, replay);
     row->library = origin.library;
     if (lf_arena_failed(scratch))
@@ -202,5 +231,7 @@ lf_list lf_library_names(lf_arena *arena)
         add_name(arena, &names, lf_heuristic_at(i)->library);
     for (size_t i = 0; i < LF_COUNT(FAMILIES); i++)
         add_name(arena, &names, FAMILIES[i].library);
+    for (size_t i = 0; i < LF_COUNT(BARE_FAMILIES); i++)
+        add_name(arena, &names, BARE_FAMILIES[i].library);
     return names;
 }

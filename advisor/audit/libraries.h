@@ -12,6 +12,7 @@ typedef struct lf_kernel_origin {
     lf_design design;      /* as far as the name tells */
     bool block_from_rule;  /* the file has no block, and the row has the rule's now */
     bool smem_fills_room;  /* as in lf_evidence */
+    const char *grid_variable; /* as in lf_audited_launch */
 } lf_kernel_origin;
 
 /* `tally` may serve several files. */

@@ -354,6 +354,7 @@ void lf_check_group(lf_recording *r, lf_profile_group *group, lf_audit_kernel *k
         .total_ns = row->launch.duration_ns,
         .mean_ns = group->timed_calls > 0 ? (double)row->launch.duration_ns / (double)group->timed_calls : 0,
         .total_items = group->total_items,
+        .grid_variable = origin.grid_variable,
         .evidence = &evidence,
     };
     if (row->logged)

@@ -54,6 +54,7 @@ typedef struct lf_rule_run {
     lf_launch launch;
     lf_workload work;
     lf_kernel_sketch sketch;
+    const char *grid_variable; /* of the environment, if one sets the grid and can safely be raised */
     lf_list steps;
 } lf_rule_run;
 
@@ -68,6 +69,8 @@ typedef struct lf_library_rule {
     const char *kernels;     /* the names of its kernels, as patterns: see signatures.h */
     lf_dim3 block;           /* the block, if the rule knows no other */
     const char *smem_design; /* why its dynamic shared memory is nothing to fix */
+    /* As in lf_rule_run, for a recorded launch. */
+    const char *(*grid_variable)(const lf_kernel_name *name, const lf_launch *launch);
     /* Holds recorded launches against the rule: see replay.h. */
     void (*replay)(const struct lf_kernel_replay *replay);
     /* For lf_replay_operators: turns the inputs of a PyTorch operator into the rule's. */

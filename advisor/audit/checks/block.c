@@ -20,14 +20,6 @@ static const double AMPLE = 0.5;
 /* At this occupancy or less, each scheduler has two or three warps to choose from. */
 static const double SCANT = 0.19;
 
-/* These remedies change the kernel's code, which may not be the user's. */
-static void report_block(const lf_launch_check *e, lf_finding finding, lf_prospect prospect)
-{
-    if (e->evidence->ran && e->evidence->library)
-        finding.remedy = SAY("in %s's source, %s", e->evidence->library, finding.remedy);
-    lf_report_idleness(e, finding, prospect);
-}
-
 static const char *compiled_in(const lf_launch_check *e)
 {
     return e->audited->kernel->static_smem > 0 ? lf_block_condition(e->arena, e->audited) : "";
@@ -51,7 +43,7 @@ static void check_partial_warp(const lf_launch_check *e)
                        terms->block, e->threads, terms->thread, lf_plural(e->threads), idle, lanes),
         .remedy = SAY("a multiple of " N " %ss%s", warp, terms->thread, compiled_in(e)),
     };
-    report_block(e, finding, lf_prospect_of_reshaping(e, loss));
+    lf_report_idleness(e, finding, lf_prospect_of_reshaping(e, loss));
 }
 
 /* The driver sets the carve-out anew for each launch, so the recorded one says nothing of another. */
@@ -102,7 +94,7 @@ static void check_block_size(const lf_launch_check *e)
                        now->blocks_per_sm, PERCENT(best)),
         .remedy = SAY("%ss of %s %ss%s", terms->block, lf_format_shape(e->arena, promising.x > 0 ? promising : lf_shape_1d(best_block)), terms->thread, compiled_in(e)),
     };
-    report_block(e, finding, lf_prospect_of_reshaping(e, 1 - now->occupancy / best));
+    lf_report_idleness(e, finding, lf_prospect_of_reshaping(e, 1 - now->occupancy / best));
 }
 
 static const char *register_remedy(const lf_launch_check *e, int64_t blocks)
@@ -135,7 +127,7 @@ static void report_near_miss(const lf_launch_check *e, const lf_headroom *h)
         .remedy = memory ? SAY("trim padding or a tile to " N " bytes", h->gains_at) : register_remedy(e, blocks + 1),
     };
     const lf_change one_more = {.residency = gained / now->occupancy};
-    report_block(e, finding, lf_prospect_of(e, one_more, 1 - now->occupancy / gained));
+    lf_report_idleness(e, finding, lf_prospect_of(e, one_more, 1 - now->occupancy / gained));
 }
 
 static void check_near_miss(const lf_launch_check *e)
@@ -178,7 +170,7 @@ static void check_register_load(const lf_launch_check *e)
                        busiest >= 0 ? SAY(", and its busiest unit is at %s of its peak", PERCENT(busiest)) : ""),
         .remedy = SAY("split the kernel or keep fewer values live; or %s", register_remedy(e, 2 * now->blocks_per_sm)),
     };
-    report_block(e, finding, prospect);
+    lf_report_idleness(e, finding, prospect);
 }
 
 void lf_check_block(const lf_launch_check *e)

@@ -122,14 +122,35 @@ static void check_tail(const lf_launch_check *e)
     lf_report_idleness(e, finding, reshaped.better ? reshaped : lf_prospect_of(e, (lf_change){.even = true}, loss));
 }
 
+/* The grid ignores the GPU, and the kernel loops: more blocks cost nothing, and take no rebuild. */
+static bool check_set_grid(const lf_launch_check *e)
+{
+    const lf_occupancy *o = e->occupancy;
+    const lf_waves *w = o->waves;
+    const int64_t items = e->audited->work.items;
+    if (!e->audited->grid_variable || w->waves > 1 - WORTH_A_WARNING ||
+        (lf_known(items) && items <= e->blocks * e->threads))
+        return false;
+    const lf_finding finding = {
+        .id = "too_few_blocks",
+        .severity = LF_SEVERITY_WARNING,
+        .message = SAY("has " N " %ss at any length, where " N " %ss hold " N ": the GPU is %s empty", e->blocks,
+                       o->terms->block, o->sm_count, o->terms->sm, w->capacity, PERCENT(1 - w->waves)),
+        .remedy = SAY("%s=" N " in the environment; older builds ignore it", e->audited->grid_variable, w->capacity),
+    };
+    const lf_change full = {.split = lf_max(llround(1 / w->waves), 2)};
+    lf_report_idleness(e, finding, lf_prospect_of(e, full, 1 - w->waves));
+    return true;
+}
+
 void lf_check_grid(const lf_launch_check *e)
 {
     if (e->blocks <= 0 || e->evidence->design == LF_DESIGN_PERSISTENT)
         return;
     if (!e->occupancy || !e->occupancy->waves)
         check_without_sm_count(e);
-    else if (e->occupancy->waves->full_waves == 0)
-        check_block_count(e);
-    else
+    else if (e->occupancy->waves->full_waves > 0)
         check_tail(e);
+    else if (!check_set_grid(e))
+        check_block_count(e);
 }

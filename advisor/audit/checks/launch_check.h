@@ -79,5 +79,7 @@ void lf_check_width(const lf_launch_check *e);
 bool lf_check_launch_cost(const lf_launch_check *e);
 void lf_check_stated_occupancy(const lf_launch_check *e);
 void lf_check_achieved_occupancy(const lf_launch_check *e);
+/* owners.c: rewrites the findings from index `first` on for the kernel's owner. Those of no use to them become one. */
+void lf_address_owner(const lf_launch_check *e, size_t first);
 
 #endif
