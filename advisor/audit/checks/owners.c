@@ -205,6 +205,17 @@ static void add_batching(const lf_launch_check *e, lf_finding *finding)
             finding->remedy = SAY("%s; in %s, %s", finding->remedy, BATCHING[i].library, BATCHING[i].words);
 }
 
+/* The usual way for a tiled kernel to fail on another GPU. */
+static void add_less_memory(const lf_launch_check *e, lf_finding *finding)
+{
+    const language *own = language_of(e->evidence->library);
+    for (size_t i = 0; own && own->remedies[SHARED_MEMORY] && e->occupancy && i < e->occupancy->violation_count; i++) {
+        const lf_violation *violation = e->occupancy->violations[i];
+        if (lf_ends_with(violation->rule, "shared_memory") && strstr(finding->message, violation->message))
+            finding->remedy = SAY("%s; in %s, %s", finding->remedy, own->library, own->remedies[SHARED_MEMORY]);
+    }
+}
+
 /* Time that nobody can have is not at stake. The weight stays, to order the findings. */
 static void close_finding(const lf_launch_check *e, lf_finding *finding)
 {
@@ -227,11 +238,12 @@ static bool address_nd4j_log(const lf_launch_check *e, lf_finding *finding)
     const int64_t row = e->audited->work.row_length;
     if (strcmp(e->evidence->library, "ND4J") != 0 || !lf_known(e->audited->work.items))
         return false;
-    if (lever_of(finding) != BLOCK)
-        return true;
-    if (row > 0 && row <= e->threads)
+    const bool about_block = lever_of(finding) == BLOCK;
+    /* A block takes one row at a time, so more threads than a row has would need another kernel. */
+    if (row > 0 && (finding->better ? lf_volume(finding->better->launch->block) > row : about_block && e->threads >= row))
         return false;
-    finding->remedy = "a higher ND4J_CUDA_MIN_BLOCK_SIZE, below which its blocks are not trimmed";
+    if (about_block)
+        finding->remedy = "a higher ND4J_CUDA_MIN_BLOCK_SIZE, below which its blocks are not trimmed";
     return true;
 }
 
@@ -258,6 +270,8 @@ void lf_address_owner(const lf_launch_check *e, size_t first)
         lf_finding *finding = findings->items[i];
         if (strcmp(finding->id, "launch_bound") == 0)
             add_batching(e, finding);
+        else if (strcmp(finding->id, "failed_launch") == 0)
+            add_less_memory(e, finding);
         /* A finding with nothing to try has been excused already. */
         if (lever_of(finding) == LEVER_COUNT || (!finding->remedy && !finding->better) || address(e, finding))
             findings->items[kept++] = finding;
