@@ -1,8 +1,8 @@
 #include "commands/diff.h"
 
 #include "advisor/audit/diff/diff.h"
-#include "advisor/audit/diff/totals.h"
 #include "advisor/audit/files.h"
+#include "advisor/audit/peers.h"
 #include "commands/shared/builds.h"
 #include "commands/shared/devices.h"
 #include "support/number.h"
@@ -219,6 +219,32 @@ static lf_value fails_digit(const lf_cursor *at)
     return lf_count_value(((const lf_kernel_change *)at->record)->fails);
 }
 
+static lf_value ranks_of(const lf_cursor *at)
+{
+    const lf_list *peers = &((const lf_kernel_change *)at->record)->peers;
+    double *ranks = lf_arena_alloc(at->arena, peers->count + 1, sizeof *ranks);
+    size_t count = 0;
+    for (size_t i = 0; ranks && i < peers->count; i++)
+        if (lf_known(LF_ITEMS(lf_peer, *peers)[i]->rank))
+            ranks[count++] = (double)LF_ITEMS(lf_peer, *peers)[i]->rank;
+    return lf_numbers_value(ranks, count);
+}
+
+static const lf_field comparison_fields[] = {
+    {"old", LF_RECORD(lf_kernel_change, before, side_fields)},
+    {"new", LF_RECORD(lf_kernel_change, after, side_fields)},
+    {LF_FIELD(lf_kernel_change, where)},
+    {"ranks", .get = ranks_of},
+    {0},
+};
+
+static const lf_field whole_site_fields[] = {
+    {LF_RECORD(lf_kernel_change, device, lf_device_name_field)},
+    {LF_RECORD(lf_kernel_change, kernel, name_fields)},
+    {LF_GROUP(comparison_fields)},
+    {0},
+};
+
 static const lf_field check_fields[] = {{"check", LF_MEMBER(lf_diff_check, id)}, {"severity", .get = severity_of}, {0}};
 
 static const lf_field change_fields[] = {
@@ -230,8 +256,7 @@ static const lf_field change_fields[] = {
     {LF_RECORD(lf_kernel_change, kernel, name_fields)},
     {LF_FIELD(lf_kernel_change, message)},
     {LF_FIELD(lf_kernel_change, block_source)},
-    {"old", LF_RECORD(lf_kernel_change, before, side_fields)},
-    {"new", LF_RECORD(lf_kernel_change, after, side_fields)},
+    {LF_GROUP(comparison_fields)},
     {0},
 };
 
@@ -255,6 +280,7 @@ static const lf_field diff_fields[] = {
     {LF_FIELD(lf_build_diff, times)},
     {"devices", LF_RECORD_LIST(lf_build_diff, devices, device_fields)},
     {"changes", LF_RECORD_LIST(lf_build_diff, changes, change_fields)},
+    {"sites", LF_RECORD_LIST(lf_build_diff, sites, whole_site_fields)},
     {"notes", LF_TEXT_LIST(lf_build_diff, notes)},
     {0},
 };

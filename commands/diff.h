@@ -2,6 +2,7 @@
 #ifndef COMMANDS_DIFF_H
 #define COMMANDS_DIFF_H
 
+#include "advisor/audit/diff/totals.h"
 #include "advisor/builds/diff/diff.h"
 #include "support/fields.h"
 

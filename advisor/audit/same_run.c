@@ -51,6 +51,12 @@ static bool of_one_kind(const recording *a, const recording *b)
     return a->detail == b->detail && strcmp(a->file->profile.format, b->file->profile.format) == 0;
 }
 
+static bool of_two_ranks(const recording *a, const recording *b)
+{
+    const int64_t first = a->file->profile.rank, second = b->file->profile.rank;
+    return lf_known(first) && lf_known(second) && first != second;
+}
+
 /* How far apart the two times are, as a share; infinite if the files do not even have as many launches. */
 static double distance(const recording *a, const recording *b)
 {
@@ -109,7 +115,7 @@ static void settle(lf_arena *arena, lf_list *kept, recording *r, lf_list *notes)
     const recording *alike = NULL;
     for (size_t i = 0; i < kept->count; i++) {
         recording *other = kept->items[i];
-        const double gap = distance(other, r);
+        const double gap = of_two_ranks(other, r) ? INFINITY : distance(other, r);
         if (gap <= (of_one_kind(other, r) ? 0 : ROUNDING))
             alike = alike ? alike : other;
         if (gap <= ROUNDING && (!twin || gap < distance(twin, r)) && can_stand_for(other, r))

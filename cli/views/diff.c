@@ -2,7 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/terminal.h"
+#include "cli/table_cells.h"
+#include "cli/views/diff_sites.h"
+#include "cli/views/short_names.h"
 #include "commands/diff.h"
 #include "support/format.h"
 #include "support/short_name.h"
@@ -14,13 +16,24 @@ enum {
     MOST_MARKDOWN = 60000 /* GitHub refuses a comment of over 65,536 characters */
 };
 
-static const char *const *short_names(cli *run, const lf_build_diff *diff)
+/* As an audit has them, and the same in the table of sites as in the changes. */
+static lf_map site_names(cli *run, const lf_build_diff *diff)
+{
+    lf_list all = {0};
+    for (size_t i = 0; i < diff->sites.count; i++)
+        lf_list_push(run->arena, &all, LF_ITEMS(lf_kernel_change, diff->sites)[i]->kernel->name);
+    return shorten_names(run, &all);
+}
+
+static const char *const *short_names(cli *run, const lf_build_diff *diff, const lf_map *of_sites)
 {
     lf_list names = {0};
     for (size_t i = 0; i < diff->changes.count; i++) {
         const char *name = LF_ITEMS(lf_kernel_change, diff->changes)[i]->kernel->name;
-        lf_list_push(run->arena, &names, name ? name : "(no name)");
+        lf_list_push(run->arena, &names, name ? short_name_of(of_sites, name) : "(no name)");
     }
+    if (diff->times)
+        return lf_arena_failed(run->arena) ? NULL : LF_ITEMS(char, names);
     return lf_short_names(run->arena, LF_ITEMS(char, names), names.count, NAME_WIDTH);
 }
 
@@ -67,7 +80,8 @@ static const char *device_totals(cli *run, const lf_build_diff *diff, const lf_d
 
 static void print_text(cli *run, const lf_build_diff *diff)
 {
-    const char *const *names = short_names(run, diff);
+    const lf_map of_sites = site_names(run, diff);
+    const char *const *names = short_names(run, diff, &of_sites);
     const size_t listed = listed_count(diff);
     for (size_t i = 0; names && i < listed; i++) {
         const lf_kernel_change *change = diff->changes.items[i];
@@ -86,6 +100,11 @@ static void print_text(cli *run, const lf_build_diff *diff)
     }
     if (listed < diff->changes.count)
         cli_paragraph(run, CLI_DIM, "and %zu more, which --format json lists", diff->changes.count - listed);
+    const site_table sites = tabulate_sites(run, diff, &of_sites);
+    cli_gap(run);
+    cli_table_print(&sites.table);
+    if (sites.rest)
+        cli_paragraph(run, CLI_DIM, "%s", sites.rest);
     cli_gap(run);
     for (size_t i = 0; i < diff->devices.count; i++)
         cli_paragraph(run, CLI_PLAIN, "%s", device_totals(run, diff, diff->devices.items[i]));
@@ -117,10 +136,27 @@ static void put_markdown(cli *run, const char *before, const char *text, const c
     lf_text_add(out, after);
 }
 
+static void put_markdown_sites(cli *run, const site_table *sites)
+{
+    const cli_table *table = &sites->table;
+    for (size_t row = 0; row < row_count(table); row++) {
+        for (size_t column = 0; column < table->headings.count; column++)
+            put_markdown(run, "| ", cell_at(table, row, column).text, " ");
+        for (size_t column = 0; row == 0 && column < table->headings.count; column++)
+            lf_text_printf(&run->out, "%s|---%s", column == 0 ? "|\n" : "", heading_at(table, column)->right ? ":" : "");
+        lf_text_add(&run->out, row + 1 < row_count(table) ? "|\n" : "|\n\n");
+    }
+    if (sites->rest)
+        put_markdown(run, "", sites->rest, "\n\n");
+}
+
 static void print_markdown(cli *run, const lf_build_diff *diff)
 {
-    const char *const *names = short_names(run, diff);
+    const lf_map of_sites = site_names(run, diff);
+    const char *const *names = short_names(run, diff, &of_sites);
     put_markdown(run, diff->times ? "### Launches\n\n**" : "### Kernel resources\n\n**", verdict(run, diff), "**\n\n");
+    const site_table sites = tabulate_sites(run, diff, &of_sites);
+    put_markdown_sites(run, &sites);
     if (diff->changes.count > 0)
         lf_text_add(&run->out, "| | Kernel | Device | Check | Change |\n|---|---|---|---|---|\n");
     size_t row = 0;

@@ -75,14 +75,14 @@ static const char *gist(cli *run, const char *name, size_t width, size_t serial)
     return name;
 }
 
-lf_map shorten_kernel_names(cli *run, const lf_audit *audit)
+lf_map shorten_names(cli *run, const lf_list *all)
 {
     const size_t width =
         run->width ? (size_t)lf_min(lf_max((int64_t)run->width * 2 / 5, NARROWEST_NAME), WIDEST_NAME) : WIDEST_NAME;
     lf_map names = {0};
     lf_list full = {0}, gists = {0};
-    for (size_t i = 0; i < audit->kernel_count; i++) {
-        const char *name = audit->kernels[i]->name;
+    for (size_t i = 0; i < all->count; i++) {
+        const char *name = all->items[i];
         if (lf_map_get(&names, name, strlen(name)))
             continue;
         lf_map_put(run->arena, &names, name, strlen(name), name);
@@ -93,6 +93,14 @@ lf_map shorten_kernel_names(cli *run, const lf_audit *audit)
     for (size_t i = 0; brief && i < gists.count; i++)
         lf_map_put(run->arena, &names, full.items[i], strlen(full.items[i]), brief[i]);
     return names;
+}
+
+lf_map shorten_kernel_names(cli *run, const lf_audit *audit)
+{
+    lf_list all = {0};
+    for (size_t i = 0; i < audit->kernel_count; i++)
+        lf_list_push(run->arena, &all, audit->kernels[i]->name);
+    return shorten_names(run, &all);
 }
 
 const char *short_name_of(const lf_map *names, const char *name)

@@ -5,6 +5,8 @@
 #include "cli/cli.h"
 #include "support/map.h"
 
+/* `all` may repeat a name. */
+lf_map shorten_names(cli *run, const lf_list *all);
 lf_map shorten_kernel_names(cli *run, const lf_audit *audit);
 /* The name itself, if the map lacks it. */
 const char *short_name_of(const lf_map *names, const char *name);

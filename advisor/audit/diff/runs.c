@@ -9,6 +9,8 @@
 #include "model/device.h"
 #include "support/error.h"
 
+static const char *const AGES[] = {"old", "new"};
+
 typedef struct run_finder {
     lf_arena *arena;
     const lf_diff_options *options;
@@ -173,14 +175,19 @@ static void check_calls(lf_arena *arena, const lf_yardstick *by, const lf_run_pa
     }
 }
 
+void lf_report_one_sided(lf_arena *arena, const lf_yardstick *by, size_t side, const char *peers, lf_list *changes)
+{
+    report(arena, by, NULL, LF_CHECK_UNJUDGED, lf_arena_printf(arena, "only the %s run has %s", AGES[side], peers),
+           changes);
+}
+
 void lf_check_runs(lf_arena *arena, const lf_yardstick *by, const lf_run_pair *pair, lf_list *changes)
 {
-    static const char *const ages[] = {"old", "new"};
     const lf_device_run *before = &pair->runs[0], *after = &pair->runs[1];
     if (!before->present || !after->present) {
         report(
             arena, by, NULL, LF_CHECK_UNJUDGED,
-            lf_arena_printf(arena, "only the %s run is on this device; -d names those to judge", ages[after->present]),
+            lf_arena_printf(arena, "only the %s run is on this device; -d names those to judge", AGES[after->present]),
             changes);
         return;
     }
@@ -192,6 +199,6 @@ void lf_check_runs(lf_arena *arena, const lf_yardstick *by, const lf_run_pair *p
         for (size_t i = 0; i < pair->runs[side].gaps.count; i++)
             report(
                 arena, by, NULL, LF_CHECK_UNJUDGED,
-                lf_arena_printf(arena, "in the %s run, %s", ages[side], (const char *)pair->runs[side].gaps.items[i]),
+                lf_arena_printf(arena, "in the %s run, %s", AGES[side], (const char *)pair->runs[side].gaps.items[i]),
                 changes);
 }

@@ -25,5 +25,7 @@ lf_status lf_pair_runs(lf_arena *arena, const lf_audit *const audits[2], const l
 
 /* Appends lf_kernel_change, whose kernel is a call of the runtime, or the program itself. */
 void lf_check_runs(lf_arena *arena, const lf_yardstick *by, const lf_run_pair *pair, lf_list *changes);
+/* The gap that some ranks or files are only in the run of this side. */
+void lf_report_one_sided(lf_arena *arena, const lf_yardstick *by, size_t side, const char *peers, lf_list *changes);
 
 #endif

@@ -66,6 +66,11 @@ static const char *shape_words(const site_judge *j)
     return lf_arena_printf(j->arena, "%s launched as %s", j->own[1] ? "also" : "no longer", own_shapes(j, !j->own[0]));
 }
 
+static const char *call_words(const site_judge *j)
+{
+    return lf_arena_printf(j->arena, "calls %" PRId64 " -> %" PRId64, j->before->calls, j->after->calls);
+}
+
 /* All that differs. */
 static const char *summary(const site_judge *j)
 {
@@ -76,7 +81,7 @@ static const char *summary(const site_judge *j)
         lf_list_printf(j->arena, &parts, "%stime %s", j->by->predicted ? "predicted " : "",
                        lf_format_growth(j->arena, (double)j->before->total_ns, (double)j->after->total_ns));
     if (j->before->calls != j->after->calls)
-        lf_list_printf(j->arena, &parts, "calls %" PRId64 " -> %" PRId64, j->before->calls, j->after->calls);
+        lf_list_push(j->arena, &parts, call_words(j));
     if (j->own[0] || j->own[1])
         lf_list_push(j->arena, &parts, shape_words(j));
     if (a->occupancy >= 0 && b->occupancy >= 0 && a->occupancy != b->occupancy)
@@ -84,6 +89,8 @@ static const char *summary(const site_judge *j)
                        lf_format_percent(j->arena, b->occupancy));
     if (*resources)
         lf_list_push(j->arena, &parts, resources + strlen("; "));
+    if (j->timed && lf_same_text(j->after->costliest->by_design, "communication"))
+        lf_list_push(j->arena, &parts, "a collective's time includes its wait for other ranks");
     return parts.count > 0 ? lf_list_join(j->arena, &parts, "; ", "; ") : "has the same launches";
 }
 
@@ -200,6 +207,7 @@ static bool check_time(site_judge *j)
     const bool comparable = growth <= 1 || (j->by->whole[0] && j->before->refused == 0);
     const bool costs_more = comparable && (!j->timed || lf_is_slower(j->by, before, after, calls));
     const bool each_slower = j->timed && lf_is_slower(j->by, before * growth, after, calls);
+    const size_t earlier = j->changes->count;
     if (each_slower && costs_more) {
         REPORT(j, LF_CHECK_TIME, "%s", summary(j));
     } else if (j->timed && lf_is_slower(j->by, j->common_ns[0], j->common_ns[1], j->common_calls)) {
@@ -212,7 +220,7 @@ static bool check_time(site_judge *j)
                       lf_is_slower(j->by, after, before, calls);
     }
     if (growth > 1 && costs_more)
-        REPORT(j, LF_CHECK_CALLS, "is launched more often: %s", summary(j));
+        REPORT(j, LF_CHECK_CALLS, "is launched more often: %s", j->changes->count > earlier ? call_words(j) : summary(j));
     return each_slower;
 }
 

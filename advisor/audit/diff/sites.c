@@ -258,6 +258,42 @@ static void pair_by(site_pairing *p, const char *(*key_of)(lf_arena *arena, cons
         pair_group(p, groups.items[i], otherwise);
 }
 
+/* Of a name that a report cut short; 0 for a whole one. */
+static size_t kept_length(const char *name)
+{
+    static const char *const marks[] = {"\u2026", "..."};
+    for (size_t i = 0; i < LF_COUNT(marks); i++)
+        if (lf_ends_with(name, marks[i]))
+            return strlen(name) - strlen(marks[i]);
+    return 0;
+}
+
+/* A name goes with the longest cut name of the other side that it starts like. */
+static void complete_cut_names(site_pairing *p)
+{
+    for (size_t side = 0; side < 2; side++) {
+        lf_list cut = {0};
+        for (size_t i = 0; i < p->sites[side].count; i++) {
+            site *each = p->sites[side].items[i];
+            if (!each->paired && !each->lineage && kept_length(each->kernel) > 0) {
+                each->lineage = each->kernel;
+                lf_list_push(p->arena, &cut, each);
+            }
+        }
+        for (size_t i = 0; cut.count > 0 && i < p->sites[!side].count; i++) {
+            site *each = p->sites[!side].items[i];
+            for (size_t k = 0, longest = 0; !each->paired && k < cut.count; k++) {
+                const char *start = LF_ITEMS(site, cut)[k]->kernel;
+                const size_t length = kept_length(start);
+                if (length > longest && strncmp(start, each->kernel, length) == 0) {
+                    longest = length;
+                    each->lineage = start;
+                }
+            }
+        }
+    }
+}
+
 /* An instance that was split in two is compared with both together. */
 static void trace_lineages(site_pairing *p)
 {
@@ -291,6 +327,8 @@ lf_list lf_pair_sites(lf_arena *arena, const lf_list rows[2])
     pair_by(&p, same_kernel, LEAVE_THEM);
     pair_by(&p, same_kernel_and_line, LEAVE_THEM);
     pair_by(&p, same_kernel, PAIR_AS_ONE);
+    complete_cut_names(&p);
+    pair_by(&p, same_lineage, PAIR_AS_ONE);
     trace_lineages(&p);
     pair_by(&p, same_lineage, PAIR_AS_ONE);
     pair_by(&p, same_line, PAIR_AS_ONE);

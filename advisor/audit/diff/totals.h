@@ -22,6 +22,11 @@ typedef struct lf_site_totals {
     lf_map by_shape;
 } lf_site_totals;
 
+static inline double lf_judged_ns(const lf_site_totals *site)
+{
+    return site->doubt ? 0 : (double)site->total_ns;
+}
+
 /* A launch of a profile. */
 typedef struct lf_row_fit {
     lf_kernel_fit fit; /* first, so that one is the other */

@@ -29,6 +29,8 @@ typedef struct lf_kernel_change {
     bool fails;
     bool is_gap;       /* something in a profile could not be judged */
     double time_ratio; /* of the new profile to the old, or 0 */
+    const char *where; /* the ranks or files that agree on it, in words; or NULL */
+    lf_list peers;     /* the same, as lf_peer */
 } lf_kernel_change;
 
 typedef enum lf_check_id {

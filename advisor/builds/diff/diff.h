@@ -20,6 +20,7 @@ typedef struct lf_build_diff {
     lf_list devices;   /* of lf_device_diff */
     lf_list changes;   /* of lf_kernel_change: failures, then gaps, then warnings, then the waived, then the rest */
     lf_list notes;
+    lf_list sites; /* of lf_kernel_change without a check: every launch site, the most time lost first */
 } lf_build_diff;
 
 typedef struct lf_diff_options {
