@@ -183,6 +183,10 @@ void cli_paragraph(cli *run, cli_style style, const char *format, ...)
 void cli_item(cli *run, const char *label, const char *format, ...)
 {
     FORMATTED(text);
+    if (cli_format_is(run, "html") && !run->in_html_line) {
+        lf_text_add(&run->out, "<div class=\"line item\"><span>");
+        run->in_html_line = true;
+    }
     const size_t used = 2 + cli_text_width(label);
     cli_spaces(run, 2);
     cli_put(run, CLI_DIM, label);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "advisor/audit/audit.h"
 #include "advisor/audit/gaps.h"
 #include "commands/shared/builds.h"
 #include "commands/shared/devices.h"
@@ -158,6 +157,8 @@ static lf_status run(lf_job *job, void *state)
 
     const lf_audit *audit = report->audit;
     report->totals = lf_total_audit(audit);
+    report->peers = lf_find_peers(job->arena, audit);
+    report->outliers = lf_find_outliers(job->arena, audit, &report->peers);
     if (lf_known(report->fail_on))
         apply_gate(job, report, &options);
     if (lf_format_is(job, "csv"))
@@ -297,8 +298,20 @@ static const lf_field audit_fields[] = {
     {0},
 };
 
+static const lf_field peer_fields[] = {{LF_FIELD(lf_peer, input)}, {LF_FIELD(lf_peer, rank)}, {0}};
+
+const lf_field lf_outlier_fields[] = {
+    {LF_RECORD(lf_outlier, peer, peer_fields)},
+    {LF_FIELD(lf_outlier, kernel)},
+    {LF_FIELD(lf_outlier, total_ns)},
+    {LF_FIELD(lf_outlier, usual_ns)},
+    {LF_FIELD(lf_outlier, message)},
+    {0},
+};
+
 static const lf_field fields[] = {
     {LF_RECORD(lf_audit_report, audit, audit_fields)},
+    {"outliers", LF_RECORD_LIST(lf_audit_report, outliers, lf_outlier_fields)},
     {0},
 };
 

@@ -98,6 +98,7 @@ static int by_stake(const void *left, const void *right)
 static lf_status gather(lf_job *job, lf_dry_run_report *report, lf_device_list devices)
 {
     const lf_audit *audit = report->audit.audit;
+    report->audit.peers = lf_find_peers(job->arena, audit);
     for (size_t i = 0; i < audit->input_count; i++) {
         const lf_logged_run *run = report->log.runs.items[i];
         lf_dry_input input = {*audit->inputs[i], run, lf_total_run(run)};
@@ -238,6 +239,7 @@ static const lf_field fields[] = {
     {"notes", .get = audit_notes},
     {"kernels", LF_RECORD_LIST(lf_dry_run_report, kernels, kernel_fields)},
     {LF_RECORD(lf_dry_run_report, audit.audit, verdict_fields)},
+    {"outliers", LF_RECORD_LIST(lf_dry_run_report, audit.outliers, lf_outlier_fields)},
     {0},
 };
 

@@ -106,7 +106,8 @@ static void list_findings(auditor *a, int64_t total_ns, lf_list *findings)
 {
     lf_temper_findings(a->arena, findings, total_ns);
     for (size_t i = 0; i < findings->count; i++) {
-        const lf_finding *finding = findings->items[i];
+        lf_finding *finding = findings->items[i];
+        finding->input = a->inputs.count;
         if (lf_finding_wanted(&a->options, finding) && lf_kernel_wanted(&a->options, finding->kernel, finding->library))
             lf_list_push(a->arena, &a->findings, finding);
         else

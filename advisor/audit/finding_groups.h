@@ -1,8 +1,8 @@
-/* Findings taken together: a group has those of one id, and each of its cases those of one message. */
+/* Findings taken together: a group has those of one id, and each of its cases those that say the same. */
 #ifndef ADVISOR_AUDIT_FINDING_GROUPS_H
 #define ADVISOR_AUDIT_FINDING_GROUPS_H
 
-#include "launchfit/finding.h"
+#include "advisor/audit/peers.h"
 #include "support/map.h"
 
 typedef struct lf_finding_group {
@@ -10,11 +10,25 @@ typedef struct lf_finding_group {
     int64_t calls;
     double stake_ns, weight;
     size_t position;
-    lf_map index;  /* a group's cases by message; a case's kernels by name */
-    lf_list cases; /* of lf_finding_group */
+    lf_map index;   /* its cases */
+    lf_map kernels; /* by name */
+    lf_list peers;  /* of lf_peer, one for each finding */
+    lf_list cases;  /* of lf_finding_group */
 } lf_finding_group;
 
-/* Of lf_finding_group. Groups and their cases have the gravest first. */
-lf_list lf_group_findings(lf_arena *arena, const lf_finding *const *findings, size_t count);
+typedef enum lf_case_scope {
+    LF_CASE_PER_MESSAGE,
+    LF_CASE_PER_LAUNCH /* one kernel in one shape */
+} lf_case_scope;
+
+/*
+ * Of lf_finding_group. Groups and their cases have the gravest first. Ranks share a case for the same fault of the same
+ * launch, whatever figures their messages have. `peers` may be NULL.
+ */
+lf_list lf_group_findings(lf_arena *arena, const lf_finding *const *findings, size_t count, const lf_peers *peers,
+                          lf_case_scope scope);
+
+/* Equal for the findings about one kernel in one shape. */
+const char *lf_finding_launch_key(lf_arena *arena, const char *kernel, const lf_launch *launch);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "advisor/audit/audit.h"
 #include "model/device.h"
+#include "readers/profiles/profile.h"
 #include "support/format.h"
 #include "support/map.h"
 

@@ -25,9 +25,11 @@ typedef struct lf_kernel_total {
     double amount; /* nanoseconds, or launches where the audit has no time */
     double share;  /* of the whole audit's */
     size_t position;
+    double stake_ns;  /* of each launch's largest warning or error, since those of one launch do not add up */
+    lf_list findings; /* the gravest of each id, but for information with nothing at stake */
 } lf_kernel_total;
 
-/* Of lf_kernel_total, the largest first. */
-lf_list lf_total_kernels(lf_arena *arena, const lf_audit *audit);
+/* Of lf_kernel_total, the largest first. `input` is the only one to count, or NULL for all. */
+lf_list lf_total_kernels(lf_arena *arena, const lf_audit *audit, const lf_audit_input *input);
 
 #endif

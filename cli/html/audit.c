@@ -1,90 +1,111 @@
-/* Where the time goes, the findings, the waves of the launches with a tail, and every kernel. */
-#include "cli/views/audit.h"
+/* The page of an audit: the main figures, where the time goes, the findings, tails of waves, and every kernel. */
+#include "cli/html/audit.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/html/chart.h"
-#include "cli/html/page.h"
-#include "cli/terminal.h"
-#include "cli/views/findings.h"
+#include "cli/table.h"
+#include "cli/views/audit.h"
 #include "cli/views/short_names.h"
 #include "support/format.h"
 
 enum {
-    CASES = 5, /* of each finding, unless the settings say */
-    BARS = 12,
     TAILS = 6,
-    WAVES_DRAWN = 8,
-    /* Each figure has a row for each kernel: its name, a drawing and a caption. */
-    FIGURE_WIDTH = 1160,
-    NAME_COLUMNS = 56, /* of the fixed-width font of "name" in page.css, which must fit left of the drawing */
-    DRAWING_LEFT = 400,
-    DRAWING_WIDTH = 440,
-    BAR_ROW = 22,
-    WAVE_ROW = 44
+    WAVES_DRAWN = 8
 };
 
-static void draw_name(cli *run, const lf_map *names, const char *name, double y)
+static void draw_tile(cli *run, const char *style, const char *figure, const char *label)
 {
-    figure_text(run, DRAWING_LEFT - 10, y, "end", "ink name",
-                cli_shorten(run, short_name_of(names, name), NAME_COLUMNS));
+    html_markup(run, "<div class=\"tile\">");
+    html_styled(run, "strong", style, figure, NULL);
+    html_styled(run, "span", "dim", label, NULL);
+    html_markup(run, "</div>\n");
 }
 
-static void draw_box(cli *run, const char *style, double x, double y, double width, double height, const char *tooltip)
+/* Over the inputs that have a timeline. */
+static void draw_idle_tile(cli *run, const lf_audit *audit)
 {
-    html_markup(run, "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"", style, x, y, width,
-                height);
-    figure_end_shape(run, "rect", tooltip);
-}
-
-void draw_time_by_kernel(cli *run, const lf_audit *audit, const lf_map *names)
-{
-    const bool timed = audit->total_ns > 0;
-    const lf_list list = lf_total_kernels(run->arena, audit);
-    const lf_kernel_total *const *totals = LF_ITEMS(lf_kernel_total, list);
-    if (list.count == 0 || totals[0]->amount <= 0)
-        return;
-    const size_t shown = list.count < BARS ? list.count : BARS;
-    html_heading(run, timed ? "Time by kernel" : "Launches by kernel");
-    figure_begin(run, shown < list.count ? cli_string(run, "The first %zu of %zu", shown, list.count) : "",
-                 FIGURE_WIDTH, BAR_ROW * (double)shown + 4);
-    for (size_t i = 0; i < shown; i++) {
-        const double amount = totals[i]->amount, y = BAR_ROW * (double)i + 4;
-        const double width = DRAWING_WIDTH * amount / totals[0]->amount;
-        draw_name(run, names, totals[i]->name, y + 12);
-        draw_box(run, "bar s0", DRAWING_LEFT, y, width, BAR_ROW - 6, totals[i]->name);
-        figure_text(run, DRAWING_LEFT + width + 8, y + 12, "start", "",
-                    cli_string(run, "%s, %s",
-                               timed ? lf_format_duration(run->arena, amount) : cli_string(run, "%.0f", amount),
-                               lf_format_percent(run->arena, totals[i]->share)));
+    double span_ns = 0, idle_ns = 0;
+    for (size_t i = 0; i < audit->input_count; i++) {
+        const lf_time_use *time = lf_time_use_of(audit->inputs[i]);
+        span_ns += time->strip ? (double)time->span_ns : 0;
+        idle_ns += time->strip ? (double)time->idle_ns : 0;
     }
-    figure_end(run);
+    if (span_ns > 0)
+        draw_tile(run, "", lf_format_percent(run->arena, idle_ns / span_ns),
+                  cli_string(run, "idle, of %s", lf_format_duration(run->arena, span_ns)));
+}
+
+static void draw_tiles(cli *run, const lf_audit_report *report)
+{
+    const lf_audit *audit = report->audit;
+    const lf_list totals = lf_total_kernels(run->arena, audit, NULL);
+    const char *launches =
+        cli_string(run, "%" PRId64 " launch%s", audit->launch_count, audit->launch_count == 1 ? "" : "es");
+    double stake_ns = 0;
+    int64_t warned = 0;
+    for (size_t i = 0; i < totals.count; i++) {
+        const lf_kernel_total *sum = totals.items[i];
+        stake_ns += sum->stake_ns;
+        warned += sum->findings.count > 0 && LF_ITEMS(lf_finding, sum->findings)[0]->severity > LF_SEVERITY_INFO;
+    }
+    const bool errors = audit->finding_count > 0 && audit->findings[0]->severity == LF_SEVERITY_ERROR;
+    html_markup(run, "<div class=\"tiles\">\n");
+    if (lf_known(audit->total_ns))
+        draw_tile(run, "", lf_format_duration(run->arena, (double)audit->total_ns),
+                  cli_string(run, "in kernels, over %s", launches));
+    else
+        draw_tile(run, "", launches, "without times");
+    draw_idle_tile(run, audit);
+    draw_tile(run,
+              errors       ? "bad"
+              : warned > 0 ? "warning"
+                           : "",
+              cli_string(run, "%" PRId64 " of %zu", warned, totals.count),
+              errors ? "kernels have an error or a warning" : "kernels have a warning");
+    if (stake_ns >= 1)
+        draw_tile(run, "warning", lf_format_duration(run->arena, stake_ns), "at stake in those, at most");
+    html_markup(run, "</div>\n");
+}
+
+static void tabulate_outliers(cli *run, const lf_audit_report *report, const lf_map *names)
+{
+    const bool ranks = report->peers.kind == LF_PEERS_RANKS;
+    if (report->outliers.count == 0)
+        return;
+    html_heading(run, ranks ? "Ranks that stand out" : "Files that stand out");
+    cli_table table = cli_table_begin(run, ranks ? "rank|~kernel|~what differs" : "file|~kernel|~what differs");
+    for (size_t i = 0; i < report->outliers.count; i++) {
+        const lf_outlier *odd = report->outliers.items[i];
+        cli_cell_styled(&table, odd->total_ns > odd->usual_ns ? CLI_WARNING : CLI_PLAIN, odd->peer->name);
+        cli_cell_name(&table, short_name_of(names, odd->kernel), odd->kernel);
+        cli_cell(&table, odd->message);
+    }
+    html_markup(run, "<div id=\"outliers\">");
+    cli_table_print(&table);
+    html_markup(run, "</div>\n");
 }
 
 /* A box for each wave, filled as far as its blocks fill the device. */
-static void draw_waves(cli *run, const lf_map *names, const lf_audit_kernel *k, double y)
+static void draw_waves(cli *run, const lf_map *names, const lf_audit_kernel *k)
 {
     const lf_waves *w = k->occupancy->waves;
-    const double pitch = (double)DRAWING_WIDTH / WAVES_DRAWN, height = WAVE_ROW - 10;
-    const double filled = (double)w->tail_blocks / (double)w->capacity;
-    const double tail_x = DRAWING_LEFT + pitch * (double)w->full_waves;
-    const char *tail =
-        cli_string(run, "%" PRId64 " of %" PRId64 " %ss", w->tail_blocks, w->capacity, k->occupancy->terms->block);
-    draw_name(run, names, k->name, y + 13);
-    figure_text(run, DRAWING_LEFT - 10, y + 29, "end", "",
+    html_markup(run, "<div class=\"row\"><div class=\"label\">");
+    html_styled(run, "span", "name", short_name_of(names, k->name), k->name);
+    html_styled(run, "small", "dim",
                 cli_string(run, "grid %s, block %s", lf_format_shape(run->arena, k->launch->grid),
-                           lf_format_shape(run->arena, k->launch->block)));
+                           lf_format_shape(run->arena, k->launch->block)),
+                NULL);
+    html_markup(run, "</div><div class=\"waves\">");
     for (int64_t i = 0; i < w->full_waves; i++)
-        draw_box(run, "bar s0", DRAWING_LEFT + pitch * (double)i, y, pitch - 4, height, "a full wave");
-    draw_box(run, "slot", tail_x, y, pitch - 4, height, tail);
-    draw_box(run, "bar s1 tail", tail_x, y + height * (1 - filled), pitch - 4, height * filled, tail);
-    figure_text(run, tail_x + pitch + 6, y + 21, "start", "", cli_string(run, "%s in the last wave", tail));
-}
-
-static const char *launch_key(cli *run, const char *kernel, const lf_launch *launch)
-{
-    return cli_string(run, "%" PRId64 " %" PRId64 " %s", lf_volume(launch->grid), lf_volume(launch->block), kernel);
+        html_markup(run, "<span class=\"wave full\"></span>");
+    html_markup(run, "<span class=\"wave\"><span class=\"tail\" style=\"height:%.1f%%\"></span></span></div>",
+                100 * (double)w->tail_blocks / (double)w->capacity);
+    html_styled(run, "div", "figures",
+                cli_string(run, "%" PRId64 " of %" PRId64 " %ss in the last wave", w->tail_blocks, w->capacity,
+                           k->occupancy->terms->block),
+                NULL);
+    html_markup(run, "</div>\n");
 }
 
 /* The costliest launches with a finding about their last wave. */
@@ -95,7 +116,7 @@ static lf_list choose_tails(cli *run, const lf_audit *audit)
         const lf_finding *f = audit->findings[i];
         if (!f->kernel || !f->launch || (strcmp(f->id, "tail_wave") != 0 && strcmp(f->id, "too_few_blocks") != 0))
             continue;
-        const char *key = launch_key(run, f->kernel, f->launch);
+        const char *key = lf_finding_launch_key(run->arena, f->kernel, f->launch);
         lf_map_put(run->arena, &with_tail, key, strlen(key), f);
     }
     lf_list chosen = {0};
@@ -105,7 +126,7 @@ static lf_list choose_tails(cli *run, const lf_audit *audit)
         const lf_waves *w = k->occupancy ? k->occupancy->waves : NULL;
         if (!w || w->tail_blocks == 0 || w->full_waves >= WAVES_DRAWN)
             continue;
-        const char *key = launch_key(run, k->name, k->launch);
+        const char *key = lf_finding_launch_key(run->arena, k->name, k->launch);
         if (!lf_map_get(&with_tail, key, strlen(key)))
             continue;
         const int64_t shape[] = {w->blocks, w->capacity};
@@ -122,25 +143,40 @@ static void draw_tails(cli *run, const lf_audit *audit, const lf_map *names)
     if (tails.count == 0)
         return;
     html_heading(run, "Waves and their tails");
-    figure_begin(run, "Time runs to the right, and each box is as many blocks as the GPU holds", FIGURE_WIDTH,
-                 WAVE_ROW * (double)tails.count + 6);
+    html_styled(run, "p", "caption", "Time runs to the right, and each box is as many blocks as the GPU holds.", NULL);
+    html_markup(run, "<div class=\"rows\">\n");
     for (size_t i = 0; i < tails.count; i++)
-        draw_waves(run, names, tails.items[i], WAVE_ROW * (double)i + 6);
-    figure_end(run);
+        draw_waves(run, names, tails.items[i]);
+    html_markup(run, "</div>\n");
 }
 
 void print_audit_html(cli *run, const lf_audit_report *report)
 {
     const lf_audit *audit = report->audit;
-    const size_t cases = report->all ? SIZE_MAX : (size_t)lf_or(report->top, CASES);
     const lf_map names = shorten_kernel_names(run, audit);
-    html_begin(run, "Launch audit");
-    print_audit_overview(run, report, SIZE_MAX - 1);
-    draw_time_by_kernel(run, audit, &names);
+    const char *path = audit->input_count > 0 ? audit->inputs[0]->path : "";
+    html_begin(run, cli_string(run, "Launch audit of %s",
+                               report->peers.kind == LF_PEERS_RANKS || report->peers.kind == LF_PEERS_FILES
+                                   ? cli_string(run, "%zu %s", report->peers.all.count, lf_peers_noun(&report->peers))
+                               : strrchr(path, '/') ? strrchr(path, '/') + 1
+                                                    : path));
+    html_markup(run, "<main class=\"prose\">\n");
+    if (report->peers.kind != LF_PEERS_DEVICES)
+        draw_tiles(run, report);
+    html_markup(run, "<div class=\"card\">\n");
+    print_audit_overview(run, report, SIZE_MAX);
+    html_markup(run, "</div>\n");
+    draw_timelines(run, report);
+    tabulate_outliers(run, report, &names);
+    draw_kernel_bars(run, report, &names);
     html_heading(run, "Findings, the gravest first");
-    print_audit_verdict(run, report, &(findings_view){cases, cases, &names, report->totals.whole_ns});
+    tabulate_findings(run, report, &names);
+    if (audit->finding_count == 0)
+        print_nothing_found(run, report);
     draw_tails(run, audit, &names);
     html_heading(run, "Every kernel and shape");
-    print_audit_kernels(run, report, &names, SIZE_MAX, true);
+    html_markup(run, "<div id=\"kernels\">");
+    print_audit_kernels(run, report, &names, lf_share_rows(run->arena, audit, &report->peers, SIZE_MAX), SIZE_MAX, true);
+    html_markup(run, "</div></main>\n");
     html_end(run);
 }

@@ -21,6 +21,18 @@ void html_element(cli *run, const char *tag, const char *text)
     html_markup(run, "</%s>\n", tag);
 }
 
+void html_styled(cli *run, const char *tag, const char *style, const char *text, const char *tooltip)
+{
+    html_markup(run, "<%s class=\"%s", tag, style);
+    if (tooltip && !lf_same_text(text, tooltip)) {
+        html_markup(run, "\" title=\"");
+        html_text(run, tooltip);
+    }
+    html_markup(run, "\">");
+    html_text(run, text);
+    html_markup(run, "</%s>", tag);
+}
+
 void html_begin(cli *run, const char *title)
 {
     html_markup(run, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -28,7 +40,7 @@ void html_begin(cli *run, const char *title)
                      "<meta http-equiv=\"Content-Security-Policy\" "
                      "content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
     html_element(run, "title", title);
-    html_markup(run, "<style>\n%s</style>\n<noscript><style>tr[hidden] { display: table-row; }</style></noscript>\n",
+    html_markup(run, "<style>\n%s</style>\n<noscript><style>tr[hidden] { display: table-row !important; }</style></noscript>\n",
                 cli_page_assets[STYLE].text);
     html_markup(run, "</head>\n<body>\n");
     html_element(run, "h1", title);

@@ -17,5 +17,7 @@ void html_heading(cli *run, const char *title);
 void html_text(cli *run, const char *text);
 /* <tag>text</tag> */
 void html_element(cli *run, const char *tag, const char *text);
+/* <tag class="style" title="tooltip">text</tag>, without the title if that is NULL or says no more than the text. */
+void html_styled(cli *run, const char *tag, const char *style, const char *text, const char *tooltip);
 
 #endif

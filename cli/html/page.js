@@ -18,6 +18,11 @@ function compare(a, b, direction) {
     return direction * ((a > b) - (a < b));
 }
 
+// A cell may have smaller lines after its own text.
+function mainText(cell) {
+    return cell.firstChild?.textContent ?? "";
+}
+
 function element(tag, properties) {
     return Object.assign(document.createElement(tag), properties);
 }
@@ -25,12 +30,12 @@ function element(tag, properties) {
 function enliven(table) {
     const body = table.tBodies[0];
     // A shortened name has the full one as its title.
-    const searched = (row) => `${row.textContent} ${row.cells[0].title}`.toLowerCase();
+    const searched = (row) => `${row.textContent} ${row.querySelector("[title]")?.title ?? ""}`.toLowerCase();
     const rows = Array.from(body.rows, (row) => ({ row, text: searched(row) }));
     const search = element("input", { type: "search", className: "search", placeholder: "Search" });
     const count = element("span", { className: "count dim" });
-    const more = element("button", { className: "more", textContent: "Show more" });
-    let limit = PAGE;
+    const more = element("button", { className: "more" });
+    let limit = Number(table.dataset.page ?? PAGE);
 
     function show() {
         const words = search.value.toLowerCase().split(/\s+/);
@@ -38,6 +43,7 @@ function enliven(table) {
         const shown = found.slice(0, limit).map(({ row }) => Object.assign(row, { hidden: false }));
         body.replaceChildren(...shown);
         count.textContent = `${shown.length} of ${found.length} rows`;
+        more.textContent = `Show more of the ${found.length} rows`;
         more.hidden = shown.length === found.length;
     }
 
@@ -47,7 +53,7 @@ function enliven(table) {
         const order = heading.getAttribute("aria-sort") === first ? second : first;
         for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
         heading.setAttribute("aria-sort", order);
-        for (const item of rows) item.key = sortKey(item.row.cells[heading.cellIndex].textContent);
+        for (const item of rows) item.key = sortKey(mainText(item.row.cells[heading.cellIndex]));
         rows.sort((a, b) => compare(a.key, b.key, order === "ascending" ? 1 : -1));
         show();
     }
@@ -57,13 +63,15 @@ function enliven(table) {
         heading.onclick = () => sortBy(heading);
         heading.onkeydown = (event) => event.key === "Enter" && sortBy(heading);
     }
-    if (rows.length < WORTH_SEARCHING) return;
     search.setAttribute("aria-label", "Search the table");
     search.oninput = show;
     more.onclick = () => { limit *= 4; show(); };
-    table.before(search, count);
-    table.after(more);
+    if (rows.length >= WORTH_SEARCHING && !table.dataset.page) table.parentNode.before(search, count);
+    table.parentNode.after(more);
     show();
 }
 
 document.querySelectorAll("table").forEach(enliven);
+for (const link of document.querySelectorAll("a.tag")) {
+    link.onclick = () => { document.getElementById(link.hash.slice(1)).open = true; };
+}

@@ -15,8 +15,10 @@ enum {
 
 /* From left to right. */
 typedef enum kernel_column {
+    PEERS,
     CALLS,
     TIME,
+    MEAN,
     SHARE,
     ELEMENTS,
     GRID,
@@ -35,13 +37,13 @@ typedef enum kernel_column {
 } kernel_column;
 
 static const char *const HEADINGS[COLUMN_COUNT] = {
-    ">calls", ">time",      ">share",       ">elements", ">grid",  ">block",     ">regs",   ">smem",
+    "ranks", ">calls", ">time", ">mean",    ">share",       ">elements", ">grid",  ">block",     ">regs",   ">smem",
     ">was",   ">occupancy", ">theoretical", ">achieved", ">waves", "limited by", "library", "device",
 };
 
 /* The order in which they claim room. */
 static const kernel_column PRIORITIES[COLUMN_COUNT] = {
-    CALLS, TIME,   GRID,     BLOCK, OCCUPANCY, RECORDED, DEVICE, ELEMENTS,
+    PEERS, CALLS, TIME,   GRID,     BLOCK, MEAN, OCCUPANCY, RECORDED, DEVICE, ELEMENTS,
     LIMIT, STATED, ACHIEVED, WAVES, SHARE,     LIBRARY,  REGS,   SMEM,
 };
 
@@ -103,16 +105,24 @@ static const char *limit_text(cli *run, const lf_audit_kernel *k)
 }
 
 /* NULL where it is not known. */
-static const char *cell_text(cli *run, const lf_audit_report *report, const lf_audit_kernel *k, kernel_column which)
+static const char *cell_text(cli *run, const lf_audit_report *report, const lf_shared_row *row, kernel_column which)
 {
     const lf_audit *audit = report->audit;
+    const lf_audit_kernel *k = row->typical;
     switch (which) {
+    case PEERS:
+        return report->peers.kind == LF_PEERS_DEVICES ? NULL : lf_list_peers(run->arena, &report->peers, &row->peers);
+    case MEAN:
+        /* Sums over different numbers of ranks cannot be compared. */
+        return row->peers.count > 0 && row->calls > 0 && lf_known(row->total_ns)
+                   ? lf_format_duration(run->arena, (double)row->total_ns / (double)row->calls)
+                   : NULL;
     case CALLS:
-        return count_text(run, k->calls);
+        return count_text(run, row->calls);
     case TIME:
-        return lf_format_duration(run->arena, (double)k->total_ns);
+        return lf_format_duration(run->arena, (double)row->total_ns);
     case SHARE:
-        return share_text(run, k->total_ns, report->totals.whole_ns);
+        return share_text(run, row->total_ns, report->totals.whole_ns);
     case ELEMENTS:
         return lf_known(k->total_ns) ? NULL : count_text(run, k->work_items);
     case GRID:
@@ -144,18 +154,18 @@ static const char *cell_text(cli *run, const lf_audit_report *report, const lf_a
 }
 
 /* 0 for a column with nothing in it. */
-static size_t column_width(cli *run, const lf_audit_report *report, size_t rows, kernel_column which)
+static size_t column_width(cli *run, const lf_audit_report *report, const lf_list *rows, kernel_column which)
 {
     int64_t width = 0;
-    for (size_t i = 0; i < rows; i++) {
-        const char *text = cell_text(run, report, report->audit->kernels[i], which);
+    for (size_t i = 0; i < rows->count; i++) {
+        const char *text = cell_text(run, report, rows->items[i], which);
         width = lf_max(width, text ? (int64_t)cli_text_width(text) : 0);
     }
     const char *heading = HEADINGS[which] + (HEADINGS[which][0] == '>');
     return width > 0 ? GUTTER + (size_t)lf_max(width, (int64_t)strlen(heading)) : 0;
 }
 
-static void choose_columns(cli *run, const lf_audit_report *report, size_t rows, size_t room, bool chosen[COLUMN_COUNT])
+static void choose_columns(cli *run, const lf_audit_report *report, const lf_list *rows, size_t room, bool chosen[COLUMN_COUNT])
 {
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
         const size_t width = column_width(run, report, rows, PRIORITIES[i]);
@@ -164,33 +174,35 @@ static void choose_columns(cli *run, const lf_audit_report *report, size_t rows,
     }
 }
 
-void print_audit_kernels(cli *run, const lf_audit_report *report, const lf_map *names, size_t limit, bool every_column)
+void print_audit_kernels(cli *run, const lf_audit_report *report, const lf_map *names, lf_list rows, size_t limit,
+                         bool every_column)
 {
-    const lf_audit *audit = report->audit;
-    const size_t rows = audit->kernel_count < limit ? audit->kernel_count : limit;
-    if (rows == 0)
+    const size_t count = report->peers.kind == LF_PEERS_NONE ? report->audit->kernel_count : rows.count;
+    const lf_shared_row *const *each = LF_ITEMS(lf_shared_row, rows);
+    rows.count = rows.count < limit ? rows.count : limit;
+    if (rows.count == 0)
         return;
     int64_t name_width = 0;
-    for (size_t i = 0; i < rows; i++)
-        name_width = lf_max(name_width, (int64_t)cli_text_width(short_name_of(names, audit->kernels[i]->name)));
+    for (size_t i = 0; i < rows.count; i++)
+        name_width = lf_max(name_width, (int64_t)cli_text_width(short_name_of(names, each[i]->typical->name)));
     const int64_t width = run->width ? (int64_t)run->width : WIDTH_OF_A_FILE;
     bool chosen[COLUMN_COUNT];
-    choose_columns(run, report, rows, every_column ? SIZE_MAX : (size_t)lf_max(0, width - name_width), chosen);
+    choose_columns(run, report, &rows, every_column ? SIZE_MAX : (size_t)lf_max(0, width - name_width), chosen);
 
     lf_list headings = {0};
     lf_list_push(run->arena, &headings, "~kernel");
     for (kernel_column c = 0; c < COLUMN_COUNT; c++)
         if (chosen[c])
-            lf_list_push(run->arena, &headings, HEADINGS[c]);
+            lf_list_push(run->arena, &headings, c == PEERS ? lf_peers_noun(&report->peers) : HEADINGS[c]);
     cli_table table = cli_table_begin(run, lf_list_join(run->arena, &headings, "|", "|"));
-    for (size_t i = 0; i < rows; i++) {
-        cli_cell_name(&table, short_name_of(names, audit->kernels[i]->name), audit->kernels[i]->name);
+    for (size_t i = 0; i < rows.count; i++) {
+        cli_cell_name(&table, short_name_of(names, each[i]->typical->name), each[i]->typical->name);
         for (kernel_column c = 0; c < COLUMN_COUNT; c++)
             if (chosen[c])
-                cli_cell(&table, cell_text(run, report, audit->kernels[i], c));
+                cli_cell(&table, cell_text(run, report, each[i], c));
     }
     cli_gap(run);
     cli_table_print(&table);
-    if (rows < audit->kernel_count)
-        cli_paragraph(run, CLI_DIM, "and %zu more; --all shows every kernel and case", audit->kernel_count - rows);
+    if (rows.count < count)
+        cli_paragraph(run, CLI_DIM, "and %zu more; --all shows every kernel and case", count - rows.count);
 }

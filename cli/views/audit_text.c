@@ -1,5 +1,6 @@
 /* `launchfit audit` for people: what was read, the findings, and the kernels that take the time. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "cli/terminal.h"
@@ -13,7 +14,8 @@
 enum {
     SCREEN_LINES = 50,
     USUAL_WIDTH = 100,
-    NOTES_SHOWN = 4
+    NOTES_SHOWN = 4,
+    OUTLIERS_SHOWN = 3
 };
 
 static void print_totals(cli *run, const char *title, int64_t launches, int64_t total_ns, int64_t whole_ns)
@@ -63,7 +65,7 @@ static void print_notes(cli *run, const char *const *notes, size_t count, size_t
 
 static void print_input(cli *run, const lf_audit_input *input, size_t note_limit)
 {
-    print_totals(run, cli_string(run, "%s (%s)", input->path, input->format), input->launch_count, input->total_ns,
+    print_totals(run, cli_string(run, "%s (%s%s)", input->path, input->format, lf_known(input->rank) ? cli_string(run, ", rank " N, input->rank) : ""), input->launch_count, input->total_ns,
                  lf_saturating_add(input->total_ns, input->unlisted_ns));
     print_devices(run, input);
     print_inferences(run, input);
@@ -73,6 +75,23 @@ static void print_input(cli *run, const lf_audit_input *input, size_t note_limit
         cli_item(run, "skipped", N " row%s that could not be read", input->skipped_rows,
                  lf_plural(input->skipped_rows));
     print_notes(run, input->notes, input->note_count, note_limit);
+}
+
+/* The typical one in full. */
+static void print_alike(cli *run, const lf_peers *peers, const lf_agreement *alike, size_t note_limit)
+{
+    print_input(run, alike->typical->item, note_limit);
+    double least = INFINITY, most = 0;
+    for (size_t i = 0; i < alike->holdings.count; i++) {
+        const lf_audit_input *input = LF_ITEMS(lf_holding, alike->holdings)[i]->item;
+        least = fmin(least, (double)input->total_ns);
+        most = fmax(most, (double)input->total_ns);
+    }
+    if (alike->holdings.count < 2)
+        return;
+    const char *from = lf_format_duration(run->arena, least), *to = lf_format_duration(run->arena, most);
+    cli_item(run, "alike", "%s, each with %s in kernels", lf_name_peers(run->arena, peers, &alike->peers),
+             strcmp(from, to) == 0 ? to : cli_string(run, "%s to %s", from, to));
 }
 
 static void print_target(cli *run, const lf_audit *audit, int64_t judged, int64_t failing)
@@ -109,8 +128,11 @@ static void print_designs(cli *run, const lf_audit *audit, int64_t whole_ns)
 void print_audit_overview(cli *run, const lf_audit_report *report, size_t note_limit)
 {
     const lf_audit *audit = report->audit;
-    for (size_t i = 0; i < audit->input_count; i++)
+    const lf_list alike = lf_share_inputs(run->arena, audit, &report->peers, &report->outliers);
+    for (size_t i = 0; report->all && i < audit->input_count; i++)
         print_input(run, audit->inputs[i], note_limit);
+    for (size_t i = 0; !report->all && i < alike.count; i++)
+        print_alike(run, &report->peers, alike.items[i], note_limit);
     if (audit->input_count > 1)
         print_totals(run,
                      cli_string(run, "%zu %s", audit->input_count,
@@ -143,14 +165,34 @@ static const char *nothing_found(const lf_audit *audit, const lf_audit_totals *t
                              : "No findings, but without launch sizes little can be checked: a GPU trace has them.";
 }
 
-void print_audit_verdict(cli *run, const lf_audit_report *report, const findings_view *view)
+void print_nothing_found(cli *run, const lf_audit_report *report)
 {
-    const lf_audit *audit = report->audit;
-    print_findings(run, audit->findings, audit->finding_count, view);
-    if (audit->finding_count == 0) {
-        cli_gap(run);
-        cli_paragraph(run, report->gaps.count ? CLI_BOLD : CLI_GOOD, "%s", nothing_found(audit, &report->totals));
+    cli_gap(run);
+    cli_paragraph(run, report->gaps.count ? CLI_BOLD : CLI_GOOD, "%s", nothing_found(report->audit, &report->totals));
+}
+
+static void print_verdict(cli *run, const lf_audit_report *report, const findings_view *view)
+{
+    print_findings(run, report->audit->findings, report->audit->finding_count, view);
+    if (report->audit->finding_count == 0)
+        print_nothing_found(run, report);
+}
+
+const char *peer_words(cli *run, const lf_peers *peers, const lf_peer *peer)
+{
+    return lf_name_peers(run->arena, peers, &(lf_list){(void *[]){(void *)peer}, 1, 1});
+}
+
+void print_audit_outliers(cli *run, const lf_audit_report *report, const lf_map *names, size_t limit)
+{
+    const lf_list *outliers = &report->outliers;
+    for (size_t i = 0; i < outliers->count && i < limit; i++) {
+        const lf_outlier *odd = outliers->items[i];
+        cli_item(run, i == 0 ? "odd" : "", "%s: %s %s", peer_words(run, &report->peers, odd->peer),
+                 short_name_of(names, odd->kernel), odd->message);
     }
+    if (limit < outliers->count)
+        cli_item(run, "", "and %zu more; --all shows them", outliers->count - limit);
 }
 
 /* As a terminal would show them, which wraps what we did not. */
@@ -174,11 +216,14 @@ static void print_text(cli *run, const lf_audit_report *report)
     } layouts[] = {{3, 3, 10}, {3, 2, 8}, {3, 1, 6}, {3, 0, 5}, {2, 0, 5}, {1, 0, 5}};
     const int64_t top = report->all ? INT64_MAX : report->top;
     const lf_map names = shorten_kernel_names(run, report->audit);
-    findings_view view = {(size_t)top, (size_t)top, &names, report->totals.whole_ns};
+    findings_view view = {(size_t)top, (size_t)top, &names, report->totals.whole_ns, &report->peers};
+    const lf_list rows =
+ lf_share_rows(run->arena, report->audit, &report->peers, lf_known(top) ? (size_t)top : layouts[0].rows);
     print_audit_overview(run, report, lf_known(top) ? SIZE_MAX : NOTES_SHOWN);
+    print_audit_outliers(run, report, &names, (size_t)lf_or(top, OUTLIERS_SHOWN));
     if (lf_known(top)) {
-        print_audit_verdict(run, report, &view);
-        print_audit_kernels(run, report, &names, (size_t)top, true);
+        print_verdict(run, report, &view);
+        print_audit_kernels(run, report, &names, rows, (size_t)top, true);
         return;
     }
     const size_t overview = run->out.length;
@@ -187,8 +232,8 @@ static void print_text(cli *run, const lf_audit_report *report)
         run->out.data[overview] = '\0';
         view.warning_cases = layouts[i].warnings;
         view.info_cases = layouts[i].information;
-        print_audit_verdict(run, report, &view);
-        print_audit_kernels(run, report, &names, layouts[i].rows, false);
+        print_verdict(run, report, &view);
+        print_audit_kernels(run, report, &names, rows, layouts[i].rows, false);
         if (screen_lines(run) <= SCREEN_LINES)
             return;
     }

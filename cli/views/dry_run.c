@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/args.h"
-#include "cli/html/page.h"
+#include "cli/html/audit.h"
 #include "cli/output.h"
 #include "cli/table.h"
 #include "cli/tune/process.h"
@@ -164,68 +164,103 @@ static void print_launches(cli *run, const lf_dry_run_report *report, const lf_m
         shown < report->kernels.count ? cli_string(run, " --all shows %zu more.", report->kernels.count - shown) : "");
 }
 
+static void print_trials(cli *run, const lf_dry_kernel *kernel, const lf_map *names)
+{
+    const lf_checked_advice *checked = &kernel->advice->checked;
+    const lf_launch *launch = kernel->audited->launch;
+    const bool html = cli_format_is(run, "html");
+    cli_paragraph(run, CLI_BOLD, "%s at %s on %s", short_name_of(names, kernel->audited->name),
+                  launch_words(run, launch->grid, launch->block, launch->dynamic_smem),
+                  lf_device_name(kernel->audited->device));
+    for (size_t k = 0; kernel->stake_ns > 0 && k < kernel->advice->code.count; k++) {
+        if (html)
+            html_element(run, "pre", kernel->advice->code.items[k]);
+        else
+            cli_line(run, "    %s", (const char *)kernel->advice->code.items[k]);
+    }
+    for (size_t k = 0; k < checked->safety_reason_count; k++)
+        cli_item(run,
+                 k > 0                                    ? ""
+                 : checked->safety == LF_SAFETY_UNCHECKED ? "unchecked"
+                                                          : "results",
+                 "%s", checked->advice.reasons[k]);
+    if (checked->rejected.count > 0 && kernel->stake_ns == 0)
+        cli_item(run, "rejected", "%s: %s.",
+                 lf_format_shape(run->arena, LF_ITEMS(lf_rejection, checked->rejected)[0]->choice->block),
+                 LF_ITEMS(lf_rejection, checked->rejected)[0]->reason);
+    if (checked->with_host_change)
+        cli_item(run, "host change", "%s. %s",
+                 launch_words(run, checked->with_host_change->choice->grid, checked->with_host_change->choice->block,
+                              checked->with_host_change->choice->dynamic_smem),
+                 checked->with_host_change->reason);
+    print_some(run, "warning", &kernel->logged->remarks, SIZE_MAX);
+}
+
 static void print_reasons(cli *run, const lf_dry_run_report *report, const lf_map *names, size_t limit)
 {
-    for (size_t i = 0; i < report->kernels.count && i < limit; i++) {
+    const bool html = cli_format_is(run, "html");
+    for (size_t i = 0, shown = 0; i < report->kernels.count && i < limit; i++) {
         const lf_dry_kernel *kernel = report->kernels.items[i];
-        const lf_checked_advice *checked = kernel->advice ? &kernel->advice->checked : NULL;
-        const lf_launch *launch = kernel->audited->launch;
-        if (!checked)
+        if (!kernel->advice)
             continue;
+        if (html && shown++ == 0)
+            html_heading(run, "What the trials found");
         cli_gap(run);
-        cli_paragraph(run, CLI_BOLD, "%s at %s on %s", short_name_of(names, kernel->audited->name),
-                      launch_words(run, launch->grid, launch->block, launch->dynamic_smem),
-                      lf_device_name(kernel->audited->device));
-        for (size_t k = 0; kernel->stake_ns > 0 && k < kernel->advice->code.count; k++)
-            cli_line(run, "    %s", (const char *)kernel->advice->code.items[k]);
-        for (size_t k = 0; k < checked->safety_reason_count; k++)
-            cli_item(run,
-                     k > 0                                    ? ""
-                     : checked->safety == LF_SAFETY_UNCHECKED ? "unchecked"
-                                                              : "results",
-                     "%s", checked->advice.reasons[k]);
-        if (checked->rejected.count > 0 && kernel->stake_ns == 0)
-            cli_item(run, "rejected", "%s: %s.",
-                     lf_format_shape(run->arena, LF_ITEMS(lf_rejection, checked->rejected)[0]->choice->block),
-                     LF_ITEMS(lf_rejection, checked->rejected)[0]->reason);
-        if (checked->with_host_change)
-            cli_item(run, "host change", "%s. %s",
-                     launch_words(run, checked->with_host_change->choice->grid,
-                                  checked->with_host_change->choice->block,
-                                  checked->with_host_change->choice->dynamic_smem),
-                     checked->with_host_change->reason);
-        print_some(run, "warning", &kernel->logged->remarks, SIZE_MAX);
+        html_markup(run, "%s", html ? "<div class=\"card\">\n" : "");
+        print_trials(run, kernel, names);
+        html_markup(run, "%s", html ? "</div>\n" : "");
     }
 }
 
-static void print(cli *run, const void *state)
+static void print_page(cli *run, const lf_dry_run_report *report)
 {
-    const lf_dry_run_report *report = state;
     const lf_audit *audit = report->audit.audit;
-    const bool html = cli_format_is(run, "html"), brief = !html && !report->audit.all && !lf_known(report->audit.top);
-    const size_t top = report->audit.all ? SIZE_MAX : (size_t)lf_or(report->audit.top, html ? INT64_MAX : USUAL_ROWS);
+    const size_t top = (size_t)(report->audit.all ? INT64_MAX : lf_or(report->audit.top, INT64_MAX));
+    const lf_map names = shorten_kernel_names(run, audit);
+    html_begin(run, cli_string(run, "Dry run of %s", lf_list_join(run->arena, &report->log.command, " ", " ")));
+    html_markup(run, "<main class=\"prose\">\n");
+    for (size_t i = 0; i < report->inputs.count; i++) {
+        html_markup(run, "<div class=\"card\">\n");
+        print_input(run, report->inputs.items[i], SIZE_MAX, NULL);
+        html_markup(run, "</div>\n");
+    }
+    if (report->kernels.count > 0)
+        html_heading(run, "Launches, the most at stake first");
+    print_launches(run, report, &names, top);
+    draw_kernel_bars(run, &report->audit, &names);
+    if (audit->finding_count > 0) {
+        html_heading(run, "Findings, the gravest first");
+        tabulate_findings(run, &report->audit, &names);
+    }
+    print_reasons(run, report, &names, top);
+    html_markup(run, "</main>\n");
+    html_end(run);
+}
+
+static void print_text(cli *run, const lf_dry_run_report *report)
+{
+    const lf_audit *audit = report->audit.audit;
+    const lf_peers *peers = &report->audit.peers;
+    const bool brief = !report->audit.all && !lf_known(report->audit.top);
+    const size_t top = report->audit.all ? SIZE_MAX : (size_t)lf_or(report->audit.top, USUAL_ROWS);
     const lf_map names = shorten_kernel_names(run, audit);
     lf_map said = {0};
     size_t errors = 0;
     while (errors < audit->finding_count && audit->findings[errors]->severity == LF_SEVERITY_ERROR)
         errors++;
-    if (html)
-        html_begin(run, cli_string(run, "Dry run of %s", lf_list_join(run->arena, &report->log.command, " ", " ")));
     for (size_t i = 0; i < report->inputs.count; i++)
         print_input(run, report->inputs.items[i], brief ? USUAL_ITEMS : SIZE_MAX, brief ? &said : NULL);
-    print_findings(run, audit->findings, errors, &(findings_view){brief ? 3 : top, top, &names, LF_UNKNOWN});
-    if (html)
-        draw_time_by_kernel(run, audit, &names);
-    if (html)
-        html_heading(run, "Launches, the most at stake first");
+    /* An error's message names its device. */
+    print_findings(run, audit->findings, errors, &(findings_view){brief ? 3 : top, top, &names, LF_UNKNOWN, NULL});
     print_launches(run, report, &names, top);
     print_findings(run, audit->findings + errors, audit->finding_count - errors,
-                   &(findings_view){brief ? 0 : top, brief ? 0 : top, &names, audit->total_ns});
-    if (html)
-        html_heading(run, "What the trials found");
+                   &(findings_view){brief ? 0 : top, brief ? 0 : top, &names, audit->total_ns, peers});
     print_reasons(run, report, &names, brief ? 0 : top);
-    if (html)
-        html_end(run);
+}
+
+static void print(cli *run, const void *report)
+{
+    (cli_format_is(run, "html") ? print_page : print_text)(run, report);
 }
 
 /* Neither file may be one that the program is given. */

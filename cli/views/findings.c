@@ -7,17 +7,38 @@
 #include "cli/views/short_names.h"
 #include "support/format.h"
 
+/* A dry run's devices are alternatives, so only the time of those concerned counts. */
+const char *stake_share(cli *run, const lf_finding_group *group, const findings_view *view)
+{
+    double whole_ns = (double)view->total_ns;
+    if (whole_ns > 0 && view->peers && view->peers->kind == LF_PEERS_DEVICES) {
+        const lf_list devices = lf_distinct_peers(run->arena, &group->peers);
+        whole_ns = 0;
+        for (size_t i = 0; i < devices.count; i++)
+            whole_ns += LF_ITEMS(lf_peer, devices)[i]->total_ns;
+    }
+    if (group->stake_ns < 1 || whole_ns <= 0)
+        return NULL;
+    const double percent = 100 * group->stake_ns / whole_ns;
+    return percent < 0.1 ? "<0.1%" : cli_string(run, "%.*f%%", percent < 9.95, percent);
+}
+
+const char *better_words(cli *run, const lf_better_launch *better)
+{
+    return better->predicted_speedup > 0
+               ? cli_string(run, "%s; predicted %.2f times as fast", better->text, better->predicted_speedup)
+               : better->text;
+}
+
 /* "52 launches, up to 3.10 ms (12%)", or as much of that as is known. */
 static const char *extent(cli *run, const lf_finding_group *group, const findings_view *view)
 {
     lf_list parts = {0};
     if (group->calls > 0)
         lf_list_printf(run->arena, &parts, "%" PRId64 " launch%s", group->calls, group->calls == 1 ? "" : "es");
-    if (group->stake_ns >= 1 && view->total_ns > 0) {
-        const double percent = 100 * group->stake_ns / (double)view->total_ns;
-        lf_list_printf(run->arena, &parts, "up to %s (%s)", lf_format_duration(run->arena, group->stake_ns),
-                       percent < 0.1 ? "<0.1%" : cli_string(run, "%.*f%%", percent < 9.95, percent));
-    }
+    const char *share = stake_share(run, group, view);
+    if (share)
+        lf_list_printf(run->arena, &parts, "up to %s (%s)", lf_format_duration(run->arena, group->stake_ns), share);
     return lf_list_join(run->arena, &parts, ", ", ", ");
 }
 
@@ -32,9 +53,10 @@ static void print_place(cli *run, const lf_finding_group *one, const findings_vi
     const lf_finding *f = one->first;
     const char *size = extent(run, one, view);
     print_detail(run, "in",
-                 cli_string(run, "%s%s%s%s%s", short_name_of(view->names, f->kernel),
+                 cli_string(run, "%s%s%s%s%s%s", short_name_of(view->names, f->kernel),
                             f->library ? cli_string(run, " [%s]", f->library) : "",
-                            one->index.count > 1 ? cli_string(run, " and %zu more", one->index.count - 1) : "",
+                            one->kernels.count > 1 ? cli_string(run, " and %zu more", one->kernels.count - 1) : "",
+ one->peers.count > 0 ? cli_string(run, " on %s", lf_name_peers(run->arena, view->peers, &one->peers)) : "",
                             *size ? ", " : "", size));
 }
 
@@ -47,10 +69,7 @@ static void print_case(cli *run, const lf_finding_group *one, const lf_finding_g
     if (view->names && f->kernel)
         print_place(run, one, view);
     if (f->better)
-        print_detail(run, "better",
-                     f->better->predicted_speedup > 0 ? cli_string(run, "%s; predicted %.2f times as fast",
-                                                                   f->better->text, f->better->predicted_speedup)
-                                                      : f->better->text);
+        print_detail(run, "better", better_words(run, f->better));
     if (f->remedy && !(next && next->first->remedy && strcmp(next->first->remedy, f->remedy) == 0))
         print_detail(run, "try", f->remedy);
 }
@@ -67,7 +86,7 @@ static void print_heading(cli *run, const lf_finding_group *group, size_t shown,
                         shown > 0 && shown < cases ? cli_string(run, "; the top %zu of %zu cases", shown, cases) : ""));
 }
 
-static void collect_assumptions(cli *run, const lf_finding *f, lf_map *seen, lf_list *assumptions)
+void collect_assumptions(cli *run, const lf_finding *f, lf_map *seen, lf_list *assumptions)
 {
     for (size_t i = 0; i < f->assumption_count; i++) {
         const char *text = f->assumptions[i];
@@ -93,7 +112,7 @@ static size_t cases_to_show(const lf_finding_group *group, const findings_view *
 
 void print_findings(cli *run, const lf_finding *const *findings, size_t count, const findings_view *view)
 {
-    const lf_list groups = lf_group_findings(run->arena, findings, count);
+    const lf_list groups = lf_group_findings(run->arena, findings, count, view->peers, LF_CASE_PER_MESSAGE);
     lf_list assumptions = {0};
     lf_map seen = {0};
     size_t shown = 1;

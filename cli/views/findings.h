@@ -9,9 +9,16 @@ typedef struct findings_view {
     size_t warning_cases, info_cases; /* to show of each id; errors go by the first */
     const lf_map *names;              /* short ones, by full name; NULL to name no kernel */
     int64_t total_ns;                 /* of all kernels, or LF_UNKNOWN */
+    const lf_peers *peers;            /* or NULL */
 } findings_view;
 
 /* Grouped by id. Findings that say the same of several kernels are one case. */
 void print_findings(cli *run, const lf_finding *const *findings, size_t count, const findings_view *view);
+
+/* The share of the time that a group has at stake, as "12%" or "<0.1%"; NULL if none is known to be. */
+const char *stake_share(cli *run, const lf_finding_group *group, const findings_view *view);
+const char *better_words(cli *run, const lf_better_launch *better);
+/* Adds those that `seen` lacks. */
+void collect_assumptions(cli *run, const lf_finding *f, lf_map *seen, lf_list *assumptions);
 
 #endif

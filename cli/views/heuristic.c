@@ -74,7 +74,7 @@ static void print_steps(cli *run, const lf_heuristic *heuristic, const lf_heuris
         cli_put(run, CLI_PLAIN, cli_string(run, "  %-20s%10" PRId64 "  ", step->name, step->value));
         cli_flow(run, CLI_PLAIN, 34, step->text);
     }
-    print_findings(run, d->findings, d->finding_count, &(findings_view){SIZE_MAX, SIZE_MAX, NULL, LF_UNKNOWN});
+    print_findings(run, d->findings, d->finding_count, &(findings_view){SIZE_MAX, SIZE_MAX, NULL, LF_UNKNOWN, NULL});
     if (d->finding_count == 0) {
         cli_gap(run);
         cli_paragraph(run, CLI_PLAIN, "No findings on its shape. It launches at %s occupancy, limited by %s.",

@@ -1,0 +1,218 @@
+/* Findings as tables: one for each id, with a row for each launch. What several rows would say is said once. */
+#include "cli/views/findings.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/html/audit.h"
+#include "cli/views/short_names.h"
+#include "support/format.h"
+
+enum {
+    ROWS_IN_SIGHT = 5, /* the page's script shows the others on demand */
+    ROWS_KEPT = 200
+};
+
+typedef struct shared_remedy {
+    const char *text;
+    size_t rows;
+    size_t number; /* by which they refer to it; 0 if only one has it */
+} shared_remedy;
+
+typedef struct finding_table {
+    cli *run;
+    const findings_view *view;
+    const lf_finding_group *const *rows;
+    size_t count;
+    lf_map remedies; /* of shared_remedy, by text */
+    bool one_message, any_words, any_launch, any_stake;
+} finding_table;
+
+static shared_remedy *remedy_of(const finding_table *t, const lf_finding *f)
+{
+    return f->remedy ? lf_map_get(&t->remedies, f->remedy, strlen(f->remedy)) : NULL;
+}
+
+static bool is_for_all(const finding_table *t, const shared_remedy *remedy)
+{
+    return remedy->rows == t->count && t->count > 1;
+}
+
+static void survey(finding_table *t)
+{
+    t->one_message = t->count > 1;
+    for (size_t i = 0; i < t->count; i++) {
+        const lf_finding *f = t->rows[i]->first;
+        shared_remedy *remedy = remedy_of(t, f);
+        if (f->remedy && !remedy &&
+            (remedy = lf_arena_copy(t->run->arena, &(shared_remedy){.text = f->remedy}, sizeof *remedy)))
+            lf_map_put(t->run->arena, &t->remedies, f->remedy, strlen(f->remedy), remedy);
+        if (remedy)
+            remedy->rows++;
+        t->one_message &= strcmp(f->message, t->rows[0]->first->message) == 0;
+        t->any_launch |= f->launch && lf_known(lf_volume(f->launch->block));
+        t->any_stake |= stake_share(t->run, t->rows[i], t->view) != NULL;
+    }
+    for (size_t i = 0; i < t->count; i++) {
+        const lf_finding *f = t->rows[i]->first;
+        t->any_words |= !t->one_message || f->better || (remedy_of(t, f) && !is_for_all(t, remedy_of(t, f)));
+    }
+}
+
+static void put_labelled(cli *run, const char *tag, const char *label, const char *text)
+{
+    html_markup(run, "<%s><span class=\"bold\">%s</span> ", tag, label);
+    html_text(run, text);
+    html_markup(run, "</%s>", tag);
+}
+
+static void put_shared_words(finding_table *t)
+{
+    if (t->one_message)
+        html_element(t->run, "p", t->rows[0]->first->message);
+    for (size_t i = 0, numbered = 0; i < t->count; i++) {
+        shared_remedy *remedy = remedy_of(t, t->rows[i]->first);
+        if (!remedy || remedy->rows < 2 || remedy->number > 0)
+            continue;
+        remedy->number = ++numbered;
+        put_labelled(t->run, "p", is_for_all(t, remedy) ? "Try:" : cli_string(t->run, "Remedy %zu:", remedy->number),
+                     remedy->text);
+    }
+}
+
+static void put_kernel(const finding_table *t, const lf_finding *f)
+{
+    cli *run = t->run;
+    lf_list owners = {0};
+    const char *const known[] = {f->severity != t->rows[0]->first->severity ? lf_severity_name(f->severity) : NULL,
+                                 f->library};
+    for (size_t i = 0; i < LF_COUNT(known); i++)
+        if (known[i])
+            lf_list_push(run->arena, &owners, known[i]);
+    html_markup(run, "<td class=\"kernel\">");
+    html_styled(run, "span", "name", f->kernel ? short_name_of(t->view->names, f->kernel) : "-", f->kernel);
+    if (owners.count > 0)
+        html_styled(run, "small", "dim", lf_list_join(run->arena, &owners, " \u00b7 ", " \u00b7 "), NULL);
+    html_markup(run, "</td>");
+}
+
+/* A narrow page has no headings, and shows the label instead. */
+static void put_figure(cli *run, const char *label, const char *text, const char *detail)
+{
+    html_markup(run, "<td class=\"right\" data-label=\"%s\">", label);
+    html_text(run, text ? text : "-");
+    if (detail)
+        html_styled(run, "small", "dim", detail, NULL);
+    html_markup(run, "</td>");
+}
+
+static void put_words(const finding_table *t, const lf_finding *f)
+{
+    cli *run = t->run;
+    const shared_remedy *remedy = remedy_of(t, f);
+    html_markup(run, "<td class=\"long\">");
+    html_text(run, t->one_message ? "" : f->message);
+    if (remedy && remedy->number > 0 && !is_for_all(t, remedy))
+        html_markup(run, " <span class=\"tag dim\">remedy %zu</span>", remedy->number);
+    if (f->better)
+        put_labelled(run, "small", "Better:", better_words(run, f->better));
+    if (remedy && remedy->number == 0)
+        put_labelled(run, "small", "Try:", remedy->text);
+    html_markup(run, "</td>");
+}
+
+static void put_row(const finding_table *t, size_t index)
+{
+    cli *run = t->run;
+    const lf_finding_group *row = t->rows[index];
+    const lf_finding *f = row->first;
+    const char *share = stake_share(run, row, t->view);
+    html_markup(run, index < t->view->warning_cases ? "<tr>" : "<tr hidden>");
+    put_kernel(t, f);
+    if (row->peers.count > 0)
+        put_figure(run, lf_peers_noun(t->view->peers), lf_list_peers(run->arena, t->view->peers, &row->peers), NULL);
+    if (t->any_launch) {
+        put_figure(run, "grid", f->launch ? lf_format_shape(run->arena, f->launch->grid) : NULL, NULL);
+        put_figure(run, "block", f->launch ? lf_format_shape(run->arena, f->launch->block) : NULL, NULL);
+    }
+    put_figure(run, "calls", row->calls > 0 ? cli_string(run, "%" PRId64, row->calls) : NULL, NULL);
+    if (t->any_stake)
+        put_figure(run, "at stake", share ? lf_format_duration(run->arena, row->stake_ns) : NULL, share);
+    if (t->any_words)
+        put_words(t, f);
+    html_markup(run, "</tr>\n");
+}
+
+static void put_table(const finding_table *t)
+{
+    cli *run = t->run;
+    html_markup(run, "<div class=\"table\"><table data-page=\"%zu\"><thead><tr><th>kernel</th>",
+                t->view->warning_cases < t->count ? t->view->warning_cases : t->count);
+    if (t->rows[0]->peers.count > 0)
+        html_styled(run, "th", "right", lf_peers_noun(t->view->peers), NULL);
+    html_markup(run, "%s<th class=\"right\">calls</th>%s%s</tr></thead><tbody>\n",
+                t->any_launch ? "<th class=\"right\">grid</th><th class=\"right\">block</th>" : "",
+                t->any_stake ? "<th class=\"right\">at stake</th>" : "", t->any_words ? "<th>evidence</th>" : "");
+    for (size_t i = 0; i < t->count; i++)
+        put_row(t, i);
+    html_markup(run, "</tbody></table></div>\n");
+}
+
+static void put_summary(cli *run, const lf_finding_group *group, const findings_view *view)
+{
+    const lf_finding *f = group->first;
+    const char *share = stake_share(run, group, view);
+    lf_list parts = {0};
+    if (share)
+        lf_list_printf(run->arena, &parts, "up to %s (%s)", lf_format_duration(run->arena, group->stake_ns), share);
+    if (group->calls > 0)
+        lf_list_printf(run->arena, &parts, "%" PRId64 " launch%s of %zu kernel%s", group->calls,
+                       group->calls == 1 ? "" : "es", group->kernels.count, lf_plural((int64_t)group->kernels.count));
+    if (group->peers.count > 0)
+        lf_list_printf(run->arena, &parts, "on %s", lf_name_peers(run->arena, view->peers, &group->peers));
+    html_markup(run, "<summary>");
+    html_styled(run, "span", cli_string(run, "tag %s", severity_style(f->severity)), lf_severity_name(f->severity),
+                NULL);
+    html_styled(run, "span", "bold", f->id, NULL);
+    html_styled(run, "span", "extent dim", lf_list_join(run->arena, &parts, ", ", ", "), NULL);
+    html_markup(run, "</summary>\n");
+}
+
+static void put_group(cli *run, const lf_finding_group *group, const findings_view *view, size_t limit, bool open)
+{
+    finding_table t = {run, view, LF_ITEMS(lf_finding_group, group->cases),
+                       .count = group->cases.count < limit ? group->cases.count : limit};
+    lf_list assumptions = {0};
+    lf_map seen = {0};
+    if (t.count == 0)
+        return;
+    survey(&t);
+    html_markup(run, "<details class=\"finding of-%s\" id=\"%s\"%s>", lf_severity_name(group->first->severity),
+                group->first->id, open ? " open" : "");
+    put_summary(run, group, view);
+    put_shared_words(&t);
+    put_table(&t);
+    if (t.count < group->cases.count)
+        html_styled(run, "p", "caption", cli_string(run, "--all lists %zu more.", group->cases.count - t.count), NULL);
+    for (size_t i = 0; i < t.count; i++)
+        collect_assumptions(run, t.rows[i]->first, &seen, &assumptions);
+    if (assumptions.count > 0)
+        html_styled(run, "p", "caption",
+                    cli_string(run, "Assumed: %s.", lf_list_join(run->arena, &assumptions, "; ", "; ")), NULL);
+    html_markup(run, "</details>\n");
+}
+
+/* Information starts folded, unless it comes first. */
+void tabulate_findings(cli *run, const lf_audit_report *report, const lf_map *names)
+{
+    const lf_audit *audit = report->audit;
+    const size_t in_sight = report->all ? SIZE_MAX : (size_t)lf_or(report->top, ROWS_IN_SIGHT);
+    const findings_view view = {in_sight, in_sight, names, lf_total_audit(audit).whole_ns, &report->peers};
+    const lf_list groups =
+        lf_group_findings(run->arena, audit->findings, audit->finding_count, &report->peers, LF_CASE_PER_LAUNCH);
+    for (size_t i = 0; i < groups.count; i++) {
+        const lf_finding_group *group = groups.items[i];
+        put_group(run, group, &view, in_sight > ROWS_KEPT ? in_sight : ROWS_KEPT,
+                  i == 0 || report->all || group->first->severity > LF_SEVERITY_INFO);
+    }
+}
