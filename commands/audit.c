@@ -182,6 +182,20 @@ static const lf_field inference_fields[] = {
     {0},
 };
 
+static lf_value time_use(const lf_cursor *at)
+{
+    return lf_record_value(lf_time_use_of(at->record));
+}
+
+static const lf_field time_use_fields[] = {
+    {LF_FIELD(lf_time_use, span_ns)},
+    {LF_FIELD(lf_time_use, busy_ns)},
+    {LF_FIELD(lf_time_use, idle_ns)},
+    {LF_FIELD(lf_time_use, copy_ns)},
+    {LF_FIELD(lf_time_use, sync_ns)},
+    {0},
+};
+
 const lf_field lf_audit_input_fields[] = {
     {LF_FIELD(lf_audit_input, path)},
     {LF_FIELD(lf_audit_input, format)},
@@ -193,6 +207,7 @@ const lf_field lf_audit_input_fields[] = {
     {LF_FIELD(lf_audit_input, launch_count)},
     {LF_FIELD(lf_audit_input, total_ns)},
     {LF_FIELD(lf_audit_input, unlisted_ns)},
+    {.get = time_use, .fields = time_use_fields},
     {LF_FIELD(lf_audit_input, launch_call_ns)},
     {LF_FIELD(lf_audit_input, skipped_rows)},
     {LF_FIELD(lf_audit_input, cut_off)},
@@ -235,6 +250,18 @@ static lf_value recorded_waves(const lf_cursor *at)
     return lf_real_value(occupancy && occupancy->waves ? occupancy->waves->waves : LF_UNKNOWN);
 }
 
+static lf_value caller_of(const lf_cursor *at)
+{
+    return lf_record_value(&lf_group_of(at->record)->caller);
+}
+
+static const lf_field caller_fields[] = {
+    {"operator", LF_MEMBER(lf_caller, parts[LF_CALLER_OPERATOR])},
+    {"annotation", LF_MEMBER(lf_caller, parts[LF_CALLER_ANNOTATION])},
+    {"source", LF_MEMBER(lf_caller, parts[LF_CALLER_SOURCE])},
+    {0},
+};
+
 const lf_field lf_audit_kernel_fields[] = {
     {LF_FIELD(lf_audit_kernel, name)},
     {LF_FIELD(lf_audit_kernel, symbol)},
@@ -258,6 +285,15 @@ const lf_field lf_audit_kernel_fields[] = {
     {LF_FIELD(lf_audit_kernel, library)},
     {LF_FIELD(lf_audit_kernel, heuristic)},
     {LF_FIELD(lf_audit_kernel, by_design)},
+    {.get = caller_of, .fields = caller_fields},
+    {0},
+};
+
+static const lf_field finding_fields[] = {
+    {LF_GROUP(lf_finding_fields)},
+    {LF_FIELD(lf_finding, input)},
+    {LF_RECORD(lf_finding, device, lf_device_name_field)},
+    {LF_RECORD(lf_finding, caller, caller_fields)},
     {0},
 };
 
@@ -292,7 +328,7 @@ static const lf_field audit_fields[] = {
     {"inputs", LF_RECORDS(lf_audit, inputs, input_count, lf_audit_input_fields)},
     {"notes", LF_TEXTS(lf_audit, notes, note_count)},
     {"kernels", LF_RECORDS(lf_audit, kernels, kernel_count, lf_audit_kernel_fields)},
-    {"findings", LF_RECORDS(lf_audit, findings, finding_count, lf_finding_fields)},
+    {"findings", LF_RECORDS(lf_audit, findings, finding_count, finding_fields)},
     {"replay", LF_RECORD(lf_audit, replay, lf_replay_fields)},
     {0},
 };
@@ -316,7 +352,8 @@ const lf_command lf_audit_command = {
         "logs.\n"
         "Findings: failed_launch, kernel_fault, wrong_device, too_few_blocks, tail_wave, partial_warp, "
         "block_caps_occupancy, "
-        "register_near_miss, shared_memory_near_miss, launch_bound, low_achieved_occupancy, "
+        "register_near_miss, shared_memory_near_miss, launch_bound, gpu_idle, copy_bound, sync_bound, "
+        "low_achieved_occupancy, "
         "wrong_profiler_figure, replay_mismatch, misleading_figure, more_work_fewer_threads and kernel_fault.",
     .formats = "text|json|csv|html",
     .examples = "audit examples/gpu-trace.csv\n"

@@ -2,6 +2,7 @@
 #ifndef COMMANDS_AUDIT_H
 #define COMMANDS_AUDIT_H
 
+#include "advisor/audit/audit.h"
 #include "advisor/audit/totals.h"
 #include "commands/command.h"
 

@@ -3,6 +3,7 @@
 #define MODEL_PROFILE_ROWS_H
 
 #include "launchfit/launch.h"
+#include "model/time_use.h"
 #include "model/workload.h"
 #include "support/arena.h"
 
@@ -24,13 +25,19 @@ typedef struct lf_profile_row {
     double achieved_occupancy;
     const char *library;                   /* static text, where the format itself tells who chose the shape */
     const struct lf_logged_launch *logged; /* what a dry run found, whose times are predicted ones; or NULL */
+
+    /* For the timeline. */
+    int64_t queued_ns; /* when its own launch call returned */
+    bool from_graph;
+    int64_t start_step_ns;  /* to which the file rounds the start */
+    int64_t rough_start_ns; /* in place of `launch.start_ns`, where that step is longer than the launch */
 } lf_profile_row;
 
 #define LF_PROFILE_ROW_INIT                                                                                            \
     {                                                                                                                  \
         .line = LF_UNKNOWN, .device_id = LF_UNKNOWN, .calls = 1, .kernel = LF_KERNEL_INIT, .launch = LF_LAUNCH_INIT,   \
         .work = LF_WORKLOAD_UNKNOWN, .launch_call_ns = LF_UNKNOWN, .stated_occupancy = LF_UNKNOWN,                     \
-        .achieved_occupancy = LF_UNKNOWN                                                                               \
+        .achieved_occupancy = LF_UNKNOWN, .queued_ns = LF_UNKNOWN, .rough_start_ns = LF_UNKNOWN                                                                               \
     }
 
 /* The framework's operator behind some launches. The lists are compact JSON, as in "[[64,256],[]]", or NULL. */
@@ -40,14 +47,29 @@ typedef struct lf_profile_operation {
     int64_t calls;
 } lf_profile_operation;
 
+typedef enum lf_caller_part {
+    LF_CALLER_OPERATOR,
+    LF_CALLER_ANNOTATION,
+    LF_CALLER_SOURCE, /* "model.py(42): route" */
+    LF_CALLER_PARTS
+} lf_caller_part;
+
+/* The host code that launched a kernel. Each part may be NULL. */
+typedef struct lf_caller {
+    const char *parts[LF_CALLER_PARTS];
+    bool among_others[LF_CALLER_PARTS]; /* it is only the one with the most time */
+} lf_caller;
+
 /* All the rows of one kernel, shape and device. */
 typedef struct lf_profile_group {
     lf_profile_row sum; /* the first row, with counts and times summed, and the largest work */
     double total_items;
     int64_t timed_calls;    /* behind `sum.launch.duration_ns` */
     int64_t achieved_calls; /* behind the mean in `sum.achieved_occupancy` */
-    int64_t overlapped_ns;  /* of its time, spent beside another kernel on the same GPU */
     lf_list operations;     /* of lf_profile_operation, each distinct */
+    lf_queue_history queue;
+    lf_caller caller;
+    struct lf_caller_tally *callers; /* the reader's */
 
     /* For a file with several runs. */
     const int64_t *run_ns; /* the kernel time of the run that all its rows are from, or NULL if they are from several */

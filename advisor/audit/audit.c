@@ -8,6 +8,7 @@
 #include "advisor/audit/logged.h"
 #include "advisor/audit/recorded.h"
 #include "advisor/audit/selection.h"
+#include "advisor/audit/time_findings.h"
 #include "model/device.h"
 #include "readers/profiles/amd_registers.h"
 #include "readers/profiles/logged_run.h"
@@ -94,7 +95,13 @@ static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input,
         lf_profile_group *group = profile->groups.items[i];
         lf_list *findings =
             profile->runs > 1 ? findings_for(a, group, runs, &by_run, &replay->findings) : &replay->findings;
+        size_t added = findings->count;
         lf_check_group(&recording, group, &kernel, findings);
+        for (; added < findings->count; added++) {
+            lf_finding *finding = findings->items[added];
+            finding->device = kernel.device;
+            finding->caller = &group->caller;
+        }
         input->total_ns = lf_add_known(input->total_ns, kernel.total_ns);
         list_kernel(a, group, kernel);
     }
@@ -106,7 +113,8 @@ static void list_findings(auditor *a, int64_t total_ns, lf_list *findings)
 {
     lf_temper_findings(a->arena, findings, total_ns);
     for (size_t i = 0; i < findings->count; i++) {
-        const lf_finding *finding = findings->items[i];
+        lf_finding *finding = findings->items[i];
+        finding->input = a->inputs.count;
         if (lf_finding_wanted(&a->options, finding) && lf_kernel_wanted(&a->options, finding->kernel, finding->library))
             lf_list_push(a->arena, &a->findings, finding);
         else
@@ -126,8 +134,8 @@ static lf_status audit_file(auditor *a, lf_profile_file *file, const lf_device *
         profile->log->review(profile->log, &replay, input.device);
     lf_list runs = {0};
     check_groups(a, profile, &input, &replay, &runs);
-    list_findings(a, lf_known(input.total_ns) ? lf_saturating_add(input.total_ns, profile->unlisted_ns) : LF_UNKNOWN,
-                  &replay.findings);
+    const int64_t kernel_ns = lf_known(input.total_ns) ? lf_saturating_add(input.total_ns, profile->unlisted_ns) : LF_UNKNOWN;
+    list_findings(a, lf_check_time_use(profile, &input, kernel_ns, &replay.findings), &replay.findings);
     for (size_t i = 0; i < runs.count; i++) {
         run_findings *run = runs.items[i];
         list_findings(a, run->total_ns, &run->findings);

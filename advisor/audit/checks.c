@@ -31,7 +31,7 @@ const char *lf_finding_id(size_t index)
         "launch_bound",          "low_achieved_occupancy",
         "wrong_profiler_figure", "replay_mismatch",
         "misleading_figure",     "more_work_fewer_threads",
-        "kernel_fault",
+        "kernel_fault", "gpu_idle", "copy_bound", "sync_bound",
     };
     return index < LF_COUNT(ids) ? ids[index] : NULL;
 }

@@ -16,6 +16,9 @@ typedef enum launch_fact {
     FACT_SM_COUNT,
     FACT_REGISTERS,
     FACT_TIME,
+    FACT_TIMELINE,
+    FACT_COPIES,
+    FACT_SYNCS,
     FACT_ACHIEVED,
     FACT_EXECUTED,
     FACT_COUNT
@@ -33,6 +36,9 @@ static const char *const LACKS[FACT_COUNT] = {
     "the GPU's size is not known; name a product with -d",
     "there is no register count; give --kernels or --regs",
     "there is no time",
+    "there is no timeline; a trace without counters has one",
+    "the file lists no copies",
+    "the file lists no API calls",
     "there is no achieved occupancy",
     "the dry run did not execute every launch, so a fault may be unseen; give it a larger --budget, or "
     "--ignore kernel_fault here",
@@ -53,6 +59,9 @@ static const struct {
     {"block_caps_occupancy", LF_SEVERITY_WARNING, OCCUPANCY, 0},
     {"register_near_miss", LF_SEVERITY_WARNING, OCCUPANCY, NEEDS(REGISTERS)},
     {"shared_memory_near_miss", LF_SEVERITY_WARNING, OCCUPANCY, 0},
+    {"gpu_idle", LF_SEVERITY_WARNING, 0, NEEDS(TIMELINE) | NEEDS(COPIES)},
+    {"copy_bound", LF_SEVERITY_WARNING, 0, NEEDS(TIME) | NEEDS(COPIES)},
+    {"sync_bound", LF_SEVERITY_WARNING, 0, NEEDS(TIME) | NEEDS(SYNCS)},
     {"launch_bound", LF_SEVERITY_WARNING, 0, NEEDS(TIME)},
     {"low_achieved_occupancy", LF_SEVERITY_WARNING, 0, WAVES | NEEDS(REGISTERS) | NEEDS(ACHIEVED)},
 };
@@ -84,8 +93,9 @@ static bool any_finding_can_fail(const lf_audit_options *options, lf_severity se
 }
 
 /* FACT_COUNT if it lacks none. */
-static launch_fact first_lack(const lf_audit_kernel *k, unsigned needs)
+static launch_fact first_lack(const lf_audit_kernel *k, const lf_audit_input *input, unsigned needs)
 {
+    const lf_time_use *use = lf_time_use_of(input);
     const lf_logged_launch *logged = lf_logged_launch_of(k);
     const bool known[FACT_COUNT] = {
         [FACT_BLOCK] = lf_known(lf_volume(k->launch->block)),
@@ -95,6 +105,9 @@ static launch_fact first_lack(const lf_audit_kernel *k, unsigned needs)
         [FACT_SM_COUNT] = k->occupancy && lf_known(k->occupancy->sm_count),
         [FACT_REGISTERS] = lf_known(k->kernel->regs),
         [FACT_TIME] = lf_known(k->total_ns),
+        [FACT_TIMELINE] = lf_known(use->span_ns),
+        [FACT_COPIES] = lf_known(use->copy_ns),
+        [FACT_SYNCS] = use->has_calls || (!use->has_gaps && lf_known(input->launch_call_ns)),
         [FACT_ACHIEVED] = k->achieved_occupancy >= 0,
         [FACT_EXECUTED] = !logged || logged->refused || logged->executed == logged->calls,
     };
@@ -109,7 +122,7 @@ static void add_launch_gaps(lf_arena *arena, const lf_audit *audit, unsigned nee
     const lf_audit_kernel *first[FACT_COUNT + 1] = {0};
     size_t count[FACT_COUNT + 1] = {0};
     for (size_t i = 0; i < audit->kernel_count; i++) {
-        const launch_fact lack = first_lack(audit->kernels[i], needs);
+        const launch_fact lack = first_lack(audit->kernels[i], audit->inputs[audit->kernels[i]->input], needs);
         if (count[lack]++ == 0)
             first[lack] = audit->kernels[i];
     }

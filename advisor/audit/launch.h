@@ -4,6 +4,7 @@
 
 #include "launchfit/finding.h"
 #include "launchfit/occupancy.h"
+#include "model/time_use.h"
 #include "model/workload.h"
 
 /* Why a launch that looks poor may be just what its author meant. */
@@ -26,6 +27,8 @@ typedef struct lf_evidence {
     int64_t overlapped_ns;  /* beside other kernels, over all the calls */
     int64_t launch_call_ns; /* of a typical launch on this host */
     bool lacks_own_call;    /* where other kernels have theirs: replayed from a graph, or queued before the trace */
+    const lf_queue_history *queue; /* NULL unless a timeline shows the gaps */
+    bool has_call_times;           /* and when each kernel was launched */
     double stated_occupancy, achieved_occupancy;
     bool stated_is_estimate;              /* the profiler lowers its figure for a small grid, as PyTorch does */
     bool smem_combined, registers_padded; /* as in lf_profile_row */

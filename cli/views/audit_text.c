@@ -6,6 +6,7 @@
 #include "cli/views/audit.h"
 #include "cli/views/findings.h"
 #include "cli/views/short_names.h"
+#include "cli/views/time_use.h"
 #include "support/format.h"
 
 #define N "%" PRId64
@@ -65,6 +66,9 @@ static void print_input(cli *run, const lf_audit_input *input, size_t note_limit
 {
     print_totals(run, cli_string(run, "%s (%s)", input->path, input->format), input->launch_count, input->total_ns,
                  lf_saturating_add(input->total_ns, input->unlisted_ns));
+    const char *time_use = time_use_words(run, input);
+    if (time_use)
+        cli_item(run, "time", "%s", time_use);
     print_devices(run, input);
     print_inferences(run, input);
     if (input->cut_off)

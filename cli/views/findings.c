@@ -5,6 +5,7 @@
 
 #include "cli/terminal.h"
 #include "cli/views/short_names.h"
+#include "cli/views/time_use.h"
 #include "support/format.h"
 
 /* "52 launches, up to 3.10 ms (12%)", or as much of that as is known. */
@@ -13,7 +14,9 @@ static const char *extent(cli *run, const lf_finding_group *group, const finding
     lf_list parts = {0};
     if (group->calls > 0)
         lf_list_printf(run->arena, &parts, "%" PRId64 " launch%s", group->calls, group->calls == 1 ? "" : "es");
-    if (group->stake_ns >= 1 && view->total_ns > 0) {
+    if (group->stake_ns >= 1 && lf_stake_is_between_kernels(group->first)) {
+        lf_list_printf(run->arena, &parts, "up to %s", lf_format_duration(run->arena, group->stake_ns));
+    } else if (group->stake_ns >= 1 && view->total_ns > 0) {
         const double percent = 100 * group->stake_ns / (double)view->total_ns;
         lf_list_printf(run->arena, &parts, "up to %s (%s)", lf_format_duration(run->arena, group->stake_ns),
                        percent < 0.1 ? "<0.1%" : cli_string(run, "%.*f%%", percent < 9.95, percent));
@@ -36,6 +39,9 @@ static void print_place(cli *run, const lf_finding_group *one, const findings_vi
                             f->library ? cli_string(run, " [%s]", f->library) : "",
                             one->index.count > 1 ? cli_string(run, " and %zu more", one->index.count - 1) : "",
                             *size ? ", " : "", size));
+    const char *caller = caller_words(run, f);
+    if (caller)
+        print_detail(run, "from", caller);
 }
 
 /* A remedy that the next case repeats is left to it. */

@@ -3,6 +3,7 @@
 #define COMMANDS_SHARED_FINDINGS_H
 
 #include "advisor/audit/finding_groups.h"
+#include "advisor/audit/time_findings.h"
 #include "support/fields.h"
 
 /* The names of lf_severity. */

@@ -39,7 +39,9 @@ typedef struct lf_finding {
 
     const lf_better_launch *better; /* or NULL */
     const char *remedy;             /* what to do, where another launch shape is not the answer; or NULL */
-    const struct lf_device *device; /* of a launch in a launch log; otherwise NULL */
+    const struct lf_device *device; /* on which an audit judged it; or NULL */
+    size_t input;                   /* in an audit, an index into its `inputs` */
+    const struct lf_caller *caller; /* opaque: the JSON has its operator, annotation and source */
 } lf_finding;
 
 LF_END_DECLS

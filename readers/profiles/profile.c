@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "readers/profiles/activities.h"
 #include "support/error.h"
 
 enum {
@@ -47,7 +48,7 @@ static group_key key_of(const lf_profile_row *row, const char *name, int64_t var
 }
 
 /* Names run to kilobytes, and one kernel can have thousands of shapes. */
-static const char *intern(lf_profile *profile, const char *name)
+const char *lf_profile_intern(lf_profile *profile, const char *name)
 {
     const size_t length = strlen(name);
     const char *copy = lf_map_get(&profile->names, name, length);
@@ -79,7 +80,6 @@ static void accumulate(lf_profile_group *group, const lf_profile_group *more)
     group->total_items += more->total_items;
     group->timed_calls = lf_saturating_add(group->timed_calls, more->timed_calls);
     group->achieved_calls = lf_saturating_add(group->achieved_calls, more->achieved_calls);
-    group->overlapped_ns = lf_saturating_add(group->overlapped_ns, more->overlapped_ns);
     if (more->achieved_calls > 0)
         sum->achieved_occupancy += (row->achieved_occupancy - sum->achieved_occupancy) * (double)more->achieved_calls /
                                    (double)group->achieved_calls;
@@ -96,18 +96,31 @@ static lf_profile_group alone(const lf_profile_row *row)
     };
 }
 
-void lf_profile_end_run(lf_profile *profile)
+lf_status lf_profile_end_run(lf_profile *profile, lf_error *error)
 {
-    lf_timeline_finish(&profile->timeline);
     profile->run_ns = NULL;
+    return lf_timeline_finish(&profile->timeline, profile->arena, &profile->time, profile->path, error);
 }
 
 /* A header may only have been repeated. It starts another run if time goes back, or a kernel is summed again. */
-static bool starts_run(const lf_profile *profile, const lf_profile_row *row, const lf_profile_group *alike)
+lf_status lf_profile_follow_clock(lf_profile *profile, const lf_profile_row *row, lf_error *error)
 {
-    if (lf_known(row->launch.start_ns))
-        return profile->table != profile->latest_table && row->launch.start_ns <= profile->latest_start_ns;
-    return alike && alike->run == profile->runs && alike->table != profile->table;
+    const int64_t start_ns = lf_or(row->launch.start_ns, row->rough_start_ns);
+    if (!lf_known(start_ns))
+        return LF_OK;
+    /* Rough starts can be equal within a run. */
+    const bool back = start_ns - lf_known(row->launch.start_ns) < profile->latest_start_ns;
+    if (profile->run_ns && profile->table != profile->latest_table && back)
+        LF_TRY(lf_profile_end_run(profile, error));
+    profile->latest_start_ns = start_ns;
+    profile->latest_table = profile->table;
+    return LF_OK;
+}
+
+static bool is_summed_again(const lf_profile *profile, const lf_profile_row *row, const lf_profile_group *alike)
+{
+    return !lf_known(lf_or(row->launch.start_ns, row->rough_start_ns)) && alike && alike->run == profile->runs &&
+           alike->table != profile->table;
 }
 
 /* One mean over a short run and a long one would describe neither. */
@@ -121,19 +134,19 @@ static bool differs_from_earlier_run(const lf_profile_group *earlier, const lf_p
     return before > 2 * now || now > 2 * before;
 }
 
-static bool enter_run(lf_profile *profile, lf_profile_group *added, const lf_profile_group *alike)
+static lf_status enter_run(lf_profile *profile, lf_profile_group *added, const lf_profile_group *alike, lf_error *error)
 {
-    if (profile->run_ns && starts_run(profile, &added->sum, alike))
-        lf_profile_end_run(profile);
+    LF_TRY(lf_profile_follow_clock(profile, &added->sum, error));
+    if (profile->run_ns && is_summed_again(profile, &added->sum, alike))
+        LF_TRY(lf_profile_end_run(profile, error));
     profile->runs += !profile->run_ns;
     if (!profile->run_ns && !(profile->run_ns = lf_arena_alloc(profile->arena, 1, sizeof *profile->run_ns)))
-        return false;
+        return lf_fail_memory(error);
     *profile->run_ns = lf_add_known(*profile->run_ns, added->sum.launch.duration_ns);
-    profile->latest_start_ns = added->sum.launch.start_ns;
-    added->table = profile->latest_table = profile->table;
+    added->table = profile->table;
     added->run = profile->runs;
     added->run_ns = profile->run_ns;
-    return true;
+    return LF_OK;
 }
 
 lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_profile_group **group, lf_error *error)
@@ -141,11 +154,10 @@ lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_prof
     if (strnlen(row->name, LF_MAX_KERNEL_NAME + 1) > LF_MAX_KERNEL_NAME)
         return lf_fail_at(error, profile->path, row->line, "a kernel's name is longer than %d KiB",
                           LF_MAX_KERNEL_NAME >> 10);
-    const char *name = intern(profile, row->name);
+    const char *name = lf_profile_intern(profile, row->name);
     group_key key = key_of(row, name, 0);
     lf_profile_group *found = lf_map_get(&profile->index, &key, sizeof key), added = alone(row);
-    if (!enter_run(profile, &added, found))
-        return lf_fail_memory(error);
+    LF_TRY(enter_run(profile, &added, found, error));
     while (found && differs_from_earlier_run(found, &added)) {
         found->run = added.run; /* so that a third run is seen to be one */
         found->table = added.table;
@@ -163,8 +175,7 @@ lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_prof
         lf_map_put(profile->arena, &profile->index, &key, sizeof key, found);
     else
         return lf_fail_memory(error);
-    if (row->calls == 1 && !lf_timeline_add(&profile->timeline, row->device_id, &row->launch, &found->overlapped_ns))
-        return lf_fail_memory(error);
+    lf_profile_place_kernel(profile, row, found);
     profile->launch_count = lf_add_known(profile->launch_count, row->calls);
     if (group)
         *group = found;
@@ -174,6 +185,13 @@ lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_prof
 static void absorb(lf_profile *profile, lf_profile_group *group, const lf_profile_group *other)
 {
     accumulate(group, other);
+    lf_queue_history *sum = &group->queue;
+    sum->overlapped_ns = lf_saturating_add(sum->overlapped_ns, other->queue.overlapped_ns);
+    sum->launched += other->queue.launched;
+    sum->starved.count += other->queue.starved.count;
+    sum->starved.ns = lf_saturating_add(sum->starved.ns, other->queue.starved.ns);
+    sum->starved_run_ns = lf_saturating_add(sum->starved_run_ns, other->queue.starved_run_ns);
+    lf_profile_merge_callers(profile, group, other);
     for (size_t i = 0; i < other->operations.count; i++)
         lf_profile_add_operation(profile, group, other->operations.items[i]);
 }

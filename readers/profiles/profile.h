@@ -109,7 +109,11 @@ void lf_profile_add_device(lf_profile *profile, int64_t id, const lf_device_hint
 /* The same where runs may number different GPUs alike. Returns the id for the row. */
 int64_t lf_profile_number_device(lf_profile *profile, int64_t id, const lf_device_hint *hint);
 /* The rows that follow are from another process. */
-void lf_profile_end_run(lf_profile *profile);
+lf_status lf_profile_end_run(lf_profile *profile, lf_error *error);
+/* Ends the run if this row starts a table, and goes back in time. */
+lf_status lf_profile_follow_clock(lf_profile *profile, const lf_profile_row *row, lf_error *error);
+/* The profile's one copy of a name. */
+const char *lf_profile_intern(lf_profile *profile, const char *name);
 /* Counts a row that could not be read. The first few get a note with their line and cause. */
 LF_PRINTF(3) void lf_profile_skip(lf_profile *profile, int64_t line, const char *format, ...);
 /* Repeats are dropped. */

@@ -99,8 +99,8 @@ static lf_status choose_profile(profile_search *s, lf_profile **profile)
 static lf_status read_run(const profile_search *s, lf_source *source, lf_profile *profile, lf_error *error)
 {
     const lf_status status = FORMATS[s->format]->read(source, profile, error);
-    lf_profile_end_run(profile);
-    return status;
+    const lf_status ended = lf_profile_end_run(profile, status == LF_OK ? error : NULL);
+    return status == LF_OK ? ended : status;
 }
 
 /* Beside a profiler's report, a table that only looks like one of kernels most often lists the same launches. */

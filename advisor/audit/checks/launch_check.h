@@ -49,8 +49,9 @@ const char *lf_work_gets(const lf_launch_check *e);
 void lf_check_grid(const lf_launch_check *e);
 /* block.c: partial warps, the block's size, and resources that just miss another block. */
 void lf_check_block(const lf_launch_check *e);
-/* measured.c: what only a profiler's figures show. */
+/* launch_cost.c: whether the GPU waits for the launch. */
 bool lf_check_launch_cost(const lf_launch_check *e);
+/* measured.c: what only a profiler's figures show. */
 void lf_check_stated_occupancy(const lf_launch_check *e);
 void lf_check_achieved_occupancy(const lf_launch_check *e);
 

@@ -1,57 +1,17 @@
-/* What only a profiler's figures show: time spent on launching, and occupancy that is not what it should be. */
+/* What only a profiler's figures show: occupancy that is not what it should be. */
 #include <math.h>
 
 #include "advisor/audit/checks/launch_check.h"
 #include "support/format.h"
 
 enum {
-    USUAL_LAUNCH_CALL_NS = 5000,
     /* In a shorter kernel, starting and draining explain a low average. */
     LONG_ENOUGH_TO_FILL_NS = 20000
 };
 
-static const double ABOUT_AS_LONG = 4.0 / 3;
 static const double FAR_BELOW = 0.5;
 /* Profilers print whole percentages at worst. */
 static const double ROUNDING = 0.011;
-
-static bool check_graph_node(const lf_launch_check *e)
-{
-    const double mean_ns = e->audited->mean_ns;
-    if (mean_ns <= 0 || mean_ns > 2 * EMPTY_KERNEL_NS)
-        return false;
-    const lf_finding finding = {
-        .id = "launch_bound",
-        .message = SAY("runs for %s, little more than an empty kernel; the file has no launch call for it",
-                       lf_format_duration(e->arena, mean_ns)),
-        .remedy = "fuse it with its neighbours",
-    };
-    lf_report_finding(e, finding, fmin(1, EMPTY_KERNEL_NS / mean_ns));
-    return true;
-}
-
-bool lf_check_launch_cost(const lf_launch_check *e)
-{
-    if (e->evidence->lacks_own_call)
-        return check_graph_node(e);
-    static const char *const assumed[] = {"the file has no usable launch-call times, so a call is taken to cost 5 us"};
-    const bool measured = e->evidence->launch_call_ns > 0;
-    const double call = (double)(measured ? e->evidence->launch_call_ns : USUAL_LAUNCH_CALL_NS);
-    const double mean_ns = e->audited->mean_ns;
-    if (mean_ns <= 0 || mean_ns > call * ABOUT_AS_LONG)
-        return false;
-    const lf_finding finding = {
-        .id = "launch_bound",
-        .severity = LF_SEVERITY_WARNING,
-        .message = SAY("runs for %s, and a launch call takes %s%s", lf_format_duration(e->arena, mean_ns),
-                       measured ? "" : "about ", lf_format_duration(e->arena, call)),
-        .assumptions = assumed,
-        .assumption_count = measured ? 0 : 1,
-        .remedy = "batch or fuse such kernels, or replay them from a graph",
-    };
-    lf_report_finding(e, finding, fmin(1, call / mean_ns));
-    return true;
-}
 
 static void check_estimate(const lf_launch_check *e)
 {

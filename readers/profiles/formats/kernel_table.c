@@ -68,6 +68,8 @@ static lf_status read_table(lf_source *source, lf_profile *profile, lf_error *er
         if (strcasecmp(name, "total") == 0 || lf_after_prefix(name, "[CUDA mem") || lf_after_prefix(name, "Memcpy ") ||
             lf_after_prefix(name, "Memset ")) {
             lf_profile_note(profile, "the row '%.40s' is no kernel, and is left out", name);
+            if (strcasecmp(name, "total") != 0)
+                lf_profile_table_add_copy(&table);
         } else if (lf_entry_to_row(&table.entry, &row)) {
             row.name = name;
             lf_entry_add(&table.entry, &row);

@@ -36,9 +36,8 @@ lf_status lf_profile_of_run(lf_arena *arena, const char *path, const lf_logged_r
                             .mean_launch_call_ns = LF_UNKNOWN,
                             .rank = LF_UNKNOWN,
                             .time = LF_TIME_USE_UNKNOWN};
-    const lf_status status = add_launches(profile, run, error);
-    lf_profile_end_run(profile);
-    return status;
+    LF_TRY(add_launches(profile, run, error));
+    return lf_profile_end_run(profile, error);
 }
 
 static lf_status read_log(lf_source *source, lf_profile *profile, lf_error *error)

@@ -68,7 +68,8 @@ static void keep_row(lf_entry *entry, metric_row *row, metric_row *kept)
     const bool unfinished = lf_source_line_unfinished(entry->source);
     if (slot && slot->title == row->title && (row->title->field == LF_F_ID || row->title->field == LF_F_NAME)) {
         end_export(entry, kept);
-        lf_profile_end_run(entry->profile);
+        if (entry->status == LF_OK)
+            entry->status = lf_profile_end_run(entry->profile, entry->error);
         lf_entry_clear(entry);
     }
     if (!slot && row->cells.count != kept[LF_F_NAME].cells.count)

@@ -1,6 +1,7 @@
 /* The reports of `nsys stats` and `nsys profile --stats=true`: kernel summaries and the GPU trace, as text or CSV. */
 #include <string.h>
 
+#include "readers/profiles/activities.h"
 #include "readers/profiles/tables/profile_table.h"
 
 /* clang-format off */
@@ -19,7 +20,7 @@ static const lf_title TITLES[] = {
     {"Count", LF_F_CALLS}, {"KAvg", LF_F_MEAN_TIME}, {"KMin", LF_F_MIN_TIME}, {"KMax", LF_F_MAX_TIME},
     {"Kernel Start", LF_F_START}, {"Kernel Dur", LF_F_TOTAL_TIME}, {"DevId", LF_F_DEVICE_ID},
     {"AMed", LF_F_CALL_TIME}, {"AAvg", LF_F_CALL_TIME}, {"API Dur", LF_F_CALL_TIME},
-    {"API Name", LF_F_METRIC}, {"API Function", LF_F_METRIC},
+    {"API Start", LF_F_CALL_START}, {"API Name", LF_F_METRIC}, {"API Function", LF_F_METRIC},
     {0},
 };
 /* clang-format on */
@@ -58,6 +59,13 @@ static bool is_kernel(const lf_entry *entry)
     return *lf_entry_cell(entry, LF_F_NAME) != '[' && (!*category || strcmp(category, "CUDA_KERNEL") == 0);
 }
 
+/* "[CUDA memcpy HtoD]", "[CUDA memset]", "[CUDA Unified Memory memcpy DtoH]" */
+static bool is_copy(const lf_entry *entry)
+{
+    const char *name = lf_entry_cell(entry, LF_F_NAME);
+    return *name == '[' && (strstr(name, "memcpy") || strstr(name, "memset"));
+}
+
 /* Several reports list the same launches, and they must count once. */
 static bool repeats_a_report(lf_profile_table *table, const lf_profile_row *row, uint64_t *first)
 {
@@ -74,11 +82,15 @@ static bool repeats_a_report(lf_profile_table *table, const lf_profile_row *row,
 static bool take_row(lf_entry *entry, lf_profile_row *row)
 {
     const int64_t call_ns = lf_entry_integer(entry, LF_F_CALL_TIME);
+    const int64_t call_start_ns = lf_entry_integer(entry, LF_F_CALL_START);
     if (!lf_entry_to_row(entry, row))
         return false;
     /* One call launches a whole graph. */
-    if (lf_known(call_ns) && !strstr(lf_entry_cell(entry, LF_F_METRIC), "Graph"))
+    row->from_graph = strstr(lf_entry_cell(entry, LF_F_METRIC), "Graph");
+    if (lf_known(call_ns) && !row->from_graph) {
         row->launch_call_ns = lf_saturating_multiply(call_ns, row->calls);
+        row->queued_ns = lf_known(call_start_ns) ? lf_saturating_add(call_start_ns, call_ns) : LF_UNKNOWN;
+    }
     return true;
 }
 
@@ -87,6 +99,8 @@ static void read_traced(lf_profile_table *table, reports *seen)
     lf_profile_row row;
     lf_profile *profile = table->entry.profile;
     profile->format = "nsys-trace";
+    if (lf_profile_table_has(table, LF_HAS(REGS)))
+        lf_profile_expect_copies(profile);
     if (!is_kernel(&table->entry) || !take_row(&table->entry, &row) || repeats_a_report(table, &row, &seen->trace))
         return;
     if (row.smem_tolerance >= 128)
@@ -114,6 +128,8 @@ static lf_status read_reports(lf_source *source, lf_profile *profile, lf_error *
     while (lf_profile_table_next_row(&table)) {
         if (lf_entry_titled(&table.entry, LF_F_CALLS, "Num Calls"))
             lf_profile_table_add_api_call(&table);
+        else if (is_copy(&table.entry))
+            lf_profile_table_add_copy(&table);
         else if (lf_profile_table_has(&table, LF_HAS(START)))
             read_traced(&table, &seen);
         else if (lists_kernels(&table))

@@ -1,6 +1,7 @@
 /* nvprof's summary and GPU trace, as text or CSV. */
 #include <string.h>
 
+#include "readers/profiles/activities.h"
 #include "readers/profiles/tables/profile_table.h"
 #include "support/number.h"
 
@@ -107,7 +108,14 @@ static void read_row(nvprof_reader *r)
     const section part = section_of_row(r);
     if (part == API_CALLS)
         lf_profile_table_add_api_call(table);
-    if (part != GPU_ACTIVITIES || strstr(name, "[CUDA mem") || strstr(name, "[Unified Memory") || *name == '[')
+    if (part != GPU_ACTIVITIES)
+        return;
+    if (lf_profile_table_has(table, LF_HAS(TOTAL_TIME)))
+        lf_profile_expect_copies(table->entry.profile);
+    const bool copy = strstr(name, "[CUDA mem") || strstr(name, "[Unified Memory Memcpy");
+    if (copy)
+        lf_profile_table_add_copy(table);
+    if (copy || strstr(name, "[Unified Memory") || *name == '[')
         return;
     if (!lf_profile_table_has(table, LF_HAS(CALLS)))
         read_traced(table);

@@ -1,6 +1,7 @@
 /* What `prof.key_averages().table()` prints: operators, API calls, copies and kernels in one list. */
 #include <string.h>
 
+#include "readers/profiles/activities.h"
 #include "readers/profiles/tables/profile_table.h"
 #include "support/format.h"
 
@@ -63,11 +64,17 @@ static void read_row(lf_profile_table *table, table_sums *sums)
     if (host_ns > 0) {
         lf_map_put(arena, &sums->on_host, name, strlen(name), sums);
         sums->operators_ns = lf_add_known(sums->operators_ns, lf_entry_integer(entry, LF_F_TOTAL_TIME));
+        if (lf_is_sync_call(name) && lf_known(calls)) {
+            row = lf_timed_row(LF_UNKNOWN, LF_UNKNOWN, lf_saturating_multiply(host_ns, calls));
+            row.calls = calls;
+            lf_profile_add_sync(entry->profile, &row);
+        }
         if (strstr(name, "LaunchKernel") && calls > 1) {
             table->launch_calls.total_ns += (long double)host_ns * (long double)calls;
             table->launch_calls.calls += (long double)calls;
         }
     } else if (lf_after_prefix(name, "Memcpy ") || lf_after_prefix(name, "Memset ")) {
+        lf_profile_table_add_copy(table);
         sums->copies_ns = lf_add_known(sums->copies_ns, lf_entry_integer(entry, LF_F_TOTAL_TIME));
     } else if (!is_range(name) && lf_entry_integer(entry, LF_F_TOTAL_TIME) > 0 && lf_entry_to_row(entry, &row)) {
         row.name = lf_profile_table_distinct_name(table, row.name);

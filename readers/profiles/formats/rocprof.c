@@ -21,7 +21,7 @@ static const lf_title TITLES[] = {
     {"BeginNs", LF_F_START}, {"Start_Timestamp", LF_F_START}, {"Begin_Timestamp", LF_F_START},
     {"start_time", LF_F_START}, {"EndNs", LF_F_END}, {"End_Timestamp", LF_F_END}, {"end_time", LF_F_END},
     {"DurationNs", LF_F_TOTAL_TIME}, {"TotalDurationNs", LF_F_TOTAL_TIME},
-    {"Calls", LF_F_CALLS}, {"MinNs", LF_F_MIN_TIME}, {"MaxNs", LF_F_MAX_TIME},
+    {"DispatchNs", LF_F_CALL_START}, {"Calls", LF_F_CALLS}, {"MinNs", LF_F_MIN_TIME}, {"MaxNs", LF_F_MAX_TIME},
     {0},
 };
 /* clang-format on */
@@ -93,8 +93,10 @@ static void add_dispatch(lf_entry *entry)
         return;
     }
     lf_profile_row row;
+    const int64_t queued_ns = lf_entry_integer(entry, LF_F_CALL_START);
     if (!lf_entry_to_row(entry, &row))
         return;
+    row.queued_ns = queued_ns > 0 ? queued_ns : LF_UNKNOWN;
     row.registers_padded = lf_known(row.kernel.regs);
     if (lf_known(row.kernel.static_smem))
         lf_profile_note(entry->profile, "LDS_Block_Size leaves out dynamic LDS, so occupancy may be lower than shown");
@@ -120,6 +122,21 @@ static void read_text_dispatch(lf_entry *entry, char *line)
         line = end + 1;
     }
     add_dispatch(entry);
+}
+
+/* To collect counters, rocprof runs one kernel at a time. Most are named after the block of hardware that counts. */
+static bool names_counters(const char *head)
+{
+    static const char *const NAMES[] = {
+        "Counter_Name", "SQ_",   "SQC_",  "GRBM_",    "TCC_",       "TCP_",      "TA_",        "TD_",       "SPI_",
+        "CPC_",         "CPF_",  "GL2C_", "FETCH_SIZE", "WRITE_SIZE", "FetchSize", "WriteSize", "Wavefronts", "VALU",
+        "SALU",         "MemUnit", "L2Cache", "LDSBank", "LDSInsts", "GPUBusy", "MeanOccupancy",
+    };
+    for (size_t i = 0; i < LF_COUNT(NAMES); i++)
+        for (const char *at = head; (at = strstr(at, NAMES[i])); at++)
+            if (at > head && strchr(",;\"\t ", at[-1]))
+                return true;
+    return false;
 }
 
 static lf_status read_text(lf_source *source, lf_profile *profile, lf_error *error)
@@ -156,6 +173,16 @@ static bool is_host_activity(const char *name)
             lf_after_prefix(name, "MEMORY_COPY") || strstr(name, "ToDevice") || strstr(name, "ToHost"));
 }
 
+static void read_host_activity(lf_profile_table *table)
+{
+    const char *name = lf_entry_cell(&table->entry, LF_F_NAME);
+    lf_profile_note(table->entry.profile, "rows for API calls and copies are left out of the kernels");
+    if (lf_after_prefix(name, "MEMORY_COPY") || lf_after_prefix(name, "Copy"))
+        lf_profile_table_add_copy(table);
+    else
+        lf_profile_table_add_api_call(table);
+}
+
 static lf_status read_tables(lf_source *source, lf_profile *profile, lf_error *error)
 {
     rocprof_reader r = {.scratch = lf_arena_new()};
@@ -169,7 +196,7 @@ static lf_status read_tables(lf_source *source, lf_profile *profile, lf_error *e
             profile->format = format_of(table, profile->early_amd_registers);
         }
         if (lf_profile_table_has(table, LF_HAS(CALLS)) && is_host_activity(lf_entry_cell(&table->entry, LF_F_NAME)))
-            lf_profile_note(profile, "rows for API calls and copies are left out");
+            read_host_activity(table);
         else if (!lf_profile_table_has(table, LF_HAS(METRIC)) || !lf_profile_table_has(table, LF_HAS(ID)) ||
                  is_new_dispatch(&r))
             add_dispatch(&table->entry);
@@ -181,6 +208,7 @@ static lf_status read_tables(lf_source *source, lf_profile *profile, lf_error *e
 
 static lf_status read_dispatches(lf_source *source, lf_profile *profile, lf_error *error)
 {
+    profile->timeline.distorted |= names_counters(lf_source_head(source, NULL));
     LF_TRY((has_text_dispatch(lf_source_head(source, NULL)) ? read_text : read_tables)(source, profile, error));
     lf_read_companion(lf_source_archive(source), profile);
     return LF_OK;

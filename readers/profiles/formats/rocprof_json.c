@@ -17,7 +17,7 @@ typedef struct waiting_dispatches {
 typedef struct rocprof_json_reader {
     lf_json_reader json;
     lf_rocprof_process process;
-    waiting_dispatches traced, counted;
+    waiting_dispatches traced, counted, copies; /* the last are of lf_rocprof_copy */
 } rocprof_json_reader;
 
 static lf_likeness recognise(const char *head, size_t length)
@@ -156,6 +156,22 @@ static void read_counted(rocprof_json_reader *r)
     read_record(r, &r->counted);
 }
 
+static void read_copy(rocprof_json_reader *r)
+{
+    static const lf_json_key KEYS[] = {LF_JSON_KEY("src_agent_id"), LF_JSON_KEY("dst_agent_id"),
+                                       LF_JSON_KEY("start_timestamp"), LF_JSON_KEY("end_timestamp"), {0}};
+    lf_rocprof_copy copy = {LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN};
+    int64_t end_ns = LF_UNKNOWN;
+    int64_t *const figures[] = {&copy.from_agent, &copy.to_agent, &copy.start_ns, &end_ns};
+    if (lf_json_enter_object(&r->json))
+        for (int key; (key = lf_json_member(&r->json, KEYS)) != LF_JSON_END;)
+            *figures[key] = key < 2 ? lf_rocprof_read_handle(&r->json) : lf_json_read_count(&r->json);
+    if (r->json.stopped || copy.start_ns <= 0 || end_ns < copy.start_ns)
+        return;
+    copy.duration_ns = end_ns - copy.start_ns;
+    lf_spill_put(&r->copies.records, r->copies.count++, &copy);
+}
+
 static void read_each(rocprof_json_reader *r, void (*read_element)(rocprof_json_reader *))
 {
     if (lf_json_enter_array(&r->json))
@@ -163,12 +179,14 @@ static void read_each(rocprof_json_reader *r, void (*read_element)(rocprof_json_
             read_element(r);
 }
 
-static void read_each_under(rocprof_json_reader *r, lf_json_key key, void (*read_element)(rocprof_json_reader *))
+static void read_records(rocprof_json_reader *r)
 {
-    const lf_json_key keys[] = {key, {0}};
+    static const lf_json_key KEYS[] = {LF_JSON_KEY("kernel_dispatch"), LF_JSON_KEY("counter_collection"),
+                                       LF_JSON_KEY("memory_copy"), {0}};
+    static void (*const READERS[])(rocprof_json_reader *) = {read_traced, read_counted, read_copy};
     if (lf_json_enter_object(&r->json))
-        while (lf_json_member(&r->json, keys) != LF_JSON_END)
-            read_each(r, read_element);
+        for (int key; (key = lf_json_member(&r->json, KEYS)) != LF_JSON_END;)
+            read_each(r, READERS[key]);
 }
 
 /* Counters may be collected with a trace or without, and then describe the same dispatches. */
@@ -180,6 +198,12 @@ static lf_status add_dispatches(rocprof_json_reader *r, lf_error *error)
         lf_spill_get(&waiting->records, i, &dispatch);
         if (!waiting->records.problem)
             LF_TRY(lf_rocprof_add_dispatch(&r->process, &dispatch, error));
+    }
+    r->process.profile->timeline.distorted |= r->counted.count > 0;
+    for (int64_t i = 0; i < r->copies.count; i++) {
+        lf_rocprof_copy copy;
+        lf_spill_get(&r->copies.records, i, &copy);
+        LF_TRY(lf_rocprof_add_copy(&r->process, &copy, error));
     }
     return LF_OK;
 }
@@ -205,12 +229,10 @@ static lf_status read_process(rocprof_json_reader *r, lf_profile *profile, lf_er
     if (!r->process.scratch)
         return lf_fail_memory(error);
     lf_arena_start_ration(r->process.scratch);
-    r->traced.count = r->counted.count = r->counted.latest_id = 0;
+    r->traced.count = r->counted.count = r->copies.count = r->counted.latest_id = 0;
     for (int key; (key = lf_json_member(&r->json, KEYS)) != LF_JSON_END;) {
-        if (key == BUFFERS)
-            read_each_under(r, (lf_json_key)LF_JSON_KEY("kernel_dispatch"), read_traced);
-        else if (key == CALLBACKS)
-            read_each_under(r, (lf_json_key)LF_JSON_KEY("counter_collection"), read_counted);
+        if (key == BUFFERS || key == CALLBACKS)
+            read_records(r);
         else
             read_each(r, key == AGENTS ? read_agent : read_symbol);
     }
@@ -237,10 +259,11 @@ static lf_status read_processes(rocprof_json_reader *r, lf_profile *profile, lf_
 static lf_status read_results(lf_source *source, lf_profile *profile, lf_error *error)
 {
     const waiting_dispatches empty = {.records = {.record_size = sizeof(lf_rocprof_dispatch)}};
-    rocprof_json_reader r = {.json = lf_start_document(source), .traced = empty, .counted = empty};
+    rocprof_json_reader r = {.json = lf_start_document(source), .traced = empty, .counted = empty, .copies.records.record_size = sizeof(lf_rocprof_copy)};
     lf_status status = read_processes(&r, profile, error);
     status = lf_finish_document(&r.json, status, profile, error);
     status = lf_spill_finish(&r.traced.records, status, profile->path, error);
+    status = lf_spill_finish(&r.copies.records, status, profile->path, error);
     return lf_spill_finish(&r.counted.records, status, profile->path, error);
 }
 

@@ -33,6 +33,8 @@ static lf_status read_summary(lf_source *source, lf_profile *profile, lf_error *
         const char *name = lf_entry_cell(&table.entry, LF_F_NAME);
         if (!lf_after_prefix(name, "Memcpy ") && !lf_after_prefix(name, "Memset "))
             lf_profile_table_add(&table);
+        else
+            lf_profile_table_add_copy(&table);
     }
     return lf_profile_table_close(&table);
 }

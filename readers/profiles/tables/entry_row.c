@@ -135,8 +135,10 @@ static void take_times(lf_entry *entry, lf_profile_row *row)
     if (time.value > 0 && calls > 0 && time.value * calls < 0x1p62L)
         row->launch.duration_ns = llroundl(time.value * calls);
     /* A start that is coarser than the duration would show overlaps that never were. */
-    if (started && start.step <= time.value)
-        row->launch.start_ns = llroundl(start.value);
+    if (started) {
+        *(start.step <= time.value ? &row->launch.start_ns : &row->rough_start_ns) = llroundl(start.value);
+        row->start_step_ns = llroundl(fminl(start.step, 0x1p62L));
+    }
 }
 
 /* Cuts " (0)" from the name. Narrow columns lose some or all of it, and then each name counts as one device. */

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "readers/profiles/activities.h"
 #include "readers/profiles/tables/improvised.h"
 #include "support/error.h"
 
@@ -367,10 +368,42 @@ const char *lf_profile_table_distinct_name(lf_profile_table *table, const char *
     return name;
 }
 
+void lf_profile_table_add_copy(lf_profile_table *table)
+{
+    lf_entry *entry = &table->entry;
+    lf_profile_row row;
+    if (!lf_entry_to_row(entry, &row))
+        return;
+    const lf_copy_kind kind = lf_copy_kind_named(row.name);
+    if (!lf_profile_table_has(table, LF_HAS(CALLS))) {
+        table->copies.traced = true;
+        if (entry->status == LF_OK)
+            entry->status = lf_profile_add_copy(entry->profile, kind, &row, entry->error);
+    } else if (!table->copies.columns || table->copies.columns == table->layout.fields) {
+        table->copies.columns = table->layout.fields;
+        count_row(&table->copies.of_kind[kind], &row);
+    }
+}
+
+static void add_summed_copies(lf_profile_table *table)
+{
+    lf_entry *entry = &table->entry;
+    for (lf_copy_kind kind = 0; kind < LF_COPY_KINDS && !table->copies.traced; kind++) {
+        const lf_launch_sum *sum = &table->copies.of_kind[kind];
+        lf_profile_row row = lf_timed_row(LF_UNKNOWN, LF_UNKNOWN, (int64_t)fmin(sum->ns, 0x1p62));
+        row.calls = (int64_t)fmin(sum->calls, 0x1p62);
+        if (row.calls > 0 && entry->status == LF_OK)
+            entry->status = lf_profile_add_copy(entry->profile, kind, &row, entry->error);
+    }
+}
+
 void lf_profile_table_add_api_call(lf_profile_table *table)
 {
     lf_entry *entry = &table->entry;
     const char *name = lf_entry_cell(entry, LF_F_NAME);
+    lf_profile_row row;
+    if (lf_is_sync_call(name) && lf_entry_to_row(entry, &row))
+        lf_profile_add_sync(entry->profile, &row);
     if ((!lf_after_prefix(name, "cudaLaunch") && !lf_after_prefix(name, "cuLaunch")) || strstr(name, "HostFunc"))
         return;
     const int64_t calls = lf_entry_integer(entry, LF_F_CALLS), total = lf_entry_integer(entry, LF_F_TOTAL_TIME);
@@ -409,6 +442,7 @@ lf_status lf_profile_table_close(lf_profile_table *table)
         lf_profile_table_add_row(table, &summary->row);
     }
     profile->table = tables;
+    add_summed_copies(table);
     if (!are_repeats(table->repeated, table->added))
         lf_profile_leave_unread(profile,
                                 "reports with %.0f launches are not read, and they are not just the %.0f that are; "

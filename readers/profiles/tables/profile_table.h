@@ -33,6 +33,11 @@ typedef struct lf_profile_table {
     struct {
         long double total_ns, calls;
     } launch_calls;
+    struct {
+        uint64_t columns; /* of the first summary that had any, since several may list the same */
+        lf_launch_sum of_kind[LF_COPY_KINDS];
+        bool traced; /* so that the summary only repeats them */
+    } copies;
 } lf_profile_table;
 
 typedef enum lf_profile_table_item {
@@ -67,8 +72,10 @@ void lf_profile_table_leave_repeat(lf_profile_table *table, const lf_profile_row
 lf_profile_row *lf_profile_table_add_summary(lf_profile_table *table, const lf_profile_row *row);
 /* For a summary with one row for each kernel: the name, with a number if it was cut to the same text as another. */
 const char *lf_profile_table_distinct_name(lf_profile_table *table, const char *name);
-/* Takes a row of a summary of API calls, for what launching costs the host. */
+/* Takes a row of a summary of API calls, for what launching and waiting cost the host. */
 void lf_profile_table_add_api_call(lf_profile_table *table);
+/* Takes the row, of a trace or a summary, for a copy or a memset. */
+void lf_profile_table_add_copy(lf_profile_table *table);
 /* For the output of a job that has no header: names it as unread if it has rows like those of the profile's table. */
 void lf_note_headless_rows(lf_profile *profile, lf_source *job);
 

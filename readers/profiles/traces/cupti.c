@@ -1,8 +1,11 @@
 /* The databases of Nsight Systems and nvprof. Both hold CUPTI's activity records, under slightly different names. */
+#include <string.h>
+
+#include "readers/profiles/activities.h"
 #include "readers/profiles/traces/cuda_device.h"
 #include "readers/profiles/traces/database.h"
 #include "readers/profiles/traces/launch_calls.h"
-#include "readers/profiles/traces/spill.h"
+#include "readers/profiles/traces/nvtx.h"
 #include "support/error.h"
 
 enum {
@@ -33,12 +36,24 @@ static const char *const KERNEL_TABLES[] = {"CUPTI_ACTIVITY_KIND_KERNEL", "CUPTI
                                             "CUPTI_ACTIVITY_KIND_CDP_KERNEL"};
 static const char *const CALL_TABLES[] = {"CUPTI_ACTIVITY_KIND_RUNTIME", "CUPTI_ACTIVITY_KIND_DRIVER"};
 
+static const char *const COPY_TABLES[] = {"CUPTI_ACTIVITY_KIND_MEMCPY", "CUPTI_ACTIVITY_KIND_MEMCPY2",
+                                          "CUPTI_ACTIVITY_KIND_MEMSET"};
+static const char GRAPH_TABLE[] = "CUPTI_ACTIVITY_KIND_GRAPH_TRACE";
+
+typedef struct api_call {
+    int64_t duration_ns; /* 0 if there is none */
+    int64_t end_ns;
+    bool launches_graph;
+} api_call;
+
 typedef struct cupti_reader {
     lf_database *database;
     const dialect *dialect;
     lf_map names;   /* a string's id gives its text, for the strings that are needed */
     lf_map gpu_ids; /* a process and its number for a GPU give the machine's number */
-    lf_spill calls; /* a process and a correlation give the call's duration, or 0 */
+    lf_spill calls; /* a process and a correlation give an api_call */
+    bool in_runtime_table;
+    lf_ranges ranges; /* whose answers have the same keys */
     lf_untimed_calls untimed;
 } cupti_reader;
 
@@ -57,9 +72,12 @@ static lf_status keep_name(void *context, lf_database_row *record)
 {
     cupti_reader *r = context;
     const int64_t id = lf_record_count(record, 0);
-    if (lf_known(id) && lf_map_get(&r->names, &id, sizeof id))
+    const char *text = lf_record_text(record, 1);
+    const bool telling_call = text && r->names.count < LF_MAX_DISTINCT_LAUNCHES &&
+                              (lf_is_sync_call(text) || strstr(text, "GraphLaunch"));
+    if (lf_known(id) && (telling_call || lf_map_get(&r->names, &id, sizeof id)))
         lf_map_put(r->database->scratch, &r->names, &id, sizeof id,
-                   lf_arena_string(r->database->scratch, lf_record_text(record, 1)));
+                   lf_arena_string(r->database->scratch, text));
     return LF_OK;
 }
 
@@ -131,20 +149,83 @@ static int64_t call_key(int64_t process, int64_t correlation)
                                                                    : LF_UNKNOWN;
 }
 
+/* nvprof names a call only by its number in CUPTI's cupti_runtime_cbid.h. */
+static bool is_sync_callback(int64_t id)
+{
+    enum {
+        THREAD_SYNC = 126,
+        STREAM_SYNC = 131,
+        EVENT_SYNC = 137,
+        DEVICE_SYNC = 165,
+        PER_THREAD_STREAM_SYNC = 239
+    };
+    return id == THREAD_SYNC || id == STREAM_SYNC || id == EVENT_SYNC || id == DEVICE_SYNC ||
+           id == PER_THREAD_STREAM_SYNC;
+}
+
 /* A call of the runtime shares its correlation with the driver's call inside it, and is the longer. */
 static lf_status add_call(void *context, lf_database_row *record)
 {
     enum {
         THREAD,
         CORRELATION,
+        CALL_NAME,
+        CALLBACK,
         START
     };
     cupti_reader *r = context;
     const int64_t key = call_key(process_in(record, THREAD), lf_record_count(record, CORRELATION));
-    int64_t duration;
-    lf_spill_get(&r->calls, key, &duration);
-    duration = lf_max(duration, lf_record_duration(record, START));
-    lf_spill_put(&r->calls, key, &duration);
+    const int64_t start = lf_record_count(record, START), duration = lf_record_duration(record, START);
+    const char *name = name_in(r, record, CALL_NAME);
+    if (name ? lf_is_sync_call(name) : r->in_runtime_table && is_sync_callback(lf_record_count(record, CALLBACK))) {
+        const lf_profile_row row = lf_timed_row(LF_UNKNOWN, start, duration);
+        lf_profile_add_sync(r->database->profile, &row);
+        return LF_OK;
+    }
+    api_call call;
+    lf_spill_get(&r->calls, key, &call);
+    if (duration <= call.duration_ns)
+        return LF_OK;
+    call = (api_call){duration, lf_record_count(record, START + 1), name && strstr(name, "GraphLaunch")};
+    lf_spill_put(&r->calls, key, &call);
+    lf_ranges_ask(&r->ranges, key, lf_record_count(record, THREAD), start);
+    return LF_OK;
+}
+
+static int64_t gpu_in(const cupti_reader *r, lf_database_row *record, int process_column, int device_column)
+{
+    const int64_t numbered[] = {process_in(record, process_column), lf_record_count(record, device_column)};
+    const int64_t *gpu_id = lf_map_get(&r->gpu_ids, numbered, sizeof numbered);
+    return gpu_id ? *gpu_id : numbered[1];
+}
+
+static const char *const ACTIVITY_COLUMNS[] = {"globalPid", "deviceId", "start", "end", "copyKind", NULL};
+
+static lf_profile_row activity_in(const cupti_reader *r, lf_database_row *record)
+{
+    return lf_timed_row(gpu_in(r, record, 0, 1), lf_record_count(record, 2), lf_record_duration(record, 2));
+}
+
+static lf_status add_copy(void *context, lf_database_row *record)
+{
+    /* By CUpti_ActivityMemcpyKind, to which Nsight Systems adds three for unified memory. */
+    static const lf_copy_kind KINDS[] = {
+        [1] = LF_COPY_TO_DEVICE,  [2] = LF_COPY_TO_HOST,     [3] = LF_COPY_TO_DEVICE,  [4] = LF_COPY_TO_HOST,
+        [8] = LF_COPY_ON_DEVICES, [10] = LF_COPY_ON_DEVICES, [11] = LF_COPY_TO_DEVICE, [12] = LF_COPY_TO_HOST,
+        [13] = LF_COPY_ON_DEVICES,
+    };
+    cupti_reader *r = context;
+    const lf_profile_row row = activity_in(r, record);
+    const size_t kind = (size_t)lf_record_count(record, 4);
+    return lf_profile_add_copy(r->database->profile, kind < LF_COUNT(KINDS) ? KINDS[kind] : LF_COPY_OTHER, &row,
+                               r->database->error);
+}
+
+static lf_status add_graph(void *context, lf_database_row *record)
+{
+    cupti_reader *r = context;
+    const lf_profile_row row = activity_in(r, record);
+    lf_profile_add_graph(r->database->profile, &row);
     return LF_OK;
 }
 
@@ -168,11 +249,15 @@ enum {
 };
 
 /* The kernels of a graph share one call, which is no measure of what each costs to launch. */
-static int64_t launch_call_ns(cupti_reader *r, lf_database_row *record)
+static void take_call(cupti_reader *r, lf_database_row *record, int64_t key, lf_profile_row *row)
 {
-    int64_t duration;
-    lf_spill_get(&r->calls, call_key(process_in(record, PROCESS), lf_record_count(record, CORRELATION)), &duration);
-    return duration > 0 && lf_record_count(record, GRAPH_NODE) <= 0 ? duration : LF_UNKNOWN;
+    api_call call;
+    lf_spill_get(&r->calls, key, &call);
+    row->from_graph = call.launches_graph || lf_record_count(record, GRAPH_NODE) > 0;
+    if (call.duration_ns > 0 && !row->from_graph) {
+        row->launch_call_ns = call.duration_ns;
+        row->queued_ns = call.end_ns;
+    }
 }
 
 static lf_status add_kernel(void *context, lf_database_row *record)
@@ -183,9 +268,7 @@ static lf_status add_kernel(void *context, lf_database_row *record)
         lf_profile_skip(r->database->profile, LF_UNKNOWN, "a kernel's name is not in %s", r->dialect->strings);
         return LF_OK;
     }
-    const int64_t numbered[] = {process_in(record, PROCESS), lf_record_count(record, DEVICE)};
-    const int64_t *gpu_id = lf_map_get(&r->gpu_ids, numbered, sizeof numbered);
-    row.device_id = gpu_id ? *gpu_id : numbered[1];
+    row.device_id = gpu_in(r, record, PROCESS, DEVICE);
     row.kernel.regs = lf_record_count(record, REGS);
     row.kernel.static_smem = lf_record_count(record, STATIC_SMEM);
     /* GPUs without a carve-out have 0 here. */
@@ -200,16 +283,20 @@ static lf_status add_kernel(void *context, lf_database_row *record)
     row.launch.stream = lf_record_count(record, STREAM);
     row.launch.start_ns = lf_record_count(record, START);
     row.launch.duration_ns = lf_record_duration(record, START);
-    row.launch_call_ns = launch_call_ns(r, record);
+    const int64_t key = call_key(process_in(record, PROCESS), lf_record_count(record, CORRELATION));
+    take_call(r, record, key, &row);
     lf_profile_group *group;
     LF_TRY(lf_profile_add(r->database->profile, &row, &group, r->database->error));
     lf_untimed_calls_count(&r->untimed, &row, group);
+    const lf_range_labels around = lf_ranges_answer(&r->ranges, key);
+    const lf_caller caller = {.parts = {around.parts[LF_CALLER_OPERATOR], around.parts[LF_CALLER_ANNOTATION]}};
+    lf_profile_add_caller(r->database->profile, group, &caller, row.launch.duration_ns);
     return LF_OK;
 }
 
 static lf_status read_tables(cupti_reader *r)
 {
-    const char *const calls[] = {"globalTid", "correlationId", "start", "end", NULL};
+    const char *const calls[] = {"globalTid", "correlationId", "nameId", "cbid", "start", "end", NULL};
     const char *const kernels[] = {
         [NAME] = r->dialect->kernel_name,
         [START] = "start",
@@ -237,8 +324,16 @@ static lf_status read_tables(cupti_reader *r)
     };
     LF_TRY(read_names(r));
     LF_TRY(read_devices(r));
-    for (size_t i = 0; i < LF_COUNT(CALL_TABLES); i++)
+    LF_TRY(lf_read_nvtx_ranges(r->database, &r->ranges));
+    for (size_t i = 0; i < LF_COUNT(CALL_TABLES); i++) {
+        r->in_runtime_table = i == 0;
         LF_TRY(lf_database_scan(r->database, &(lf_row_scan){CALL_TABLES[i], calls, NULL, add_call}, r));
+    }
+    lf_ranges_sweep(&r->ranges);
+    lf_profile_expect_copies(r->database->profile);
+    for (size_t i = 0; i < LF_COUNT(COPY_TABLES); i++)
+        LF_TRY(lf_database_scan(r->database, &(lf_row_scan){COPY_TABLES[i], ACTIVITY_COLUMNS, NULL, add_copy}, r));
+    LF_TRY(lf_database_scan(r->database, &(lf_row_scan){GRAPH_TABLE, ACTIVITY_COLUMNS, NULL, add_graph}, r));
     for (size_t i = 0; i < LF_COUNT(KERNEL_TABLES); i++)
         LF_TRY(lf_database_scan(r->database, &(lf_row_scan){KERNEL_TABLES[i], kernels, "start", add_kernel}, r));
     lf_untimed_calls_fill(&r->untimed, r->database->profile);
@@ -249,9 +344,11 @@ static lf_status read_dialect(lf_database *database, const dialect *d)
 {
     cupti_reader r = {.database = database,
                       .dialect = d,
-                      .calls = {.record_size = sizeof(int64_t)},
+                      .calls = {.record_size = sizeof(api_call)},
+                      .ranges = lf_ranges_start(database->scratch),
                       .untimed = {.scratch = database->scratch}};
-    return lf_spill_finish(&r.calls, read_tables(&r), database->profile->path, database->error);
+    const lf_status status = lf_spill_finish(&r.calls, read_tables(&r), database->profile->path, database->error);
+    return lf_ranges_finish(&r.ranges, status, database->profile, database->error);
 }
 
 static bool is_nsys(const lf_database *database)
@@ -261,7 +358,7 @@ static bool is_nsys(const lf_database *database)
 
 static lf_status read_nsys(lf_database *database)
 {
-    if (lf_database_has(database, "CUPTI_ACTIVITY_KIND_GRAPH_TRACE"))
+    if (lf_database_has(database, GRAPH_TABLE))
         lf_profile_note(database->profile, "CUDA graphs were traced whole, so their kernels are missing; "
                                            "`nsys profile --cuda-graph-trace=node` records them");
     else if (!lf_database_has(database, KERNEL_TABLES[0]) && !database->profile->cut_off)

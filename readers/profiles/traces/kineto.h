@@ -3,14 +3,17 @@
 #define READERS_PROFILES_TRACES_KINETO_H
 
 #include "readers/profiles/profile.h"
-#include "readers/profiles/traces/spill.h"
+#include "readers/profiles/traces/ranges.h"
 #include "support/json_reader.h"
 
 typedef enum lf_kineto_kind {
     LF_KINETO_OTHER,
     LF_KINETO_KERNEL,
     LF_KINETO_CALL, /* of the CUDA or HIP API */
-    LF_KINETO_OPERATOR
+    LF_KINETO_OPERATOR,
+    LF_KINETO_COPY,
+    LF_KINETO_ANNOTATION,
+    LF_KINETO_FUNCTION /* of Python */
 } lf_kineto_kind;
 
 /* What tells one launch of a kernel from another. It is compared as bytes, so all members are 64 bits wide. */
@@ -38,21 +41,21 @@ void lf_kineto_read_event(lf_json_reader *json, lf_kineto_event *event);
 /* Returns false if memory ever ran out. */
 bool lf_kineto_event_free(lf_kineto_event *event);
 
-/* The operators that have their inputs recorded. */
+/* The host's side: operators, annotations and Python functions. */
 typedef struct lf_kineto_operators {
     lf_arena *arena;
-    lf_map distinct, threads;
+    lf_map distinct;
     size_t distinct_bytes;
     bool too_many;
     lf_text key;
-    lf_spill by_id, by_time;
+    lf_spill by_id;
+    lf_ranges ranges; /* an operator's label is its lf_profile_operation, and any other's is text */
 } lf_kineto_operators;
 
 lf_kineto_operators lf_kineto_operators_start(lf_arena *arena);
 void lf_kineto_operators_add(lf_kineto_operators *operators, const lf_kineto_event *event);
-/* These give NULL if there is none. The second gives the innermost that was running on a host thread. */
+/* NULL if there is none. */
 const lf_profile_operation *lf_kineto_operator_by_id(lf_kineto_operators *operators, int64_t external_id);
-const lf_profile_operation *lf_kineto_operator_at(lf_kineto_operators *operators, int64_t thread, int64_t time_ns);
 lf_status lf_kineto_operators_finish(lf_kineto_operators *operators, lf_status status, lf_profile *profile,
                                      lf_error *error);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "launchfit/duration.h"
+#include "readers/profiles/activities.h"
 #include "readers/profiles/traces/kineto.h"
 #include "readers/profiles/traces/launch_calls.h"
 #include "support/error.h"
@@ -95,6 +96,10 @@ static lf_status add_call(lf_kineto_trace *trace, const lf_kineto_event *event, 
     const lf_kineto_place *place = &event->place;
     runtime_call added = {kind_of_call(name), NULL, place->thread, place->start_ns, place->duration_ns};
     trace->hip |= strncmp(name, "hip", 3) == 0;
+    if (added.kind == NO_CALL && lf_is_sync_call(name)) {
+        const lf_profile_row row = lf_timed_row(LF_UNKNOWN, place->start_ns, place->duration_ns);
+        lf_profile_add_sync(trace->profile, &row);
+    }
     if (added.kind == NO_CALL)
         return LF_OK;
     if (lf_known(event->sizes.block.x) || lf_known(event->sizes.smem))
@@ -109,7 +114,11 @@ lf_status lf_kineto_add(lf_kineto_trace *trace, const lf_kineto_event *event, lf
         return add_kernel(trace, event, error);
     if (event->kind == LF_KINETO_CALL)
         return add_call(trace, event, error);
-    if (event->kind == LF_KINETO_OPERATOR)
+    if (event->kind == LF_KINETO_COPY) {
+        const lf_profile_row row = lf_timed_row(event->sizes.device, event->place.start_ns, event->place.duration_ns);
+        return lf_profile_add_copy(trace->profile, lf_copy_kind_named(lf_text_string(&event->name)), &row, error);
+    }
+    if (event->kind != LF_KINETO_OTHER)
         lf_kineto_operators_add(&trace->operators, event);
     return LF_OK;
 }
@@ -142,7 +151,36 @@ static void take_hip_sizes(lf_profile_row *row, const lf_kineto_sizes *sizes, co
     missing->without_call += launch->kind == NO_CALL;
 }
 
-static lf_status add_row(lf_kineto_trace *trace, const kernel *k, gaps *missing, lf_error *error)
+static void add_caller(lf_kineto_trace *trace, const kernel *k, int64_t index, lf_profile_group *group)
+{
+    const lf_range_labels around = lf_ranges_answer(&trace->operators.ranges, index);
+    const lf_profile_operation *operation = around.parts[LF_CALLER_OPERATOR];
+    if (trace->has_operator_ids)
+        operation = lf_kineto_operator_by_id(&trace->operators, k->place.external_id);
+    const lf_caller caller = {.parts = {operation ? operation->name : NULL, around.parts[LF_CALLER_ANNOTATION],
+                                        around.parts[LF_CALLER_SOURCE]}};
+    lf_profile_add_caller(trace->profile, group, &caller, k->place.duration_ns);
+    if (operation && operation->input_dims)
+        lf_profile_add_operation(trace->profile, group, operation);
+}
+
+static void find_callers(lf_kineto_trace *trace)
+{
+    lf_ranges *ranges = &trace->operators.ranges;
+    if (trace->has_operator_ids)
+        lf_ranges_forget(ranges, LF_CALLER_OPERATOR);
+    for (int64_t i = 0; i < trace->kernel_count && lf_ranges_any(ranges); i++) {
+        kernel k;
+        runtime_call launch;
+        lf_spill_get(&trace->kernels, i, &k);
+        lf_spill_get(&trace->calls, k.place.correlation, &launch);
+        if (launch.kind != NO_CALL)
+            lf_ranges_ask(ranges, i, launch.thread, launch.start_ns);
+    }
+    lf_ranges_sweep(ranges);
+}
+
+static lf_status add_row(lf_kineto_trace *trace, const kernel *k, int64_t index, gaps *missing, lf_error *error)
 {
     runtime_call launch;
     lf_spill_get(&trace->calls, k->place.correlation, &launch);
@@ -155,6 +193,9 @@ static lf_status add_row(lf_kineto_trace *trace, const kernel *k, gaps *missing,
     row.launch.start_ns = k->place.start_ns;
     row.launch.duration_ns = k->place.duration_ns;
     row.launch_call_ns = own_call ? launch.duration_ns : LF_UNKNOWN;
+    row.from_graph = launch.kind == GRAPH_LAUNCH;
+    if (own_call && lf_known(launch.start_ns))
+        row.queued_ns = lf_add_known(launch.start_ns, launch.duration_ns);
     if (trace->hip)
         take_hip_sizes(&row, &k->shape->sizes, &launch, missing);
     else
@@ -165,25 +206,20 @@ static lf_status add_row(lf_kineto_trace *trace, const kernel *k, gaps *missing,
     lf_profile_group *group;
     LF_TRY(lf_profile_add(trace->profile, &row, &group, error));
     lf_untimed_calls_count(&missing->untimed, &row, group);
-
-    const lf_profile_operation *operation = NULL;
-    if (trace->has_operator_ids)
-        operation = lf_kineto_operator_by_id(&trace->operators, k->place.external_id);
-    else if (own_call)
-        operation = lf_kineto_operator_at(&trace->operators, launch.thread, launch.start_ns);
-    if (operation)
-        lf_profile_add_operation(trace->profile, group, operation);
+    add_caller(trace, k, index, group);
     return LF_OK;
 }
 
 static lf_status add_rows(lf_kineto_trace *trace, lf_error *error)
 {
     gaps missing = {.untimed = {.scratch = trace->scratch}};
+    lf_profile_expect_copies(trace->profile);
+    find_callers(trace);
     for (int64_t i = 0; i < trace->kernel_count; i++) {
         kernel k;
         lf_spill_get(&trace->kernels, i, &k);
         if (k.shape)
-            LF_TRY(add_row(trace, &k, &missing, error));
+            LF_TRY(add_row(trace, &k, i, &missing, error));
     }
     lf_untimed_calls_fill(&missing.untimed, trace->profile);
     if (missing.in_graphs > 0)

@@ -1,34 +1,20 @@
-/* Finding the operator behind a kernel: by its id, or else by when and where the kernel was launched. */
+/* The host's events in a PyTorch trace, which tell who launched a kernel. */
+#include <string.h>
+
 #include "readers/profiles/traces/kineto.h"
 #include "support/error.h"
 
 enum {
     MAX_DISTINCT_BYTES = 16 << 20,
-    ENTRY_OVERHEAD = 192,
-    MAX_THREADS = 4096,
-    MAX_NESTING = 256,
-    POSITION_BITS = 40
+    ENTRY_OVERHEAD = 192
 };
-
-/* A thread's operators have the keys from `first` on, in order of their start. */
-typedef struct timeline {
-    int64_t first, count;
-    int64_t latest_start_ns;
-    bool disordered;
-} timeline;
-
-typedef struct operator_span {
-    const lf_profile_operation *operation;
-    int64_t start_ns, end_ns;
-    int64_t parent; /* the key of the span around it, or LF_UNKNOWN */
-} operator_span;
 
 lf_kineto_operators lf_kineto_operators_start(lf_arena *arena)
 {
     return (lf_kineto_operators){
         .arena = arena,
         .by_id = {.record_size = sizeof(const lf_profile_operation *)},
-        .by_time = {.record_size = sizeof(operator_span)},
+        .ranges = lf_ranges_start(arena),
     };
 }
 
@@ -65,53 +51,40 @@ static const lf_profile_operation *intern(lf_kineto_operators *operators, const 
     return known;
 }
 
-/* Of the span at `key` and those around it, the key of the innermost that lasts past `time_ns`. */
-static int64_t find_running(lf_kineto_operators *operators, int64_t key, int64_t time_ns, operator_span *found)
+/* "model.py(42): route", as opposed to a built-in, a module's name, or a function that only passes a call on. */
+static bool is_users_function(const char *name)
 {
-    for (int depth = 0; lf_known(key) && depth < MAX_NESTING; depth++, key = found->parent) {
-        lf_spill_get(&operators->by_time, key, found);
-        if (found->end_ns > time_ns)
-            return key;
-    }
-    return LF_UNKNOWN;
-}
-
-static timeline *timeline_of(lf_kineto_operators *operators, int64_t thread)
-{
-    timeline *line = lf_map_get(&operators->threads, &thread, sizeof thread);
-    if (line || operators->threads.count == MAX_THREADS)
-        return line;
-    const timeline fresh = {.first = (int64_t)operators->threads.count << POSITION_BITS};
-    line = lf_arena_copy(operators->arena, &fresh, sizeof fresh);
-    lf_map_put(operators->arena, &operators->threads, &thread, sizeof thread, line);
-    return line;
-}
-
-static void add_span(lf_kineto_operators *operators, const lf_kineto_place *place,
-                     const lf_profile_operation *operation)
-{
-    timeline *line = timeline_of(operators, place->thread);
-    if (!line || (line->disordered |= place->start_ns < line->latest_start_ns))
-        return;
-    const int64_t key = line->first + line->count;
-    operator_span added;
-    const int64_t parent = find_running(operators, line->count > 0 ? key - 1 : LF_UNKNOWN, place->start_ns, &added);
-    added = (operator_span){operation, place->start_ns, lf_saturating_add(place->start_ns, place->duration_ns), parent};
-    lf_spill_put(&operators->by_time, key, &added);
-    line->latest_start_ns = place->start_ns;
-    line->count++;
+    static const char *const PLUMBING[] = {"torch/", "triton/", "contextlib.py(", "functools.py(", "threading.py(",
+                                           "runpy.py(", "<frozen "};
+    if (!strstr(name, "): "))
+        return false;
+    const char *packaged = strstr(name, "-packages/");
+    const char *path = packaged ? strchr(packaged, '/') + 1 : name;
+    for (size_t i = 0; i < LF_COUNT(PLUMBING); i++)
+        if (lf_after_prefix(path, PLUMBING[i]))
+            return false;
+    return true;
 }
 
 void lf_kineto_operators_add(lf_kineto_operators *operators, const lf_kineto_event *event)
 {
-    if (event->dims.length == 0)
+    const lf_kineto_place *place = &event->place;
+    const char *name = lf_text_string(&event->name);
+    const bool function = event->kind == LF_KINETO_FUNCTION;
+    lf_caller_part part = LF_CALLER_OPERATOR;
+    const void *label;
+    if (function ? !is_users_function(name) : lf_after_prefix(name, "ProfilerStep#") != NULL)
         return;
-    const lf_profile_operation *operation = intern(operators, event);
-    /* Kineto writes 0 for a kernel that no operator launched. */
-    if (event->place.external_id > 0)
-        lf_spill_put(&operators->by_id, event->place.external_id, &operation);
-    if (lf_known(event->place.start_ns) && lf_known(event->place.duration_ns))
-        add_span(operators, &event->place, operation);
+    if (event->kind == LF_KINETO_OPERATOR) {
+        label = intern(operators, event);
+        /* Kineto writes 0 for a kernel that no operator launched. */
+        if (place->external_id > 0)
+            lf_spill_put(&operators->by_id, place->external_id, &label);
+    } else {
+        part = function ? LF_CALLER_SOURCE : LF_CALLER_ANNOTATION;
+        label = lf_ranges_name(&operators->ranges, name, event->name.length);
+    }
+    lf_ranges_add(&operators->ranges, part, place->thread, place->start_ns, place->duration_ns, label);
 }
 
 const lf_profile_operation *lf_kineto_operator_by_id(lf_kineto_operators *operators, int64_t external_id)
@@ -119,26 +92,6 @@ const lf_profile_operation *lf_kineto_operator_by_id(lf_kineto_operators *operat
     const lf_profile_operation *operation;
     lf_spill_get(&operators->by_id, external_id, &operation);
     return operation;
-}
-
-const lf_profile_operation *lf_kineto_operator_at(lf_kineto_operators *operators, int64_t thread, int64_t time_ns)
-{
-    const timeline *line = lf_map_get(&operators->threads, &thread, sizeof thread);
-    if (!line || line->disordered)
-        return NULL;
-    operator_span found;
-    int64_t last_started = LF_UNKNOWN;
-    for (int64_t low = line->first, high = line->first + line->count; low < high;) {
-        const int64_t middle = low + (high - low) / 2;
-        lf_spill_get(&operators->by_time, middle, &found);
-        if (found.start_ns <= time_ns) {
-            last_started = middle;
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return lf_known(find_running(operators, last_started, time_ns, &found)) ? found.operation : NULL;
 }
 
 lf_status lf_kineto_operators_finish(lf_kineto_operators *operators, lf_status status, lf_profile *profile,
@@ -151,5 +104,5 @@ lf_status lf_kineto_operators_finish(lf_kineto_operators *operators, lf_status s
         status = lf_fail_memory(error);
     lf_text_free(&operators->key);
     status = lf_spill_finish(&operators->by_id, status, profile->path, error);
-    return lf_spill_finish(&operators->by_time, status, profile->path, error);
+    return lf_ranges_finish(&operators->ranges, status, profile, error);
 }

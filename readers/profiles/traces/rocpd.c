@@ -1,6 +1,7 @@
 /* rocpd, the database that rocprofv3 writes by default from ROCm 7. A run's tables share a suffix. */
 #include <string.h>
 
+#include "readers/profiles/activities.h"
 #include "readers/profiles/traces/database.h"
 #include "readers/profiles/traces/rocprofiler.h"
 #include "support/error.h"
@@ -10,6 +11,7 @@ static const char DISPATCH_TABLE[] = "rocpd_kernel_dispatch";
 typedef struct rocpd_reader {
     lf_database *database;
     lf_rocprof_process process;
+    lf_map sync_names; /* the ids of their strings */
 } rocpd_reader;
 
 static const char *copy_text(const rocpd_reader *r, lf_database_row *record, int column)
@@ -97,6 +99,42 @@ static lf_status add_dispatch(void *context, lf_database_row *record)
     return lf_rocprof_add_dispatch(&r->process, &dispatch, r->database->error);
 }
 
+static lf_status add_copy(void *context, lf_database_row *record)
+{
+    rocpd_reader *r = context;
+    const lf_rocprof_copy copy = {lf_record_count(record, 0), lf_record_count(record, 1), lf_record_count(record, 2),
+                                  lf_record_duration(record, 2)};
+    return lf_rocprof_add_copy(&r->process, &copy, r->database->error);
+}
+
+static lf_status add_string(void *context, lf_database_row *record)
+{
+    rocpd_reader *r = context;
+    const int64_t id = lf_record_count(record, 0);
+    const char *text = lf_record_text(record, 1);
+    if (text && lf_is_sync_call(text))
+        lf_map_put(r->database->scratch, &r->sync_names, &id, sizeof id, r);
+    return LF_OK;
+}
+
+static lf_status add_region(void *context, lf_database_row *record)
+{
+    rocpd_reader *r = context;
+    const int64_t name = lf_record_count(record, 0);
+    if (lf_map_get(&r->sync_names, &name, sizeof name)) {
+        const lf_profile_row row = lf_timed_row(LF_UNKNOWN, lf_record_count(record, 1), lf_record_duration(record, 1));
+        lf_profile_add_sync(r->database->profile, &row);
+    }
+    return LF_OK;
+}
+
+static lf_status add_counter(void *context, lf_database_row *record)
+{
+    (void)record;
+    ((rocpd_reader *)context)->database->profile->timeline.distorted = true;
+    return LF_OK;
+}
+
 static lf_status read_run(lf_database *database, const char *suffix)
 {
     static const char *const AGENTS[] = {"id", "logical_index", "name", "product_name", "extdata", NULL};
@@ -119,12 +157,19 @@ static lf_status read_run(lf_database *database, const char *suffix)
         "workgroup_size_z",
         NULL,
     };
+    static const char *const COPIES[] = {"src_agent_id", "dst_agent_id", "start", "end", NULL};
+    static const char *const STRINGS[] = {"id", "string", NULL}, *const REGIONS[] = {"name_id", "start", "end", NULL};
+    static const char *const COUNTERS[] = {"id", NULL};
     lf_row_scan scans[] = {
         {"rocpd_info_agent", AGENTS, NULL, add_agent},
         {"rocpd_info_kernel_symbol", SYMBOLS, NULL, add_symbol},
         {DISPATCH_TABLE, DISPATCHES, "start", add_dispatch},
+        {"rocpd_memory_copy", COPIES, NULL, add_copy},
+        {"rocpd_string", STRINGS, NULL, add_string},
+        {"rocpd_region", REGIONS, NULL, add_region},
+        {"rocpd_pmc_event", COUNTERS, NULL, add_counter},
     };
-    rocpd_reader r = {database, {.profile = database->profile, .scratch = database->scratch}};
+    rocpd_reader r = {database, {.profile = database->profile, .scratch = database->scratch}, {0}};
     for (size_t i = 0; i < LF_COUNT(scans); i++) {
         scans[i].table = lf_arena_printf(database->scratch, "%s%s", scans[i].table, suffix);
         LF_TRY(lf_database_scan(database, &scans[i], &r));

@@ -1,6 +1,7 @@
 #include "readers/profiles/traces/rocprofiler.h"
 
 #include "launchfit/duration.h"
+#include "readers/profiles/activities.h"
 
 int64_t lf_rocprof_read_handle(lf_json_reader *json)
 {
@@ -99,4 +100,16 @@ lf_status lf_rocprof_add_dispatch(lf_rocprof_process *process, const lf_rocprof_
     row.launch.start_ns = dispatch->start_ns;
     row.launch.duration_ns = dispatch->duration_ns;
     return lf_profile_add(process->profile, &row, NULL, error);
+}
+
+lf_status lf_rocprof_add_copy(lf_rocprof_process *process, const lf_rocprof_copy *copy, lf_error *error)
+{
+    const lf_rocprof_agent *from = lf_map_get(&process->agents, &copy->from_agent, sizeof copy->from_agent);
+    const lf_rocprof_agent *to = lf_map_get(&process->agents, &copy->to_agent, sizeof copy->to_agent);
+    const lf_rocprof_agent *gpu = to ? to : from;
+    if (!gpu)
+        return LF_OK;
+    const lf_profile_row row = lf_timed_row(lf_or(gpu->node, gpu->id), copy->start_ns, copy->duration_ns);
+    const lf_copy_kind kind = !from ? LF_COPY_TO_DEVICE : to ? LF_COPY_ON_DEVICES : LF_COPY_TO_HOST;
+    return lf_profile_add_copy(process->profile, kind, &row, error);
 }

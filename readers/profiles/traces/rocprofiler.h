@@ -25,6 +25,11 @@ typedef struct lf_rocprof_dispatch {
     lf_dim3 work_items, group;
 } lf_rocprof_dispatch;
 
+typedef struct lf_rocprof_copy {
+    int64_t from_agent, to_agent;
+    int64_t start_ns, duration_ns;
+} lf_rocprof_copy;
+
 /* The numbers hold for one process. Starts zeroed but for the first two members. */
 typedef struct lf_rocprof_process {
     lf_profile *profile;
@@ -40,6 +45,8 @@ void lf_rocprof_add_agent(lf_rocprof_process *process, const lf_rocprof_agent *a
 void lf_rocprof_add_symbol(lf_rocprof_process *process, const lf_rocprof_symbol *symbol);
 /* After its agent and symbol. */
 lf_status lf_rocprof_add_dispatch(lf_rocprof_process *process, const lf_rocprof_dispatch *dispatch, lf_error *error);
+/* After the agents. */
+lf_status lf_rocprof_add_copy(lf_rocprof_process *process, const lf_rocprof_copy *copy, lf_error *error);
 
 /* The number in {"handle": 7}. */
 int64_t lf_rocprof_read_handle(lf_json_reader *json);

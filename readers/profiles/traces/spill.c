@@ -8,7 +8,6 @@
 #include "support/error.h"
 
 enum {
-    PAGE_RECORDS = 64,
     CACHED_PAGES = 251 /* prime, so that the runs of keys of several processes do not meet in step */
 };
 
@@ -71,13 +70,13 @@ static void load_page(lf_spill *spill, int64_t page, char *data, size_t size)
 
 static char *find_record(lf_spill *spill, int64_t key, bool changing)
 {
-    const size_t page_size = PAGE_RECORDS * spill->record_size;
+    const size_t page_size = LF_SPILL_PAGE_RECORDS * spill->record_size;
     if (!spill->store && changing && !(spill->store = calloc(1, sizeof(store) + CACHED_PAGES * page_size)))
         succeeded(spill, SQLITE_NOMEM);
     store *s = spill->store;
     if (!s || spill->problem || !lf_known(key))
         return NULL;
-    const int64_t page = key / PAGE_RECORDS;
+    const int64_t page = key / LF_SPILL_PAGE_RECORDS;
     const size_t slot = (size_t)(page % CACHED_PAGES);
     char *data = s->pages + slot * page_size;
     if (s->slots[slot].page != page) {
@@ -88,7 +87,7 @@ static char *find_record(lf_spill *spill, int64_t key, bool changing)
         s->slots[slot].changed = false;
     }
     s->slots[slot].changed |= changing;
-    return data + (size_t)(key % PAGE_RECORDS) * spill->record_size;
+    return data + (size_t)(key % LF_SPILL_PAGE_RECORDS) * spill->record_size;
 }
 
 void lf_spill_put(lf_spill *spill, int64_t key, const void *record)

@@ -7,6 +7,10 @@
 
 #include "support/basics.h"
 
+enum {
+    LF_SPILL_PAGE_RECORDS = 64
+};
+
 /* Starts zeroed but for `record_size`. A failure is remembered: records then read as zeros. */
 typedef struct lf_spill {
     size_t record_size;
