@@ -30,17 +30,17 @@ static void join(lf_arena *arena, lf_finding_group *group, const lf_finding *f, 
         lf_list_push(arena, &group->peers, peers->of_input.items[f->input]);
 }
 
-/* A launch can have several errors of one id, which only their messages tell apart. */
-static lf_finding_group *case_for(lf_arena *arena, lf_finding_group *group, const lf_finding *f, bool ranks,
+/* A launch can have several errors of one id, which only their messages tell apart. `rank` may be NULL. */
+static lf_finding_group *case_for(lf_arena *arena, lf_finding_group *group, const lf_finding *f, const lf_peer *rank,
                                   lf_case_scope scope, lf_map *by_launch)
 {
-    const bool shared = ranks && f->severity != LF_SEVERITY_ERROR;
+    const bool shared = rank && f->severity != LF_SEVERITY_ERROR;
     if (!shared && scope == LF_CASE_PER_MESSAGE)
         return find_case(arena, group, f->message, f);
     const char *launch =
         lf_arena_printf(arena, "%s %d %s", f->id, (int)f->severity, lf_finding_launch_key(arena, f->kernel, f->launch));
     lf_finding_group *one = shared ? lf_map_get(by_launch, launch, strlen(launch)) : NULL;
-    if (one && one->first->input != f->input)
+    if (one && one->first->input != f->input && lf_times_agree(one->first->stake_ns, f->stake_ns, rank->total_ns))
         return one;
     one = find_case(arena, group,
                     scope == LF_CASE_PER_MESSAGE ? f->message : lf_arena_printf(arena, "%s\n%s", launch, f->message), f);
@@ -67,7 +67,7 @@ lf_list lf_group_findings(lf_arena *arena, const lf_finding *const *findings, si
     for (size_t i = 0; i < count; i++) {
         const lf_finding *f = findings[i];
         lf_finding_group *group = find_case(arena, &all, f->id, f);
-        lf_finding_group *one = group ? case_for(arena, group, f, ranks, scope, &by_launch) : NULL;
+        lf_finding_group *one = group ? case_for(arena, group, f, ranks ? peers->of_input.items[f->input] : NULL, scope, &by_launch) : NULL;
         if (!one)
             break;
         join(arena, group, f, peers);

@@ -23,7 +23,7 @@ typedef enum lf_case_scope {
 
 /*
  * Of lf_finding_group. Groups and their cases have the gravest first. Ranks share a case for the same fault of the same
- * launch, whatever figures their messages have. `peers` may be NULL.
+ * launch, if its stakes agree, whatever figures their messages have. `peers` may be NULL.
  */
 lf_list lf_group_findings(lf_arena *arena, const lf_finding *const *findings, size_t count, const lf_peers *peers,
                           lf_case_scope scope);

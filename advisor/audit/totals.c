@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advisor/audit/finding_groups.h"
+#include "advisor/audit/time_findings.h"
 #include "support/text.h"
 
 static const char *first_device(const lf_audit_input *input)
@@ -64,7 +65,7 @@ static void add_finding(lf_arena *arena, lf_kernel_total *sum, const lf_finding 
         listed |= strcmp(LF_ITEMS(lf_finding, sum->findings)[i]->id, f->id) == 0;
     if (!listed)
         lf_list_push(arena, &sum->findings, f);
-    if (f->severity == LF_SEVERITY_INFO || f->stake_ns <= 0)
+    if (f->severity == LF_SEVERITY_INFO || f->stake_ns <= 0 || lf_stake_is_between_kernels(f))
         return;
     const char *key = lf_arena_printf(arena, "%zu %s", f->input, lf_finding_launch_key(arena, f->kernel, f->launch));
     const lf_finding *earlier = lf_map_get(largest, key, strlen(key));

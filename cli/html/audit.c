@@ -7,6 +7,7 @@
 #include "cli/table.h"
 #include "cli/views/audit.h"
 #include "cli/views/short_names.h"
+#include "commands/shared/findings.h"
 #include "support/format.h"
 
 enum {
@@ -26,14 +27,28 @@ static void draw_tile(cli *run, const char *style, const char *figure, const cha
 static void draw_idle_tile(cli *run, const lf_audit *audit)
 {
     double span_ns = 0, idle_ns = 0;
+    bool lacks_copies = false;
     for (size_t i = 0; i < audit->input_count; i++) {
         const lf_time_use *time = lf_time_use_of(audit->inputs[i]);
         span_ns += time->strip ? (double)time->span_ns : 0;
         idle_ns += time->strip ? (double)time->idle_ns : 0;
+        lacks_copies |= time->strip && !lf_known(time->copy_ns);
     }
     if (span_ns > 0)
         draw_tile(run, "", lf_format_percent(run->arena, idle_ns / span_ns),
-                  cli_string(run, "idle, of %s", lf_format_duration(run->arena, span_ns)));
+                  cli_string(run, "idle%s, of %s", lacks_copies ? " or copying" : "", lf_format_duration(run->arena, span_ns)));
+}
+
+static void draw_gravest_tile(cli *run, const lf_audit *audit)
+{
+    const lf_list groups = lf_group_findings(run->arena, audit->findings, audit->finding_count, NULL, LF_CASE_PER_MESSAGE);
+    const lf_finding_group *gravest = groups.count > 0 ? groups.items[0] : NULL;
+    if (!gravest || gravest->first->severity == LF_SEVERITY_INFO)
+        return;
+    draw_tile(run, severity_style(gravest->first->severity), gravest->first->id,
+              gravest->stake_ns >= 1
+                  ? cli_string(run, "comes first, with up to %s", lf_format_duration(run->arena, gravest->stake_ns))
+                  : "comes first");
 }
 
 static void draw_tiles(cli *run, const lf_audit_report *report)
@@ -42,13 +57,9 @@ static void draw_tiles(cli *run, const lf_audit_report *report)
     const lf_list totals = lf_total_kernels(run->arena, audit, NULL);
     const char *launches =
         cli_string(run, "%" PRId64 " launch%s", audit->launch_count, audit->launch_count == 1 ? "" : "es");
-    double stake_ns = 0;
     int64_t warned = 0;
-    for (size_t i = 0; i < totals.count; i++) {
-        const lf_kernel_total *sum = totals.items[i];
-        stake_ns += sum->stake_ns;
-        warned += sum->findings.count > 0 && LF_ITEMS(lf_finding, sum->findings)[0]->severity > LF_SEVERITY_INFO;
-    }
+    for (size_t i = 0; i < totals.count; i++)
+        warned += lf_is_warned(totals.items[i]);
     const bool errors = audit->finding_count > 0 && audit->findings[0]->severity == LF_SEVERITY_ERROR;
     html_markup(run, "<div class=\"tiles\">\n");
     if (lf_known(audit->total_ns))
@@ -63,8 +74,7 @@ static void draw_tiles(cli *run, const lf_audit_report *report)
                            : "",
               cli_string(run, "%" PRId64 " of %zu", warned, totals.count),
               errors ? "kernels have an error or a warning" : "kernels have a warning");
-    if (stake_ns >= 1)
-        draw_tile(run, "warning", lf_format_duration(run->arena, stake_ns), "at stake in those, at most");
+    draw_gravest_tile(run, audit);
     html_markup(run, "</div>\n");
 }
 
@@ -99,13 +109,13 @@ static void draw_waves(cli *run, const lf_map *names, const lf_audit_kernel *k)
     html_markup(run, "</div><div class=\"waves\">");
     for (int64_t i = 0; i < w->full_waves; i++)
         html_markup(run, "<span class=\"wave full\"></span>");
-    html_markup(run, "<span class=\"wave\"><span class=\"tail\" style=\"height:%.1f%%\"></span></span></div>",
+    html_markup(run, "<span class=\"wave\"><span class=\"tail\" style=\"height:%.1f%%\"></span></span>",
                 100 * (double)w->tail_blocks / (double)w->capacity);
-    html_styled(run, "div", "figures",
-                cli_string(run, "%" PRId64 " of %" PRId64 " %ss in the last wave", w->tail_blocks, w->capacity,
-                           k->occupancy->terms->block),
+    html_styled(run, "span", "figures",
+                cli_string(run, "%" PRId64 " of %" PRId64 " %ss in the %s wave", w->tail_blocks, w->capacity,
+                           k->occupancy->terms->block, w->full_waves > 0 ? "last" : "only"),
                 NULL);
-    html_markup(run, "</div>\n");
+    html_markup(run, "</div></div>\n");
 }
 
 /* The costliest launches with a finding about their last wave. */

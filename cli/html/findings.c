@@ -6,6 +6,7 @@
 
 #include "cli/html/audit.h"
 #include "cli/views/short_names.h"
+#include "cli/views/time_use.h"
 #include "support/format.h"
 
 enum {
@@ -25,7 +26,8 @@ typedef struct finding_table {
     const lf_finding_group *const *rows;
     size_t count;
     lf_map remedies; /* of shared_remedy, by text */
-    bool one_message, any_words, any_launch, any_stake;
+    bool shares_words; /* a lone row keeps its own, unless it is about the whole run and needs no table */
+    bool one_message, any_words, any_kernel, any_launch, any_stake;
 } finding_table;
 
 static shared_remedy *remedy_of(const finding_table *t, const lf_finding *f)
@@ -35,12 +37,12 @@ static shared_remedy *remedy_of(const finding_table *t, const lf_finding *f)
 
 static bool is_for_all(const finding_table *t, const shared_remedy *remedy)
 {
-    return remedy->rows == t->count && t->count > 1;
+    return remedy->rows == t->count && t->shares_words;
 }
 
 static void survey(finding_table *t)
 {
-    t->one_message = t->count > 1;
+    t->one_message = t->shares_words = t->count > 1 || !t->rows[0]->first->kernel;
     for (size_t i = 0; i < t->count; i++) {
         const lf_finding *f = t->rows[i]->first;
         shared_remedy *remedy = remedy_of(t, f);
@@ -51,7 +53,8 @@ static void survey(finding_table *t)
             remedy->rows++;
         t->one_message &= strcmp(f->message, t->rows[0]->first->message) == 0;
         t->any_launch |= f->launch && lf_known(lf_volume(f->launch->block));
-        t->any_stake |= stake_share(t->run, t->rows[i], t->view) != NULL;
+        t->any_kernel |= f->kernel != NULL;
+        t->any_stake |= stake_words(t->run, t->rows[i], t->view) != NULL;
     }
     for (size_t i = 0; i < t->count; i++) {
         const lf_finding *f = t->rows[i]->first;
@@ -72,7 +75,7 @@ static void put_shared_words(finding_table *t)
         html_element(t->run, "p", t->rows[0]->first->message);
     for (size_t i = 0, numbered = 0; i < t->count; i++) {
         shared_remedy *remedy = remedy_of(t, t->rows[i]->first);
-        if (!remedy || remedy->rows < 2 || remedy->number > 0)
+        if (!remedy || (remedy->rows < 2 && !is_for_all(t, remedy)) || remedy->number > 0)
             continue;
         remedy->number = ++numbered;
         put_labelled(t->run, "p", is_for_all(t, remedy) ? "Try:" : cli_string(t->run, "Remedy %zu:", remedy->number),
@@ -85,7 +88,7 @@ static void put_kernel(const finding_table *t, const lf_finding *f)
     cli *run = t->run;
     lf_list owners = {0};
     const char *const known[] = {f->severity != t->rows[0]->first->severity ? lf_severity_name(f->severity) : NULL,
-                                 f->library};
+                                 f->library, caller_words(run, f)};
     for (size_t i = 0; i < LF_COUNT(known); i++)
         if (known[i])
             lf_list_push(run->arena, &owners, known[i]);
@@ -128,16 +131,18 @@ static void put_row(const finding_table *t, size_t index)
     const lf_finding *f = row->first;
     const char *share = stake_share(run, row, t->view);
     html_markup(run, index < t->view->warning_cases ? "<tr>" : "<tr hidden>");
-    put_kernel(t, f);
+    if (t->any_kernel)
+        put_kernel(t, f);
     if (row->peers.count > 0)
         put_figure(run, lf_peers_noun(t->view->peers), lf_list_peers(run->arena, t->view->peers, &row->peers), NULL);
     if (t->any_launch) {
         put_figure(run, "grid", f->launch ? lf_format_shape(run->arena, f->launch->grid) : NULL, NULL);
         put_figure(run, "block", f->launch ? lf_format_shape(run->arena, f->launch->block) : NULL, NULL);
     }
+    if (t->any_kernel)
     put_figure(run, "calls", row->calls > 0 ? cli_string(run, "%" PRId64, row->calls) : NULL, NULL);
     if (t->any_stake)
-        put_figure(run, "at stake", share ? lf_format_duration(run->arena, row->stake_ns) : NULL, share);
+        put_figure(run, "at stake", stake_words(run, row, t->view) ? lf_format_duration(run->arena, row->stake_ns) : NULL, share);
     if (t->any_words)
         put_words(t, f);
     html_markup(run, "</tr>\n");
@@ -146,12 +151,13 @@ static void put_row(const finding_table *t, size_t index)
 static void put_table(const finding_table *t)
 {
     cli *run = t->run;
-    html_markup(run, "<div class=\"table\"><table data-page=\"%zu\"><thead><tr><th>kernel</th>",
-                t->view->warning_cases < t->count ? t->view->warning_cases : t->count);
+    html_markup(run, "<div class=\"table\"><table data-page=\"%zu\"><thead><tr>%s",
+                t->view->warning_cases < t->count ? t->view->warning_cases : t->count, t->any_kernel ? "<th>kernel</th>" : "");
     if (t->rows[0]->peers.count > 0)
         html_styled(run, "th", "right", lf_peers_noun(t->view->peers), NULL);
-    html_markup(run, "%s<th class=\"right\">calls</th>%s%s</tr></thead><tbody>\n",
+    html_markup(run, "%s%s%s%s</tr></thead><tbody>\n",
                 t->any_launch ? "<th class=\"right\">grid</th><th class=\"right\">block</th>" : "",
+                t->any_kernel ? "<th class=\"right\">calls</th>" : "",
                 t->any_stake ? "<th class=\"right\">at stake</th>" : "", t->any_words ? "<th>evidence</th>" : "");
     for (size_t i = 0; i < t->count; i++)
         put_row(t, i);
@@ -161,11 +167,11 @@ static void put_table(const finding_table *t)
 static void put_summary(cli *run, const lf_finding_group *group, const findings_view *view)
 {
     const lf_finding *f = group->first;
-    const char *share = stake_share(run, group, view);
+    const char *stake = stake_words(run, group, view);
     lf_list parts = {0};
-    if (share)
-        lf_list_printf(run->arena, &parts, "up to %s (%s)", lf_format_duration(run->arena, group->stake_ns), share);
-    if (group->calls > 0)
+    if (stake)
+        lf_list_push(run->arena, &parts, stake);
+    if (group->calls > 0 && group->kernels.count > 0)
         lf_list_printf(run->arena, &parts, "%" PRId64 " launch%s of %zu kernel%s", group->calls,
                        group->calls == 1 ? "" : "es", group->kernels.count, lf_plural((int64_t)group->kernels.count));
     if (group->peers.count > 0)
@@ -191,7 +197,8 @@ static void put_group(cli *run, const lf_finding_group *group, const findings_vi
                 group->first->id, open ? " open" : "");
     put_summary(run, group, view);
     put_shared_words(&t);
-    put_table(&t);
+    if (t.any_kernel || t.count > 1)
+        put_table(&t);
     if (t.count < group->cases.count)
         html_styled(run, "p", "caption", cli_string(run, "--all lists %zu more.", group->cases.count - t.count), NULL);
     for (size_t i = 0; i < t.count; i++)

@@ -10,11 +10,6 @@ enum {
     SMALLER_WITH_WARNINGS = 6
 };
 
-static bool is_warned(const lf_kernel_total *sum)
-{
-    return sum->findings.count > 0 && LF_ITEMS(lf_finding, sum->findings)[0]->severity > LF_SEVERITY_INFO;
-}
-
 static void draw_bar(cli *run, const lf_kernel_total *sum, double longest, bool timed, const lf_map *names)
 {
     html_markup(run, "<div class=\"row\"><div class=\"label\">");
@@ -24,9 +19,9 @@ static void draw_bar(cli *run, const lf_kernel_total *sum, double longest, bool 
         html_markup(run, "<span class=\"stake\" style=\"width:%.2f%%\" title=\"up to %s at stake\"></span>",
                     100 * fmin(1, sum->stake_ns / sum->amount), lf_format_duration(run->arena, sum->stake_ns));
     html_markup(run, "</div></div><div class=\"figures\">");
-    html_styled(run, "span", "amount",
-                timed ? lf_format_duration(run->arena, sum->amount) : cli_string(run, "%.0f", sum->amount), NULL);
-    html_styled(run, "span", "share dim", cli_string(run, "%.1f%%", 100 * sum->share), NULL);
+    const char *amount = timed ? lf_format_duration(run->arena, sum->amount) : cli_string(run, "%.0f", sum->amount);
+    html_styled(run, "span", "amount", sum->amount > 0 ? amount : "-", NULL);
+    html_styled(run, "span", "share dim", sum->amount > 0 ? cli_string(run, "%.1f%%", 100 * sum->share) : "", NULL);
     for (size_t i = 0; i < sum->findings.count; i++) {
         const lf_finding *f = sum->findings.items[i];
         html_markup(run, "<a class=\"tag %s\" href=\"#%s\">%s</a>", severity_style(f->severity), f->id, f->id);
@@ -34,15 +29,15 @@ static void draw_bar(cli *run, const lf_kernel_total *sum, double longest, bool 
     html_markup(run, "</div></div>\n");
 }
 
-static void draw_bars(cli *run, const lf_list *totals, double longest, bool timed, const lf_map *names)
+/* Says whether any of them has time at stake. */
+static bool draw_bars(cli *run, const lf_list *totals, double longest, bool timed, const lf_map *names)
 {
     size_t shown = 0;
     double rest = 0;
     bool any_stake = false;
-    html_markup(run, "<div class=\"rows\">\n");
     for (size_t i = 0; i < totals->count; i++) {
         const lf_kernel_total *sum = totals->items[i];
-        if (i >= LARGEST && (shown == LARGEST + SMALLER_WITH_WARNINGS || !is_warned(sum))) {
+        if (i >= LARGEST && (shown == LARGEST + SMALLER_WITH_WARNINGS || !lf_is_warned(sum))) {
             rest += sum->share;
             continue;
         }
@@ -50,14 +45,10 @@ static void draw_bars(cli *run, const lf_list *totals, double longest, bool time
         any_stake |= timed && sum->stake_ns > 0;
         shown++;
     }
-    html_markup(run, "</div>\n");
-    if (any_stake || shown < totals->count)
-        html_styled(run, "p", "caption",
-                    cli_string(run, "%s%s", any_stake ? "Orange is the time at stake in warnings. " : "",
-                               shown < totals->count ? cli_string(run, "Not drawn: %zu more, with %.1f%% together.",
-                                                                  totals->count - shown, 100 * rest)
-                                                     : ""),
-                    NULL);
+    if (shown < totals->count)
+        html_markup(run, "<div class=\"row dim\"><div class=\"label\">and %zu more, with %.1f%% together</div></div>\n",
+                    totals->count - shown, 100 * rest);
+    return any_stake;
 }
 
 /* The devices of a dry run are alternatives, whose times do not add up. They share a scale. */
@@ -77,9 +68,14 @@ void draw_kernel_bars(cli *run, const lf_audit_report *report, const lf_map *nam
     html_heading(run, !timed                        ? "Launches by kernel"
                       : lf_run_of(audit->inputs[0]) ? "Predicted time by kernel"
                                                     : "Time by kernel");
+    bool any_stake = false;
+    html_markup(run, "<div class=\"rows\">\n");
     for (size_t i = 0; i < count; i++) {
         if (by_device && totals[i].count > 0)
             html_element(run, "h3", lf_device_name(audit->inputs[i]->device));
-        draw_bars(run, &totals[i], longest, timed, names);
+        any_stake |= draw_bars(run, &totals[i], longest, timed, names);
     }
+    html_markup(run, "</div>\n");
+    if (any_stake)
+        html_styled(run, "p", "caption", "Orange is the part of a kernel's time that its warnings put at stake.", NULL);
 }

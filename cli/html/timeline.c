@@ -54,7 +54,7 @@ static void draw_strip(cli *run, const char *title, const lf_time_use *time, dou
     draw_key(run, "kernels", "kernels", time->busy_ns, time->span_ns);
     if (copies_ns > 0)
         draw_key(run, "copies", "only copies", copies_ns, time->span_ns);
-    draw_key(run, "idle", "idle", time->idle_ns, time->span_ns);
+    draw_key(run, "idle", lf_known(time->copy_ns) ? "idle" : "idle or copying", time->idle_ns, time->span_ns);
     html_markup(run,
                 "</div><svg viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\" style=\"width:%.2f%%\" role=\"img\" "
                 "aria-label=\"The GPU's work over time\">\n",

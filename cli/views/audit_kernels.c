@@ -32,19 +32,20 @@ typedef enum kernel_column {
     WAVES,
     LIMIT,
     LIBRARY,
+    OPERATOR,
     DEVICE,
     COLUMN_COUNT
 } kernel_column;
 
 static const char *const HEADINGS[COLUMN_COUNT] = {
     "ranks", ">calls", ">time", ">mean",    ">share",       ">elements", ">grid",  ">block",     ">regs",   ">smem",
-    ">was",   ">occupancy", ">theoretical", ">achieved", ">waves", "limited by", "library", "device",
+    ">was",   ">occupancy", ">theoretical", ">achieved", ">waves", "limited by", "library", "operator", "device",
 };
 
 /* The order in which they claim room. */
 static const kernel_column PRIORITIES[COLUMN_COUNT] = {
     PEERS, CALLS, TIME,   GRID,     BLOCK, MEAN, OCCUPANCY, RECORDED, DEVICE, ELEMENTS,
-    LIMIT, STATED, ACHIEVED, WAVES, SHARE,     LIBRARY,  REGS,   SMEM,
+    LIMIT, STATED, ACHIEVED, WAVES, SHARE,     LIBRARY,  REGS,   SMEM, OPERATOR,
 };
 
 static const char *count_text(cli *run, int64_t count)
@@ -148,6 +149,8 @@ static const char *cell_text(cli *run, const lf_audit_report *report, const lf_s
         return limit_text(run, k);
     case LIBRARY:
         return k->library;
+    case OPERATOR:
+        return lf_group_of(k)->caller.parts[LF_CALLER_OPERATOR];
     default:
         return k->device && report->totals.several_devices ? lf_device_name(k->device) : NULL;
     }

@@ -5,6 +5,7 @@
 
 #include "cli/terminal.h"
 #include "cli/views/short_names.h"
+#include "cli/views/time_use.h"
 #include "support/format.h"
 
 /* A dry run's devices are alternatives, so only the time of those concerned counts. */
@@ -17,10 +18,18 @@ const char *stake_share(cli *run, const lf_finding_group *group, const findings_
         for (size_t i = 0; i < devices.count; i++)
             whole_ns += LF_ITEMS(lf_peer, devices)[i]->total_ns;
     }
-    if (group->stake_ns < 1 || whole_ns <= 0)
+    if (group->stake_ns < 1 || whole_ns <= 0 || lf_stake_is_between_kernels(group->first))
         return NULL;
     const double percent = 100 * group->stake_ns / whole_ns;
     return percent < 0.1 ? "<0.1%" : cli_string(run, "%.*f%%", percent < 9.95, percent);
+}
+
+const char *stake_words(cli *run, const lf_finding_group *group, const findings_view *view)
+{
+    const char *share = stake_share(run, group, view), *time = lf_format_duration(run->arena, group->stake_ns);
+    if (share)
+        return cli_string(run, "up to %s (%s)", time, share);
+    return group->stake_ns >= 1 && lf_stake_is_between_kernels(group->first) ? cli_string(run, "up to %s", time) : NULL;
 }
 
 const char *better_words(cli *run, const lf_better_launch *better)
@@ -36,9 +45,9 @@ static const char *extent(cli *run, const lf_finding_group *group, const finding
     lf_list parts = {0};
     if (group->calls > 0)
         lf_list_printf(run->arena, &parts, "%" PRId64 " launch%s", group->calls, group->calls == 1 ? "" : "es");
-    const char *share = stake_share(run, group, view);
-    if (share)
-        lf_list_printf(run->arena, &parts, "up to %s (%s)", lf_format_duration(run->arena, group->stake_ns), share);
+    const char *stake = stake_words(run, group, view);
+    if (stake)
+        lf_list_push(run->arena, &parts, stake);
     return lf_list_join(run->arena, &parts, ", ", ", ");
 }
 
@@ -58,6 +67,9 @@ static void print_place(cli *run, const lf_finding_group *one, const findings_vi
                             one->kernels.count > 1 ? cli_string(run, " and %zu more", one->kernels.count - 1) : "",
  one->peers.count > 0 ? cli_string(run, " on %s", lf_name_peers(run->arena, view->peers, &one->peers)) : "",
                             *size ? ", " : "", size));
+    const char *caller = caller_words(run, f);
+    if (caller)
+        print_detail(run, "from", caller);
 }
 
 /* A remedy that the next case repeats is left to it. */
@@ -68,6 +80,8 @@ static void print_case(cli *run, const lf_finding_group *one, const lf_finding_g
     cli_flow(run, CLI_PLAIN, 4, f->message);
     if (view->names && f->kernel)
         print_place(run, one, view);
+    else if (one->peers.count > 0)
+        print_detail(run, "on", lf_name_peers(run->arena, view->peers, &one->peers));
     if (f->better)
         print_detail(run, "better", better_words(run, f->better));
     if (f->remedy && !(next && next->first->remedy && strcmp(next->first->remedy, f->remedy) == 0))

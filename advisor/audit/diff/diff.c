@@ -325,6 +325,9 @@ static void add_notes(audit_comparison *c, const lf_audit *const audits[2])
     if (c->paired.peers.kind != LF_PEERS_NONE)
         lf_list_printf(c->arena, notes, "%s are compared one by one; those that agree show the figures of their worst",
                        lf_peers_noun(&c->paired.peers));
+    else if (!c->by.predicted && audits[0]->input_count != audits[1]->input_count)
+        lf_list_printf(c->arena, notes, "each run is the sum of its profiles, of which the old has %zu and the new %zu",
+                       audits[0]->input_count, audits[1]->input_count);
     if (strcmp(formats[0], formats[1]) != 0)
         lf_list_printf(c->arena, notes, "the formats are %s and %s, and tools time and name kernels differently",
                        formats[0], formats[1]);
