@@ -334,10 +334,14 @@ static const lf_field audit_fields[] = {
     {0},
 };
 
-static const lf_field peer_fields[] = {{LF_FIELD(lf_peer, input)}, {LF_FIELD(lf_peer, rank)}, {0}};
+static lf_value outlier_ranks(const lf_cursor *at)
+{
+    return lf_ranks_value(at->arena, &((const lf_outlier *)at->record)->peers);
+}
 
 const lf_field lf_outlier_fields[] = {
-    {LF_RECORD(lf_outlier, peer, peer_fields)},
+    {LF_FIELD(lf_outlier, where)},
+    {"ranks", .get = outlier_ranks},
     {LF_FIELD(lf_outlier, kernel)},
     {LF_FIELD(lf_outlier, total_ns)},
     {LF_FIELD(lf_outlier, usual_ns)},

@@ -2,9 +2,9 @@
 
 #include "advisor/audit/diff/diff.h"
 #include "advisor/audit/files.h"
-#include "advisor/audit/peers.h"
 #include "commands/shared/builds.h"
 #include "commands/shared/devices.h"
+#include "commands/shared/findings.h"
 #include "support/number.h"
 
 static lf_status set_tolerance(lf_arena *arena, void *record, const char *text, lf_error *error)
@@ -221,13 +221,7 @@ static lf_value fails_digit(const lf_cursor *at)
 
 static lf_value ranks_of(const lf_cursor *at)
 {
-    const lf_list *peers = &((const lf_kernel_change *)at->record)->peers;
-    double *ranks = lf_arena_alloc(at->arena, peers->count + 1, sizeof *ranks);
-    size_t count = 0;
-    for (size_t i = 0; ranks && i < peers->count; i++)
-        if (lf_known(LF_ITEMS(lf_peer, *peers)[i]->rank))
-            ranks[count++] = (double)LF_ITEMS(lf_peer, *peers)[i]->rank;
-    return lf_numbers_value(ranks, count);
+    return lf_ranks_value(at->arena, &((const lf_kernel_change *)at->record)->peers);
 }
 
 static const lf_field comparison_fields[] = {

@@ -78,6 +78,7 @@ lf_list lf_share_rows(lf_arena *arena, const lf_audit *audit, const lf_peers *pe
 
 /* One peer's launches of one kernel. */
 typedef struct kernel_use {
+    const lf_peer *peer;
     const lf_audit_kernel *costliest; /* NULL if it has none */
     int64_t calls, total_ns;
 } kernel_use;
@@ -94,6 +95,11 @@ static const char *launch_words(lf_arena *arena, const kernel_use *use)
                            lf_format_shape(arena, use->costliest->launch->block));
 }
 
+static bool is_collective(const kernel_use *use)
+{
+    return use->costliest && lf_same_text(use->costliest->by_design, "communication");
+}
+
 static const char *differences(lf_arena *arena, const kernel_use *odd, const kernel_use *usual)
 {
     lf_list parts = {0};
@@ -103,22 +109,23 @@ static const char *differences(lf_arena *arena, const kernel_use *odd, const ker
     if (strcmp(launch_words(arena, odd), launch_words(arena, usual)) != 0)
         lf_list_printf(arena, &parts, "launched as %s in place of %s", launch_words(arena, odd),
                        launch_words(arena, usual));
-    if (lf_same_text(odd->costliest->by_design, "communication"))
+    if (is_collective(odd))
         lf_list_push(arena, &parts,
                      odd->total_ns < usual->total_ns ? "a collective also waits, so this may be the last to arrive"
                                                      : "a collective also waits, so this may be early");
     return parts.count > 0 ? lf_arena_printf(arena, "; %s", lf_list_join(arena, &parts, "; ", "; ")) : "";
 }
 
-static void add_outlier(outlier_search *s, const char *kernel, const lf_holding *holding, const lf_agreement *most)
+static void add_outlier(outlier_search *s, const char *kernel, const lf_agreement *few, const lf_agreement *most)
 {
     lf_arena *arena = s->arena;
-    const kernel_use *odd = holding->item, *usual = most->typical->item;
+    const kernel_use *odd = few->typical->item, *usual = most->typical->item;
     const char *others = lf_name_peers(arena, s->peers, &most->peers);
     const char *own_time = lf_format_duration(arena, (double)odd->total_ns);
     const char *usual_time = lf_format_duration(arena, (double)usual->total_ns);
     const lf_outlier outlier = {
-        .peer = holding->peer,
+        .peers = few->peers,
+        .where = lf_name_peers(arena, s->peers, &few->peers),
         .kernel = kernel,
         .message = !odd->costliest     ? lf_arena_printf(arena, "does not run, and takes %s on %s", usual_time, others)
                    : !usual->costliest ? lf_arena_printf(arena, "takes %s, and does not run on %s", own_time, others)
@@ -126,16 +133,27 @@ static void add_outlier(outlier_search *s, const char *kernel, const lf_holding 
                                                          others, differences(arena, odd, usual)),
         .total_ns = odd->total_ns,
         .usual_ns = usual->total_ns,
+        .waits = is_collective(odd->costliest ? odd : usual),
         .position = s->found.count,
     };
     lf_list_add(arena, &s->found, &outlier, sizeof outlier);
 }
 
 /* Of two ranks, the quicker is taken as usual. Files need not be of one job, so most of three must run the kernel. */
-static void check_kernel(outlier_search *s, const char *kernel, const kernel_use *uses)
+static void check_kernel(outlier_search *s, const lf_list *found)
 {
     const size_t count = s->peers->all.count;
     const bool ranks = s->peers->kind == LF_PEERS_RANKS;
+    bool matters = false;
+    for (size_t i = 0; i < found->count; i++) {
+        const kernel_use *use = found->items[i];
+        matters |= !lf_times_agree((double)use->total_ns, 0, use->peer->total_ns);
+    }
+    kernel_use *uses = matters && (ranks || 2 * found->count > count) ? lf_arena_alloc(s->arena, count, sizeof *uses) : NULL;
+    if (!uses)
+        return;
+    for (size_t i = 0; i < found->count; i++)
+        uses[LF_ITEMS(kernel_use, *found)[i]->peer->position] = *LF_ITEMS(kernel_use, *found)[i];
     lf_list holdings = {0};
     for (size_t i = 0; i < count; i++)
         lf_add_holding(s->arena, &holdings,
@@ -147,13 +165,9 @@ static void check_kernel(outlier_search *s, const char *kernel, const kernel_use
         if (2 * each->peers.count > count || (ranks && count == 2 && (!most || each->typical->ns[0] < most->typical->ns[0])))
             most = each;
     }
-    if (!most || (!ranks && !((const kernel_use *)most->typical->item)->costliest))
-        return;
-    for (size_t i = 0; i < agreements.count; i++) {
-        const lf_agreement *each = agreements.items[i];
-        for (size_t j = 0; each != most && j < each->holdings.count; j++)
-            add_outlier(s, kernel, each->holdings.items[j], most);
-    }
+    for (size_t i = 0; most && i < agreements.count; i++)
+        if (agreements.items[i] != most)
+            add_outlier(s, LF_ITEMS(kernel_use, *found)[0]->costliest->name, agreements.items[i], most);
 }
 
 static int oddest_first(const void *first, const void *second)
@@ -178,26 +192,24 @@ static bool can_be_compared(lf_arena *arena, const lf_audit *audit, const lf_pee
 lf_list lf_find_outliers(lf_arena *arena, const lf_audit *audit, const lf_peers *peers)
 {
     outlier_search s = {arena, peers, {0}};
-    lf_list names = {0}, uses = {0};
-    lf_map by_name = {0};
+    lf_list kernels = {0}; /* of lists of kernel_use */
+    lf_map by_name = {0}, by_peer = {0};
     const size_t count = can_be_compared(arena, audit, peers) ? audit->kernel_count : 0;
     for (size_t i = 0; i < count; i++) {
         const lf_audit_kernel *k = audit->kernels[i];
-        kernel_use *use = lf_map_get(&by_name, k->name, strlen(k->name));
-        if (!use) {
-            if (!(use = lf_arena_alloc(arena, peers->all.count, sizeof *use)))
-                break;
-            lf_map_put(arena, &by_name, k->name, strlen(k->name), use);
-            lf_list_push(arena, &names, k->name);
-            lf_list_push(arena, &uses, use);
-        }
-        use += LF_ITEMS(lf_peer, peers->of_input)[k->input]->position;
-        use->costliest = use->costliest ? use->costliest : k;
+        lf_list *uses = lf_map_get(&by_name, k->name, strlen(k->name));
+        if (!uses && (uses = lf_list_add(arena, &kernels, &(lf_list){0}, sizeof *uses)))
+            lf_map_put(arena, &by_name, k->name, strlen(k->name), uses);
+        const void *key[] = {uses, peers->of_input.items[k->input]};
+        kernel_use *use = lf_map_get(&by_peer, key, sizeof key);
+        if (!use && !(uses && (use = lf_list_add(arena, uses, &(kernel_use){key[1], k, 0, 0}, sizeof *use))))
+            break;
+        lf_map_put(arena, &by_peer, key, sizeof key, use);
         use->calls = lf_saturating_add(use->calls, lf_or(k->calls, 0));
         use->total_ns = lf_saturating_add(use->total_ns, lf_or(k->total_ns, 0));
     }
-    for (size_t i = 0; i < uses.count && !lf_arena_failed(arena); i++)
-        check_kernel(&s, names.items[i], uses.items[i]);
+    for (size_t i = 0; i < kernels.count && !lf_arena_failed(arena); i++)
+        check_kernel(&s, kernels.items[i]);
     lf_list_sort(&s.found, oddest_first);
     return s.found;
 }
@@ -212,19 +224,22 @@ static const char *input_key(lf_arena *arena, const lf_audit_input *input)
 lf_list lf_share_inputs(lf_arena *arena, const lf_audit *audit, const lf_peers *peers, const lf_list *outliers)
 {
     const bool shares = peers->kind == LF_PEERS_RANKS || (peers->kind == LF_PEERS_FILES && peers->all.count > 2);
-    bool *odd = lf_arena_alloc(arena, peers->all.count + 1, sizeof *odd);
+    lf_list *odd = lf_arena_alloc(arena, peers->all.count + 1, sizeof *odd); /* each peer's outliers, by number */
     lf_list holdings = {0};
-    for (size_t i = 0; odd && i < outliers->count; i++)
-        odd[LF_ITEMS(lf_outlier, *outliers)[i]->peer->position] = true;
+    for (size_t i = 0; odd && i < outliers->count; i++) {
+        const lf_outlier *outlier = outliers->items[i];
+        for (size_t k = 0; !outlier->waits && k < outlier->peers.count; k++)
+            lf_list_printf(arena, &odd[LF_ITEMS(lf_peer, outlier->peers)[k]->position], "%zu", i);
+    }
     for (size_t i = 0; odd && i < peers->of_input.count; i++) {
         const lf_audit_input *input = audit->inputs[i];
         const lf_peer *peer = peers->of_input.items[i];
-        const bool alone = !shares || odd[peer->position] || !lf_known(input->total_ns) || input->cut_off ||
+        const bool alone = !shares || !lf_known(input->total_ns) || input->cut_off ||
                            input->skipped_rows > 0 || input->inference_count > 0;
         /* Files are not known to be of one job, so they need more in common. */
         const int64_t launches = peers->kind == LF_PEERS_FILES ? input->launch_count : 0;
         const char *key = alone ? lf_arena_printf(arena, "%zu", i)
-                                : lf_arena_printf(arena, N " %s", launches, input_key(arena, input));
+                                : lf_arena_printf(arena, N " %s: %s", launches, lf_list_join(arena, &odd[peer->position], " ", " "), input_key(arena, input));
         lf_add_holding(arena, &holdings,
                        (lf_holding){key, input, peer,
                                     .ns = {(double)input->total_ns, (double)lf_time_use_of(input)->span_ns}});

@@ -14,19 +14,20 @@ typedef struct lf_shared_row {
 /* Of lf_shared_row, the costliest first. Without peers, each of the first `limit` kernels is a row. */
 lf_list lf_share_rows(lf_arena *arena, const lf_audit *audit, const lf_peers *peers, size_t limit);
 
-/* A kernel, in all its shapes, whose time on one peer is not what most of them have. */
+/* A kernel, in all its shapes, whose time on a few peers is not what most of them have. */
 typedef struct lf_outlier {
-    const lf_peer *peer;
-    const char *kernel;
+    lf_list peers; /* of lf_peer, which agree with each other */
+    const char *where, *kernel;
     const char *message;
-    int64_t total_ns, usual_ns;
+    int64_t total_ns, usual_ns; /* on one of them, and on one of the others */
+    bool waits;                 /* it is a collective, so the cause lies elsewhere */
     size_t position;
 } lf_outlier;
 
 /* Of lf_outlier: those that take longer first, by how much. */
 lf_list lf_find_outliers(lf_arena *arena, const lf_audit *audit, const lf_peers *peers);
 
-/* Of lf_agreement, whose items are lf_audit_input. One that has an outlier or lacks something agrees with none. */
+/* Of lf_agreement, whose items are lf_audit_input. They have the same outliers, and lack nothing. */
 lf_list lf_share_inputs(lf_arena *arena, const lf_audit *audit, const lf_peers *peers, const lf_list *outliers);
 
 #endif

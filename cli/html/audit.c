@@ -36,7 +36,7 @@ static void draw_idle_tile(cli *run, const lf_audit *audit)
     }
     if (span_ns > 0)
         draw_tile(run, "", lf_format_percent(run->arena, idle_ns / span_ns),
-                  cli_string(run, "idle%s, of %s", lacks_copies ? " or copying" : "", lf_format_duration(run->arena, span_ns)));
+                  cli_string(run, "idle%s, of %s%s", lacks_copies ? " or copying" : "", lf_format_duration(run->arena, span_ns), audit->input_count > 1 ? " in all" : ""));
 }
 
 static void draw_gravest_tile(cli *run, const lf_audit *audit)
@@ -84,14 +84,14 @@ static void tabulate_outliers(cli *run, const lf_audit_report *report, const lf_
     if (report->outliers.count == 0)
         return;
     html_heading(run, ranks ? "Ranks that stand out" : "Files that stand out");
-    cli_table table = cli_table_begin(run, ranks ? "rank|~kernel|~what differs" : "file|~kernel|~what differs");
+    cli_table table = cli_table_begin(run, "on|~kernel|~what differs");
     for (size_t i = 0; i < report->outliers.count; i++) {
         const lf_outlier *odd = report->outliers.items[i];
-        cli_cell_styled(&table, odd->total_ns > odd->usual_ns ? CLI_WARNING : CLI_PLAIN, odd->peer->name);
+        cli_cell_styled(&table, odd->total_ns > odd->usual_ns ? CLI_WARNING : CLI_PLAIN, odd->where);
         cli_cell_name(&table, short_name_of(names, odd->kernel), odd->kernel);
         cli_cell(&table, odd->message);
     }
-    html_markup(run, "<div id=\"outliers\">");
+    html_markup(run, "<div id=\"outliers\" class=\"stacked\">");
     cli_table_print(&table);
     html_markup(run, "</div>\n");
 }
@@ -173,9 +173,10 @@ void print_audit_html(cli *run, const lf_audit_report *report)
     html_markup(run, "<main class=\"prose\">\n");
     if (report->peers.kind != LF_PEERS_DEVICES)
         draw_tiles(run, report);
-    html_markup(run, "<div class=\"card\">\n");
+    const bool folded = audit->input_count > 1 && !report->totals.any_unread && !audit->target && audit->kernels_filtered_out + audit->findings_filtered_out == 0 && audit->note_count == 0;
+    html_markup(run, folded ? "<details class=\"card\"><summary>What was read</summary>\n" : "<div class=\"card\">\n");
     print_audit_overview(run, report, SIZE_MAX);
-    html_markup(run, "</div>\n");
+    html_markup(run, folded ? "</details>\n" : "</div>\n");
     draw_timelines(run, report);
     tabulate_outliers(run, report, &names);
     draw_kernel_bars(run, report, &names);

@@ -5,13 +5,16 @@
 #include <string.h>
 
 #include "cli/html/audit.h"
+#include "cli/html/sentences.h"
 #include "cli/views/short_names.h"
 #include "cli/views/time_use.h"
 #include "support/format.h"
 
 enum {
     ROWS_IN_SIGHT = 5, /* the page's script shows the others on demand */
-    ROWS_KEPT = 200
+    ROWS_KEPT = 200,
+    MOST_FIGURES = 4, /* that a shared sentence leaves to columns */
+    WORTH_COLUMNS = 3 /* rows */
 };
 
 typedef struct shared_remedy {
@@ -27,7 +30,10 @@ typedef struct finding_table {
     size_t count;
     lf_map remedies; /* of shared_remedy, by text */
     bool shares_words; /* a lone row keeps its own, unless it is about the whole run and needs no table */
-    bool one_message, any_words, any_kernel, any_launch, any_stake;
+    split_sentence *messages;     /* of each row */
+    const split_sentence *shared; /* the first of those, if it is said once for all that are like it; or NULL */
+    size_t varying[MOST_FIGURES], varying_count; /* its figures that differ between rows */
+    bool any_words, any_kernel, any_launch, any_stake;
 } finding_table;
 
 static shared_remedy *remedy_of(const finding_table *t, const lf_finding *f)
@@ -40,9 +46,39 @@ static bool is_for_all(const finding_table *t, const shared_remedy *remedy)
     return remedy->rows == t->count && t->shares_words;
 }
 
+static bool has_shared_message(const finding_table *t, size_t row)
+{
+    return t->shared && have_same_words(t->shared, &t->messages[row]);
+}
+
+static void share_message(finding_table *t)
+{
+    if (!t->shares_words || !(t->messages = lf_arena_alloc(t->run->arena, t->count, sizeof *t->messages)))
+        return;
+    size_t alike = 0, varying = 0;
+    t->shared = t->messages;
+    for (size_t i = 0; i < t->count; i++) {
+        t->messages[i] = split_figures(t->run->arena, t->rows[i]->first->message);
+        alike += has_shared_message(t, i);
+    }
+    for (size_t k = 0; k < t->shared->figures.count; k++) {
+        bool varies = false;
+        for (size_t i = 1; i < t->count; i++)
+            varies |= has_shared_message(t, i) && strcmp(t->messages[i].figures.items[k], t->shared->figures.items[k]) != 0;
+        if (varies && varying < MOST_FIGURES)
+            t->varying[varying] = k;
+        varying += varies;
+    }
+    const bool same = alike == t->count && varying == 0;
+    if (same || (alike >= WORTH_COLUMNS && 4 * alike >= 3 * t->count && varying <= MOST_FIGURES))
+        t->varying_count = varying;
+    else
+        t->shared = NULL;
+}
+
 static void survey(finding_table *t)
 {
-    t->one_message = t->shares_words = t->count > 1 || !t->rows[0]->first->kernel;
+    t->shares_words = t->count > 1 || !t->rows[0]->first->kernel;
     for (size_t i = 0; i < t->count; i++) {
         const lf_finding *f = t->rows[i]->first;
         shared_remedy *remedy = remedy_of(t, f);
@@ -51,14 +87,14 @@ static void survey(finding_table *t)
             lf_map_put(t->run->arena, &t->remedies, f->remedy, strlen(f->remedy), remedy);
         if (remedy)
             remedy->rows++;
-        t->one_message &= strcmp(f->message, t->rows[0]->first->message) == 0;
         t->any_launch |= f->launch && lf_known(lf_volume(f->launch->block));
         t->any_kernel |= f->kernel != NULL;
         t->any_stake |= stake_words(t->run, t->rows[i], t->view) != NULL;
     }
+    share_message(t);
     for (size_t i = 0; i < t->count; i++) {
         const lf_finding *f = t->rows[i]->first;
-        t->any_words |= !t->one_message || f->better || (remedy_of(t, f) && !is_for_all(t, remedy_of(t, f)));
+        t->any_words |= !has_shared_message(t, i) || f->better || (remedy_of(t, f) && !is_for_all(t, remedy_of(t, f)));
     }
 }
 
@@ -69,10 +105,28 @@ static void put_labelled(cli *run, const char *tag, const char *label, const cha
     html_markup(run, "</%s>", tag);
 }
 
+static const char *column_letter(const finding_table *t, size_t column)
+{
+    return cli_string(t->run, "%c", (char)('A' + column));
+}
+
+static void put_shared_message(const finding_table *t)
+{
+    html_markup(t->run, "<p>");
+    for (size_t k = 0, column = 0; k < t->shared->words.count; k++) {
+        html_text(t->run, t->shared->words.items[k]);
+        if (column < t->varying_count && t->varying[column] == k)
+            html_styled(t->run, "var", "letter", column_letter(t, column++), NULL);
+        else if (k < t->shared->figures.count)
+            html_text(t->run, t->shared->figures.items[k]);
+    }
+    html_markup(t->run, "</p>\n");
+}
+
 static void put_shared_words(finding_table *t)
 {
-    if (t->one_message)
-        html_element(t->run, "p", t->rows[0]->first->message);
+    if (t->shared)
+        put_shared_message(t);
     for (size_t i = 0, numbered = 0; i < t->count; i++) {
         shared_remedy *remedy = remedy_of(t, t->rows[i]->first);
         if (!remedy || (remedy->rows < 2 && !is_for_all(t, remedy)) || remedy->number > 0)
@@ -99,22 +153,22 @@ static void put_kernel(const finding_table *t, const lf_finding *f)
     html_markup(run, "</td>");
 }
 
-/* A narrow page has no headings, and shows the label instead. */
-static void put_figure(cli *run, const char *label, const char *text, const char *detail)
+static void put_figure(cli *run, const char *text, const char *detail)
 {
-    html_markup(run, "<td class=\"right\" data-label=\"%s\">", label);
+    html_markup(run, "<td class=\"right\">");
     html_text(run, text ? text : "-");
     if (detail)
         html_styled(run, "small", "dim", detail, NULL);
     html_markup(run, "</td>");
 }
 
-static void put_words(const finding_table *t, const lf_finding *f)
+static void put_words(const finding_table *t, size_t row)
 {
+    const lf_finding *f = t->rows[row]->first;
     cli *run = t->run;
     const shared_remedy *remedy = remedy_of(t, f);
     html_markup(run, "<td class=\"long\">");
-    html_text(run, t->one_message ? "" : f->message);
+    html_text(run, has_shared_message(t, row) ? "" : f->message);
     if (remedy && remedy->number > 0 && !is_for_all(t, remedy))
         html_markup(run, " <span class=\"tag dim\">remedy %zu</span>", remedy->number);
     if (f->better)
@@ -134,17 +188,19 @@ static void put_row(const finding_table *t, size_t index)
     if (t->any_kernel)
         put_kernel(t, f);
     if (row->peers.count > 0)
-        put_figure(run, lf_peers_noun(t->view->peers), lf_list_peers(run->arena, t->view->peers, &row->peers), NULL);
+        put_figure(run, lf_list_peers(run->arena, t->view->peers, &row->peers), NULL);
     if (t->any_launch) {
-        put_figure(run, "grid", f->launch ? lf_format_shape(run->arena, f->launch->grid) : NULL, NULL);
-        put_figure(run, "block", f->launch ? lf_format_shape(run->arena, f->launch->block) : NULL, NULL);
+        put_figure(run, f->launch ? lf_format_shape(run->arena, f->launch->grid) : NULL, NULL);
+        put_figure(run, f->launch ? lf_format_shape(run->arena, f->launch->block) : NULL, NULL);
     }
     if (t->any_kernel)
-    put_figure(run, "calls", row->calls > 0 ? cli_string(run, "%" PRId64, row->calls) : NULL, NULL);
+    put_figure(run, row->calls > 0 ? cli_string(run, "%" PRId64, row->calls) : NULL, NULL);
     if (t->any_stake)
-        put_figure(run, "at stake", stake_words(run, row, t->view) ? lf_format_duration(run->arena, row->stake_ns) : NULL, share);
+        put_figure(run, stake_words(run, row, t->view) ? lf_format_duration(run->arena, row->stake_ns) : NULL, share);
+    for (size_t k = 0; k < t->varying_count; k++)
+        put_figure(run, has_shared_message(t, index) ? t->messages[index].figures.items[t->varying[k]] : NULL, NULL);
     if (t->any_words)
-        put_words(t, f);
+        put_words(t, index);
     html_markup(run, "</tr>\n");
 }
 
@@ -155,10 +211,13 @@ static void put_table(const finding_table *t)
                 t->view->warning_cases < t->count ? t->view->warning_cases : t->count, t->any_kernel ? "<th>kernel</th>" : "");
     if (t->rows[0]->peers.count > 0)
         html_styled(run, "th", "right", lf_peers_noun(t->view->peers), NULL);
-    html_markup(run, "%s%s%s%s</tr></thead><tbody>\n",
+    html_markup(run, "%s%s%s",
                 t->any_launch ? "<th class=\"right\">grid</th><th class=\"right\">block</th>" : "",
                 t->any_kernel ? "<th class=\"right\">calls</th>" : "",
-                t->any_stake ? "<th class=\"right\">at stake</th>" : "", t->any_words ? "<th>evidence</th>" : "");
+                t->any_stake ? "<th class=\"right\">at stake</th>" : "");
+    for (size_t k = 0; k < t->varying_count; k++)
+        html_markup(run, "<th class=\"right\"><var class=\"letter\">%s</var></th>", column_letter(t, k));
+    html_markup(run, "%s</tr></thead><tbody>\n", t->any_words ? "<th>details</th>" : "");
     for (size_t i = 0; i < t->count; i++)
         put_row(t, i);
     html_markup(run, "</tbody></table></div>\n");
@@ -193,7 +252,7 @@ static void put_group(cli *run, const lf_finding_group *group, const findings_vi
     if (t.count == 0)
         return;
     survey(&t);
-    html_markup(run, "<details class=\"finding of-%s\" id=\"%s\"%s>", lf_severity_name(group->first->severity),
+    html_markup(run, "<details class=\"finding stacked of-%s\" id=\"%s\"%s>", lf_severity_name(group->first->severity),
                 group->first->id, open ? " open" : "");
     put_summary(run, group, view);
     put_shared_words(&t);

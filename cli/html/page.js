@@ -71,6 +71,11 @@ function enliven(table) {
     show();
 }
 
+// A narrow page stacks these tables, and has each heading beside its cell.
+for (const cell of document.querySelectorAll(".stacked td:not(.long, .kernel)")) {
+    const heading = cell.closest("table").tHead.rows[0].cells[cell.cellIndex].textContent;
+    if (heading !== "kernel") cell.dataset.label = heading;
+}
 document.querySelectorAll("table").forEach(enliven);
 for (const link of document.querySelectorAll("a.tag")) {
     link.onclick = () => { document.getElementById(link.hash.slice(1)).open = true; };

@@ -13,9 +13,10 @@ enum {
 
 static void draw_key(cli *run, const char *style, const char *label, int64_t ns, int64_t span_ns)
 {
+    const double share = (double)ns / (double)span_ns;
     html_styled(run, "span", cli_string(run, "key %s", style),
                 cli_string(run, "%s %s (%s)", label, lf_format_duration(run->arena, (double)ns),
-                           lf_format_percent(run->arena, (double)ns / (double)span_ns)),
+                           ns > 0 && share < 0.001 ? "<0.1%" : lf_format_percent(run->arena, share)),
                 NULL);
 }
 
@@ -93,7 +94,7 @@ void draw_timelines(cli *run, const lf_audit_report *report)
         const lf_agreement *each = drawn.items[i];
         const char *title = lf_name_peers(run->arena, peers, &each->peers);
         if (title && each->peers.count > 1)
-            title = cli_string(run, "%s, shown by %s", title, each->typical->peer->name);
+            title = cli_string(run, "%s (drawn: %s)", title, each->typical->peer->name);
         draw_strip(run, title, typical_time(each),
                    peers->kind == LF_PEERS_RANKS ? longest_ns : (double)typical_time(each)->span_ns,
                    shown > TALL_STRIPS);

@@ -7,15 +7,11 @@
 
 void print_audit_html(cli *run, const lf_audit_report *report);
 
-/* The parts of the text: what was read, the ranks that stand out, that there are no findings, and the table. */
+/* The parts of the text: what was read, that there are no findings, and the table. */
 void print_audit_overview(cli *run, const lf_audit_report *report, size_t note_limit);
-void print_audit_outliers(cli *run, const lf_audit_report *report, const lf_map *names, size_t limit);
 void print_nothing_found(cli *run, const lf_audit_report *report);
 /* `rows` is of lf_shared_row. */
 void print_audit_kernels(cli *run, const lf_audit_report *report, const lf_map *names, lf_list rows, size_t limit,
                          bool every_column);
-
-/* "rank 5", or the file's name. */
-const char *peer_words(cli *run, const lf_peers *peers, const lf_peer *peer);
 
 #endif

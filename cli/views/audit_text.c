@@ -182,17 +182,12 @@ static void print_verdict(cli *run, const lf_audit_report *report, const finding
         print_nothing_found(run, report);
 }
 
-const char *peer_words(cli *run, const lf_peers *peers, const lf_peer *peer)
-{
-    return lf_name_peers(run->arena, peers, &(lf_list){(void *[]){(void *)peer}, 1, 1});
-}
-
-void print_audit_outliers(cli *run, const lf_audit_report *report, const lf_map *names, size_t limit)
+static void print_outliers(cli *run, const lf_audit_report *report, const lf_map *names, size_t limit)
 {
     const lf_list *outliers = &report->outliers;
     for (size_t i = 0; i < outliers->count && i < limit; i++) {
         const lf_outlier *odd = outliers->items[i];
-        cli_item(run, i == 0 ? "odd" : "", "%s: %s %s", peer_words(run, &report->peers, odd->peer),
+        cli_item(run, i == 0 ? "odd" : "", "%s: %s %s", odd->where,
                  short_name_of(names, odd->kernel), odd->message);
     }
     if (limit < outliers->count)
@@ -224,7 +219,7 @@ static void print_text(cli *run, const lf_audit_report *report)
     const lf_list rows =
  lf_share_rows(run->arena, report->audit, &report->peers, lf_known(top) ? (size_t)top : layouts[0].rows);
     print_audit_overview(run, report, lf_known(top) ? SIZE_MAX : NOTES_SHOWN);
-    print_audit_outliers(run, report, &names, (size_t)lf_or(top, OUTLIERS_SHOWN));
+    print_outliers(run, report, &names, (size_t)lf_or(top, OUTLIERS_SHOWN));
     if (lf_known(top)) {
         print_verdict(run, report, &view);
         print_audit_kernels(run, report, &names, rows, (size_t)top, true);

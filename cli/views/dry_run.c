@@ -226,7 +226,9 @@ static void print_page(cli *run, const lf_dry_run_report *report)
     }
     if (report->kernels.count > 0)
         html_heading(run, "Launches, the most at stake first");
+    html_markup(run, "<div id=\"launches\" class=\"stacked\">");
     print_launches(run, report, &names, top);
+    html_markup(run, "</div>\n");
     draw_kernel_bars(run, &report->audit, &names);
     if (audit->finding_count > 0) {
         html_heading(run, "Findings, the gravest first");

@@ -50,3 +50,13 @@ const lf_field lf_finding_fields[] = {
     {LF_FIELD(lf_finding, remedy)},
     {0},
 };
+
+lf_value lf_ranks_value(lf_arena *arena, const lf_list *peers)
+{
+    double *ranks = lf_arena_alloc(arena, peers->count + 1, sizeof *ranks);
+    size_t count = 0;
+    for (size_t i = 0; ranks && i < peers->count; i++)
+        if (lf_known(LF_ITEMS(lf_peer, *peers)[i]->rank))
+            ranks[count++] = (double)LF_ITEMS(lf_peer, *peers)[i]->rank;
+    return lf_numbers_value(ranks, count);
+}

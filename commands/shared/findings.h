@@ -15,4 +15,7 @@ extern const lf_field lf_grid_and_block_fields[], lf_dynamic_smem_field[];
 /* Of an lf_occupancy. */
 extern const lf_field lf_occupancy_and_waves_fields[];
 
+/* The ranks of a list of lf_peer; unknown if they have none. */
+lf_value lf_ranks_value(lf_arena *arena, const lf_list *peers);
+
 #endif

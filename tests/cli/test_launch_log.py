@@ -11,7 +11,7 @@ import io
 import json
 
 import pytest
-from harness import ROOT, flowing, run, run_json
+from harness import ROOT, flowing, pytorch_trace, run, run_json
 
 FIRST, SECOND = (ROOT / f"tests/cli/logs/version-{number}.json.gz" for number in (1, 2))
 BROKEN = ROOT / "tests/stored/launch-log-1.json"
@@ -281,21 +281,7 @@ def test_unlike_inputs_are_refused(old, new):
 
 @pytest.fixture
 def trace(tmp_path):
-    """A PyTorch trace of kernels, each as (name, calls, microseconds, blocks)."""
-
-    def write(*kernels):
-        events, now = [], 0
-        for name, calls, us, blocks in kernels:
-            for _ in range(calls):
-                args = {"device": 0, "grid": [blocks, 1, 1], "block": [256, 1, 1], "registers per thread": 32}
-                events.append({"ph": "X", "cat": "kernel", "name": name, "ts": now, "dur": us, "args": args})
-                now += us + 5
-        device = {"id": 0, "name": "Tesla T4", "computeMajor": 7, "computeMinor": 5, "numSms": 40}
-        path = tmp_path / f"trace-{len(list(tmp_path.iterdir()))}.json"
-        path.write_text(json.dumps({"deviceProperties": [device], "traceEvents": events}))
-        return path
-
-    return write
+    return lambda *kernels: pytorch_trace(tmp_path / f"trace-{len(list(tmp_path.iterdir()))}.json", kernels)
 
 
 @pytest.mark.parametrize(

@@ -7,14 +7,16 @@ import re
 import subprocess
 
 import pytest
-from harness import BUILD, flowing, run, run_json, tool
+from harness import BUILD, flowing, pytorch_trace, run, run_json, shared, tool
 
 WATCH_ERRORS = "<script>const errors = []; onerror = (message) => errors.push(message);</script>"
 HELPERS = """
 const all = (selector, root = document) => Array.from(root.querySelectorAll(selector));
-const column = (index) => all("table:last-of-type tbody tr").map((row) => row.cells[index].textContent);
-const heading = (name) => all("th").find((cell) => cell.textContent === name);
-const search = (text) => { const box = all(".search")[0]; box.value = text; box.oninput(); };
+const column = (index) => all("tbody tr", all("table").at(-1)).map((row) => row.cells[index].textContent);
+const box = (shape) => shape.getBoundingClientRect();
+const texts = (selector, root) => all(selector, root).map((each) => each.textContent.trim());
+const heading = (name) => all("th").findLast((cell) => cell.textContent === name);
+const search = (text) => { const field = all(".search").at(-1); field.value = text; field.oninput(); };
 const strays = all("svg").flatMap((svg) => {
     const frame = svg.getBoundingClientRect();
     return all("circle, rect, path, text", svg).filter((shape) => {
@@ -24,20 +26,24 @@ const strays = all("svg").flatMap((svg) => {
     }).map((shape) => shape.outerHTML);
 });
 """
+FRAME = """<script>onmessage = (event) => {{ document.body.textContent = event.data; }};</script>
+<body><iframe src="page.html" width="{width}" height="900"></iframe></body>"""
 STAND_IN = dict.fromkeys(["LAUNCHFIT_LIBCUDA", "LAUNCHFIT_LIBHIP", "LAUNCHFIT_NVRTC"], str(BUILD / "stand-in.so"))
 
 
 @pytest.fixture
 def browse(tmp_path):
-    def evaluate(script, *args, **options):
+    def evaluate(script, *args, width=1300, **options):
         page = run(*args, "--format", "html", **options).stdout
-        assert not re.search(r"<[^>]*\b(src|href)=|@import|url\(", page)
+        assert not re.search(r"<[^>]*\b(src=|href=(?!.#))|@import|url\(", page)
         assert not re.search(r'="[^"]*\b(nan|inf)\b', page)
-        report = "const answer = JSON.stringify({value, errors, strays}); document.body.textContent = answer;"
+        report = "parent.postMessage(JSON.stringify({value, errors, strays}), '*');"
         probe = f"<script>{HELPERS} const value = (() => {{ {script} }})(); {report}</script>"
         (tmp_path / "page.html").write_text(page.replace("<body>", "<body>" + WATCH_ERRORS) + probe)
+        # A headless window is never as narrow as a phone, but a frame can be.
+        (tmp_path / "frame.html").write_text(FRAME.format(width=width))
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
-        flags += [f"--user-data-dir={tmp_path}/profile", "--window-size=1300,900", (tmp_path / "page.html").as_uri()]
+        flags += [f"--user-data-dir={tmp_path}/profile", "--window-size=1300,900", (tmp_path / "frame.html").as_uri()]
         dom = subprocess.run([tool("chromium"), *flags], capture_output=True, text=True, check=True, timeout=300).stdout
         answer = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.S)[1]))
         assert (answer["errors"], answer["strays"]) == ([], [])
@@ -85,8 +91,8 @@ def test_advice_is_a_curve_in_one_dimension_and_a_heat_map_in_two(browse):
 
 
 def test_the_audit_draws_a_tail_to_scale(browse):
-    script = """return all(".tail").map((tail) => [tail.textContent.trim(),
-        tail.getBBox().height / tail.previousElementSibling.getBBox().height]);"""
+    script = """return all(".tail").map((tail) => [tail.closest(".waves").textContent,
+        box(tail).height / box(tail.parentNode).height]);"""
     tails = browse(script, "audit", "examples/nd4j.log")
     assert tails
     for text, share in tails:
@@ -97,8 +103,8 @@ def test_the_audit_draws_a_tail_to_scale(browse):
 def test_a_tail_over_half_full_is_drawn_if_it_is_a_finding(browse, tmp_path):
     """Each of the 108 SMs holds one block, so the last waves have 57 and 100 blocks."""
     (tmp_path / "t.csv").write_text("Kernel,Time (ms),Grid,Block,Regs\nsolver,9,165,256,200\nsolver,9,208,256,200\n")
-    script = 'return all(".tail").map((tail) => tail.textContent.trim());'
-    assert browse(script, "audit", tmp_path / "t.csv", "-d", "a100") == ["57 of 108 blocks"]
+    script = 'return all(".tail").map((tail) => tail.closest(".waves").textContent);'
+    assert browse(script, "audit", tmp_path / "t.csv", "-d", "a100") == ["57 of 108 blocks in the last wave"]
 
 
 def profile(path, names):
@@ -112,7 +118,7 @@ def test_ten_thousand_kernels_can_be_sorted_and_searched(browse, tmp_path):
     script = """const shown = column(0).length, first = column(0)[0];
         heading("time").click(); heading("time").click();
         const quickest = column(0).slice(0, 3);
-        all(".more")[0].click();
+        all(".more").at(-1).click();
         const after_more = column(0).length;
         search("KERNEL_777");
         return [shown, first, quickest, after_more, column(0).length];"""
@@ -120,15 +126,91 @@ def test_ten_thousand_kernels_can_be_sorted_and_searched(browse, tmp_path):
     assert browse(script, "audit", path) == [100, "kernel_9999", ["kernel_0", "kernel_1", "kernel_2"], 400, 11]
 
 
-def test_wide_names_stay_inside_their_chart(browse, tmp_path):
-    path = profile(tmp_path / "wide.csv", ["W" * 56, "MxE4m3_" * 20])
-    assert "W" * 56 in browse('return all("svg text").map((text) => text.textContent);', "audit", path)
+SPILLING = """return all("main *:not(.table *, svg *, pre *)").filter((each) => box(each).right > innerWidth + 1)
+    .map((each) => each.outerHTML.slice(0, 200));"""
+
+
+@pytest.mark.parametrize("width", [360, 1300])
+def test_wide_names_stay_inside_the_page(browse, tmp_path, width):
+    path = profile(tmp_path / f"{'wide' * 30}.csv", ["W" * 56, "MxE4m3_" * 20])
+    assert browse(SPILLING, "audit", path, "--all", width=width) == []
+
+
+def test_a_phone_shows_a_real_trace_s_findings_without_scrolling(browse):
+    script = """return [document.documentElement.scrollWidth <= innerWidth, all(".finding td").length > 20,
+        all(".finding .table").filter((table) => table.scrollWidth > table.clientWidth).length];"""
+    trace = shared("corpus/nvidia/kineto/gp100-steps.json.gz")
+    assert browse(script, "audit", trace, "--all", width=360) == [True, True, 0]
+
+
+def test_the_strip_shows_when_kernels_and_copies_ran(browse, tmp_path):
+    """Of 10 ms, a copy has the first 2, and kernels the third and the last two."""
+    path = pytorch_trace(tmp_path / "t.json", [("k", 1, 1000, 160), ("k", 1, 2000, 160)], gap_us=5000)
+    trace = json.loads(path.read_text())
+    copy = {"ph": "X", "cat": "gpu_memcpy", "name": "Memcpy HtoD", "ts": -2000, "dur": 2000, "args": {"device": 0}}
+    trace["traceEvents"].insert(0, copy)
+    for event in trace["traceEvents"]:
+        event["ts"] += 2000
+    path.write_text(json.dumps(trace))
+    script = """const svg = all(".strip svg")[0], frame = box(svg);
+        const at = (share) => document.elementsFromPoint(frame.left + share * frame.width, frame.top + frame.height / 2)
+            .find((shape) => shape.tagName === "path")?.getAttribute("class") ?? "idle";
+        return [[.02, .18, .22, .28, .32, .78, .82, .98].map(at), texts(".key"), texts(".axis span").at(-1)];"""
+    drawn, keys, end = browse(script, "audit", path)
+    assert drawn == ["copies"] * 2 + ["kernels"] * 2 + ["idle"] * 2 + ["kernels"] * 2
+    assert keys == ["kernels 3.00 ms (30%)", "only copies 2.00 ms (20%)", "idle 5.00 ms (50%)"] and end == "10.0 ms"
+
+
+def test_bars_mark_the_kernels_with_findings(browse, tmp_path):
+    kernels = [("full", 10, 2000, 1600), *((f"k{i}", 10, 1500, 1600) for i in range(14)), ("starved", 10, 1000, 4)]
+    path = pytorch_trace(tmp_path / "t.json", kernels)
+    script = """const rows = all(".row:has(.time)"), width = (selector, row) => all(selector, row).map((e) => box(e).width);
+        const details = document.getElementById("too_few_blocks");
+        details.open = false;
+        all("a.tag")[0].onclick();
+        return [details.open, rows.map((row) => [texts(".name", row)[0], texts(".tag", row), ...width(".time", row),
+            ...width(".stake", row)])];"""
+    opened, (full, *others, starved) = browse(script, "audit", path)
+    (finding,) = run_json("audit", path)["findings"]
+    assert opened and full[:2] == ["full", []] and len(full) == 3 and len(others) == 11
+    assert starved[:2] == ["starved", ["too_few_blocks"]]
+    assert starved[2] / full[2] == pytest.approx(0.5, abs=0.01)
+    assert starved[3] / starved[2] == pytest.approx(finding["stake_ns"] / 10e6, abs=0.01)
+
+
+def test_findings_are_a_table_that_says_its_sentence_once(browse, tmp_path):
+    """A T4 has 40 SMs."""
+    path = pytorch_trace(tmp_path / "t.json", [(f"k{blocks}", 10, 1000, blocks) for blocks in range(2, 9)])
+    script = """const table = document.getElementById("too_few_blocks"), shown = all("tbody tr", table).length;
+        all(".more", table)[0].click();
+        return [shown, table.textContent, texts("th", table), all("tbody tr", table).map((row) => texts("td", row))];"""
+    shown, text, headings, rows = browse(script, "audit", path)
+    remedy = run_json("audit", path)["findings"][0]["remedy"]
+    assert shown == 5 and text.count("SMs idle") == text.count(remedy) == 1
+    assert "A blocks, leaving B of 40 SMs idle" in text
+    figures = [[row[headings.index(name)] for name in ("kernel", "grid", "calls", "A", "B")] for row in rows]
+    assert figures == [[f"k{blocks}", str(blocks), "10", str(blocks), str(40 - blocks)] for blocks in range(2, 9)]
+
+
+def test_ranks_that_agree_share_a_strip_and_a_row(browse):
+    script = 'return [texts(".strip .bold"), texts("#outliers td").slice(0, 2), column(1), texts("#too_few_blocks td")[1]];'
+    strips, odd, rows, finding = browse(script, "audit", shared("traces/ranks"))
+    assert strips == ["ranks 0-4, 6, 7 (drawn: 3)", "rank 5"]
+    assert (odd, rows, finding) == (["rank 5", "decode"], ["0-4, 6, 7", "5"], "5")
+
+
+def test_the_devices_of_a_dry_run_are_not_added_up(browse):
+    log = "tests/stored/launch-log-1.json"
+    script = """return all(".rows > *").reduce((devices, each) => each.tagName === "H3" ? [...devices, [each.textContent, 0]]
+        : (devices.at(-1)[1] += parseFloat(texts(".share", each)[0]) || 0, devices), []);"""
+    expected = [[each["device"], pytest.approx(100, abs=0.5)] for each in run_json("audit", log)["inputs"]]
+    assert len(expected) > 1 and browse(script, "audit", log) == expected
 
 
 def test_a_kernel_is_found_by_its_full_name(browse, tmp_path):
     names = [f"void at::native::gemm<{'Padding, ' * 9}Tile<{i}x64, '\"'>, {'Padding, ' * 9}1>(int)" for i in range(20)]
     script = """search("at::native <17x64");
-        return all("tbody tr").map((row) => [row.cells[0].title, row.textContent.includes("17x64")]);"""
+        return all("#kernels tbody tr").map((row) => [row.cells[0].title, row.textContent.includes("17x64")]);"""
     assert browse(script, "audit", profile(tmp_path / "long.csv", names)) == [[names[17], False]]
 
 
@@ -148,6 +230,19 @@ def test_hostile_names_stay_text(browse, tmp_path):
     path = profile(tmp_path / "<b>.csv", names)
     shown, elements = browse('return [column(0), all("img, b").length];', "audit", path)
     assert (sorted(shown), elements) == (sorted(names), 0)
+
+
+def test_hostile_files_and_operators_stay_text(browse, tmp_path):
+    hostile = '"><img src=x onerror=alert`1`>'
+    for index in range(3):
+        path = pytorch_trace(tmp_path / f"{hostile}{index}.json", [(hostile, 10, 100 if index else 900, 4)])
+        trace = json.loads(path.read_text())
+        for event in trace["traceEvents"]:
+            event["args"]["External id"] = 1
+        operator = {"ph": "X", "cat": "cpu_op", "name": f"op{hostile}", "ts": 0, "dur": 1, "args": {"External id": 1}}
+        path.write_text(json.dumps(trace | {"traceEvents": [operator, *trace["traceEvents"]]}))
+    script = 'return [all("img").length, texts("#outliers td")[0], texts(".strip .bold")[0], texts(".kernel small")[0]];'
+    assert browse(script, "audit", tmp_path) == [0, f"{hostile}0.json", f"{hostile}0.json", f"op{hostile}"]
 
 
 def test_a_rule_is_drawn_beside_our_advice(browse):

@@ -56,3 +56,17 @@ def shared_rows(path):
 
 def tool(name):
     return shutil.which(name) or unavailable(name)
+
+
+def pytorch_trace(path, kernels, rank=None, gap_us=5):
+    """Writes a T4's trace of kernels, each as (name, calls, microseconds, blocks), and returns its path."""
+    events, now = [], 0
+    for name, calls, us, blocks in kernels:
+        for _ in range(calls):
+            args = {"device": 0, "grid": [blocks, 1, 1], "block": [256, 1, 1], "registers per thread": 32}
+            events.append({"ph": "X", "cat": "kernel", "name": name, "ts": now, "dur": us, "args": args})
+            now += us + gap_us
+    device = {"id": 0, "name": "Tesla T4", "computeMajor": 7, "computeMinor": 5, "numSms": 40}
+    job = {} if rank is None else {"distributedInfo": {"rank": rank}}
+    path.write_text(json.dumps({"deviceProperties": [device], **job, "traceEvents": events}))
+    return path
