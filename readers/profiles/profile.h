@@ -26,6 +26,11 @@ typedef struct lf_profile_device {
     int64_t stated_id;   /* as in the file, where two runs may each have a GPU 0 */
 } lf_profile_device;
 
+/* The latest kernel or copy that had a start. */
+typedef struct lf_latest_row {
+    int64_t table, device_id, stream, start_ns, duration_ns;
+} lf_latest_row;
+
 typedef struct lf_profile {
     lf_arena *arena;
     struct lf_profile *next; /* another kind of profile in the same file, or NULL */
@@ -66,7 +71,7 @@ typedef struct lf_profile {
     int64_t runs;    /* or ranks, that have launches */
     int64_t *run_ns; /* of the present one; NULL until it has a launch */
     int64_t table;   /* a reader gives each table's rows another number */
-    int64_t latest_table, latest_start_ns;
+    lf_latest_row latest;
     struct lf_layout *layout; /* of the latest table that had rows; or NULL */
     lf_map index, names, column_titles;
     lf_timeline timeline;
