@@ -10,7 +10,7 @@
 /* Zero means: once, for 100 us, after all the others, with 32 registers. */
 typedef struct launch {
     const char *name;
-    int grid, block, regs, smem, us, calls, device, stated_percent;
+    int grid, block, regs, smem, us, gap_us, calls, device, stated_percent;
     bool beside_the_last;
 } launch;
 
@@ -29,7 +29,7 @@ static const char *write_trace(const char *gpus, const launch *launches)
                            l->name, start, us, l->device, l->beside_the_last, ++id, l->grid, l->block,
                            l->regs ? l->regs : 32, l->smem, l->stated_percent);
             last = start;
-            now += us;
+            now += us + l->gap_us;
         }
     }
     lf_text_add(&text, "]}");
@@ -101,8 +101,8 @@ static void resources_that_just_miss_a_block(void)
 
 static void short_kernels_matter_only_in_numbers(void)
 {
-    check_finding(AUDIT({.name = "k", 1, 32, .us = 3, .calls = 200}), "warning:launch_bound", "3.00 us");
-    CHECK_TEXT(verdict(AUDIT({.name = "k", 1, 32, .us = 3, .calls = 5})), "info:launch_bound");
+    check_finding(AUDIT({.name = "k", 1, 32, .us = 3, .gap_us = 4, .calls = 200}), "warning:launch_bound", "3.00 us");
+    CHECK_TEXT(verdict(AUDIT({.name = "k", 1, 32, .us = 3, .gap_us = 4, .calls = 5})), "info:launch_bound");
 }
 
 static void findings_are_ranked_and_tempered_by_time(void)
@@ -144,7 +144,7 @@ static void pytorch_is_corrected_above_48_kib(void)
     check_finding(audit, "info:wrong_profiler_figure", "it is 25%");
     CHECK(audit->kernels[0]->occupancy->launchable);
     /* Its 0 is fair for a grid of one block. */
-    CHECK_TEXT(verdict(AUDIT({.name = "k", 1, 256, .us = 3})), "info:launch_bound");
+    CHECK_TEXT(verdict(AUDIT({.name = "k", 1, 256, .us = 3})), "");
 }
 
 static void what_ran_did_not_fail(void)
