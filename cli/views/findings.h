@@ -9,9 +9,18 @@ typedef struct findings_view {
     size_t warning_cases, info_cases; /* to show of each id; errors go by the first */
     const lf_map *names;              /* short ones, by full name; NULL to name no kernel */
     int64_t total_ns;                 /* of all kernels, or LF_UNKNOWN */
+    const lf_peers *peers;            /* or NULL */
 } findings_view;
 
 /* Grouped by id. Findings that say the same of several kernels are one case. */
 void print_findings(cli *run, const lf_finding *const *findings, size_t count, const findings_view *view);
+
+/* Of the kernels' time, as "12%" or "<0.1%"; NULL if the group has none of it at stake. */
+const char *stake_share(cli *run, const lf_finding_group *group, const findings_view *view);
+/* "up to 3.10 ms (12%)", or NULL. */
+const char *stake_words(cli *run, const lf_finding_group *group, const findings_view *view);
+const char *better_words(cli *run, const lf_better_launch *better);
+/* Adds those that `seen` lacks. */
+void collect_assumptions(cli *run, const lf_finding *f, lf_map *seen, lf_list *assumptions);
 
 #endif
