@@ -70,7 +70,8 @@ static lf_dim3 block_of(const lf_estimate *e, int64_t threads, int64_t width)
     return fits ? (lf_dim3){x, y, z} : (lf_dim3){0};
 }
 
-/* The model knows too little of narrow rows to vouch for them, and of what each block pays to fill its shared memory. */
+/* The model knows too little of narrow rows to vouch for them, and of what each block pays to fill its shared memory.
+ */
 static bool is_foreseeable(const lf_estimate *e, const candidate *c)
 {
     const lf_dim3 block = c->launch.block;

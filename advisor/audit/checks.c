@@ -31,7 +31,8 @@ const char *lf_finding_id(size_t index)
         "launch_bound",          "low_achieved_occupancy",
         "wrong_profiler_figure", "replay_mismatch",
         "misleading_figure",     "more_work_fewer_threads",
-        "kernel_fault", "dispatch_bound", "narrow_block", "registers_cap_occupancy",
+        "kernel_fault",          "dispatch_bound",
+        "narrow_block",          "registers_cap_occupancy",
     };
     return index < LF_COUNT(ids) ? ids[index] : NULL;
 }

@@ -5,11 +5,11 @@
 
 /* Where a thread's neighbours in x and in y find their element. */
 typedef enum layout {
-    ALONG_X,    /* a[y][x] */
-    ALONG_Y,    /* a[x][y]; in one dimension, a row for each thread */
+    ALONG_X,     /* a[y][x] */
+    ALONG_Y,     /* a[x][y]; in one dimension, a row for each thread */
     COLUMN_OF_X, /* a[k][x], for each k */
-    ROW_OF_X,   /* a[x][k] */
-    ROW_OF_Y    /* a[y][k] */
+    ROW_OF_X,    /* a[x][k] */
+    ROW_OF_Y     /* a[y][k] */
 } layout;
 
 /* What a kernel does for each unit of its amount. */
@@ -18,7 +18,7 @@ typedef struct lf_kernel_kind {
     double loads, stores, instructions, shared_reads, syncs;
     double least_amount;
     bool streams; /* every load is from DRAM */
-    bool needs_rows, needs_smem;
+    bool needs_rows, needs_smem, needs_no_smem;
 } kernel_kind;
 
 static const kernel_kind KINDS[] = {
@@ -29,9 +29,19 @@ static const kernel_kind KINDS[] = {
     {{ALONG_X, ALONG_X}, .instructions = 8},
     /* A stencil. */
     {{ALONG_X, ALONG_X}, .loads = 1, .instructions = 2, .needs_rows = true},
-    /* Products of matrices, the second with one transposed. */
-    {{ROW_OF_Y, COLUMN_OF_X}, .loads = 1, .instructions = 2, .least_amount = 32, .needs_rows = true},
-    {{ROW_OF_Y, ROW_OF_X}, .loads = 1, .instructions = 2, .least_amount = 32, .needs_rows = true},
+    /* Products of matrices, the second with one transposed. With shared memory they would be tiled. */
+    {{ROW_OF_Y, COLUMN_OF_X},
+     .loads = 1,
+     .instructions = 2,
+     .least_amount = 32,
+     .needs_rows = true,
+     .needs_no_smem = true},
+    {{ROW_OF_Y, ROW_OF_X},
+     .loads = 1,
+     .instructions = 2,
+     .least_amount = 32,
+     .needs_rows = true,
+     .needs_no_smem = true},
     /* Tiles between barriers. */
     {{ALONG_X, ALONG_X}, .loads = 1, .instructions = 8, .shared_reads = 8, .syncs = 1, .needs_smem = true},
 };
@@ -58,7 +68,8 @@ static lf_access access_of(layout how, double count, lf_dim3 work)
 {
     const int64_t far = LF_UNKNOWN, plane = lf_saturating_multiply(work.x, work.y);
     const int64_t strides[][2] = {
-        [ALONG_X] = {1, work.x}, [ALONG_Y] = {far, 1}, [COLUMN_OF_X] = {1, 0}, [ROW_OF_X] = {far, 0}, [ROW_OF_Y] = {0, far},
+        [ALONG_X] = {1, work.x}, [ALONG_Y] = {far, 1},  [COLUMN_OF_X] = {1, 0},
+        [ROW_OF_X] = {far, 0},   [ROW_OF_Y] = {0, far},
     };
     return (lf_access){count, ELEMENT_BYTES, strides[how][0], strides[how][1], plane};
 }
@@ -115,7 +126,8 @@ static lf_duration predict(const lf_estimate *e, const lf_possible_kernel *k, co
     if (e->dram_share >= 0 && e->audited->mean_ns > 0)
         model.dram_bytes = lf_lesser(1, e->dram_share / REACHABLE) * e->machine.dram_rate *
                            lf_greater(0, e->audited->mean_ns - e->machine.launch_ns);
-    lf_block_cost cost = lf_cost_block(&model, relaunched ? change->block : e->block, relaunched ? change->smem : e->smem);
+    lf_block_cost cost =
+        lf_cost_block(&model, relaunched ? change->block : e->block, relaunched ? change->smem : e->smem);
     if (risk)
         *risk = cost.risk;
     cost.risk = 1;
@@ -150,7 +162,8 @@ static lf_duration scale_to_time(const lf_estimate *e, lf_possible_kernel *k)
         const double slope = (now.score - last_us) / (k->amount - last_amount);
         last_amount = k->amount;
         last_us = now.score;
-        k->amount = lf_clamp(slope > 0 ? k->amount + (measured - now.score) / slope : 16 * k->amount, least, MOST_AMOUNT);
+        k->amount =
+            lf_clamp(slope > 0 ? k->amount + (measured - now.score) / slope : 16 * k->amount, least, MOST_AMOUNT);
         if (k->amount == last_amount)
             break;
         now = predict(e, k, &none, NULL);
@@ -183,7 +196,7 @@ static void find_possible_kernels(lf_estimate *e)
     lf_possible_kernel nearest = {KINDS, USUAL_AMOUNT, LF_UNKNOWN};
     double least = INFINITY;
     for (const kernel_kind *kind = KINDS; e->runs && kind < KINDS + kinds; kind++) {
-        if ((kind->needs_rows && e->work.y == 1) || (kind->needs_smem && e->smem == 0))
+        if ((kind->needs_rows && e->work.y == 1) || (e->smem == 0 ? kind->needs_smem : kind->needs_no_smem))
             continue;
         lf_possible_kernel k = {.kind = kind};
         const lf_duration duration = scale_to_time(e, &k);

@@ -28,7 +28,7 @@ typedef struct lf_evidence {
     int64_t launch_call_ns; /* of a typical launch on this host */
     bool lacks_own_call;    /* where other kernels have theirs: replayed from a graph, or queued before the trace */
     double stated_occupancy, achieved_occupancy;
-    const lf_counters *counters; /* or NULL */
+    const lf_counters *counters;          /* or NULL */
     bool stated_is_estimate;              /* the profiler lowers its figure for a small grid, as PyTorch does */
     bool smem_combined, registers_padded; /* as in lf_profile_row */
     bool smem_fills_room; /* the library asks for all the dynamic shared memory that costs it no block */

@@ -169,7 +169,7 @@ def test_kernels_fills_in_what_the_profile_lacks(tmp_path):
     trace = (
         "Start (ns),Duration (ns),GrdX,GrdY,GrdZ,BlkX,BlkY,BlkZ,Strm,Name\n"
         "0,90000,9000,1,1,256,1,1,7,step(float *)\n"
-        "90000,8000,9000,1,1,256,1,1,7,other(float *)\n"
+        "90000,8000,900,1,1,128,1,1,7,other(float *)\n"
     )
     assert ids("-", "-d", "a100", stdin=trace) == []
     audit = run_json("audit", "-", "-d", "a100", "--kernels", log, stdin=trace)

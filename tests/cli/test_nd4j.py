@@ -28,7 +28,7 @@ def test_the_2017_log_replays_and_gives_away_its_device():
 
 def test_its_findings_have_assumptions_and_a_better_launch():
     findings = run_json("audit", shared(LOG))["findings"]
-    text = run("audit", shared(LOG)).stdout
+    text = run("audit", shared(LOG), "--all").stdout
     for kind, words in [
         ("block_caps_occupancy", "131072 elements get 32-thread blocks and at most 50% occupancy"),
         ("tail_wave", "978 blocks of 64 threads: 2 waves of 480 and 18 blocks"),

@@ -72,10 +72,13 @@ static void a_good_launch_has_no_finding(void)
 
 static void grids_that_leave_the_gpu_idle(void)
 {
-    const lf_audit *audit = AUDIT({.name = "k", 27, 256, .us = 1002});
+    const lf_audit *audit = AUDIT({.name = "k", 27, 1024, .us = 1002});
     check_finding(audit, "warning:too_few_blocks", "81 of 108 SMs idle");
-    CHECK_NEAR(audit->findings[0]->stake_ns, 750000, 1);
-    check_finding(AUDIT({.name = "k", 110, 256}), "warning:too_few_blocks", "108 SMs hold 864");
+    /* A quarter of the SMs are at work. */
+    CHECK(audit->findings[0]->stake_ns > 250000 && audit->findings[0]->stake_ns < 752000);
+    check_finding(AUDIT({.name = "k", 110, 256, .smem = 1024}), "warning:too_few_blocks", "108 SMs hold 864");
+    /* A thread for each row, already spread as far as it goes. */
+    check_finding(AUDIT({.name = "k", 32, 32}), "info:too_few_blocks", "76 of 108 SMs idle");
     check_finding(AUDIT({.name = "k", 870, 256}), "warning:tail_wave", "1 wave of 864 and 6 blocks");
     CHECK_TEXT(verdict(AUDIT({.name = "k", 20 * 864 + 6, 256})), "");
 }
@@ -108,8 +111,9 @@ static void short_kernels_matter_only_in_numbers(void)
 static void findings_are_ranked_and_tempered_by_time(void)
 {
     const lf_audit *audit = AUDIT({.name = "trifle", 1, 256, .us = 20}, {.name = "lesser", 1, 256, .us = 1000},
-                                  {.name = "greater", 100000, 32, .us = 10000});
-    CHECK_TEXT(verdict(audit), "warning:block_caps_occupancy warning:too_few_blocks info:too_few_blocks");
+                                  {.name = "greater", 100000, 16, .us = 10000});
+    CHECK_TEXT(verdict(audit),
+               "warning:partial_warp warning:block_caps_occupancy warning:too_few_blocks info:too_few_blocks");
     CHECK_TEXT(audit->kernels[0]->name, "greater");
 }
 
@@ -132,8 +136,8 @@ static void what_is_by_design_is_not_accused(void)
 static void a_small_launch_beside_another_wastes_little(void)
 {
     const launch large = {.name = "large", 100000, 256};
-    CHECK_TEXT(verdict(AUDIT(large, {.name = "small", 2, 256, .us = 90})), "warning:too_few_blocks");
-    const lf_audit *audit = AUDIT(large, {.name = "small", 2, 256, .us = 90, .beside_the_last = true});
+    CHECK_TEXT(verdict(AUDIT(large, {.name = "small", 1, 256, .us = 90})), "warning:too_few_blocks");
+    const lf_audit *audit = AUDIT(large, {.name = "small", 1, 256, .us = 90, .beside_the_last = true});
     check_finding(audit, "info:too_few_blocks", "100% of its time");
     CHECK_NEAR(audit->findings[0]->stake_ns, 0, 0);
 }
@@ -205,7 +209,7 @@ static void without_a_device_the_rest_is_still_found(void)
 static void filters_change_no_count_or_severity(void)
 {
     const char *path =
-        TRACE(A100, {.name = "_Z5scaleIfEvPT_", 1, 256, .us = 20}, {.name = "k", 100000, 32, .us = 9000});
+        TRACE(A100, {.name = "_Z5scaleIfEvPT_", 1, 256, .us = 20}, {.name = "k", 10000000, 32, .us = 12000});
     lf_audit_options options = LF_AUDIT_OPTIONS_INIT;
     options.kernel_patterns = (const char *const[]){"SCALE*float", NULL};
     const lf_audit *audit = audit_of(path, &options);

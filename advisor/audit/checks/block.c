@@ -67,7 +67,8 @@ static int64_t dynamic_smem_needed(const lf_launch_check *e)
     return e->evidence->smem_fills_room ? 0 : e->occupancy->launch->dynamic_smem;
 }
 
-static void check_block_size(const lf_launch_check *e)
+/* A small shortfall is a finding only where a time confirms it, and no near miss explains it. */
+static void check_block_size(const lf_launch_check *e, bool near_miss)
 {
     static const int64_t usual[] = {256, 128, 512, 192, 384, 64, 768, 1024};
     const lf_occupancy *o = e->occupancy;
@@ -87,22 +88,33 @@ static void check_block_size(const lf_launch_check *e)
             best_block = usual[i];
         }
     }
-    const bool capped = 1 - now->occupancy / best >= WORTH_SAYING / 2;
-    const bool alone = now->blocks_per_sm == 1 && e->audited->mean_ns > 0 && o->waves && o->waves->full_waves > 1;
+    const double shortfall = 1 - now->occupancy / best;
+    const bool capped = shortfall >= (near_miss || e->audited->mean_ns <= 0 ? WORTH_A_WARNING : WORTH_SAYING / 2);
+    const bool alone =
+        !near_miss && now->blocks_per_sm == 1 && e->audited->mean_ns > 0 && o->waves && o->waves->full_waves > 1;
     if (!capped && !alone)
         return;
     const lf_terms *terms = o->terms;
     const lf_dim3 promising = lf_reshaping_of(e).block;
     const lf_finding finding = {
         .id = "block_caps_occupancy",
-        .severity = lf_warning_if(now->occupancy <= AMPLE),
-        .message = !capped ? SAY("each %s holds one " N "-%s %s, and has nothing else to run while that waits or is replaced", terms->sm, e->threads, terms->thread, terms->block) : SAY("%s" N "-%s %ss and at most %s occupancy: each %s holds " N " of them, and another size would "
-                       "reach %s",
-                       lf_work_gets(e), e->threads, terms->thread, terms->block, PERCENT(now->occupancy), terms->sm,
-                       now->blocks_per_sm, PERCENT(best)),
-        .remedy = SAY("%ss of %s %ss%s", terms->block, lf_format_shape(e->arena, promising.x > 0 ? promising : lf_shape_1d(best_block)), terms->thread, compiled_in(e)),
+        .severity = lf_warning_if(now->occupancy <= AMPLE && shortfall >= WORTH_A_WARNING),
+        .message =
+            !capped
+                ? SAY("each %s holds one " N "-%s %s, and has nothing else to run while that waits or is replaced",
+                      terms->sm, e->threads, terms->thread, terms->block)
+                : SAY("%s" N "-%s %ss and at most %s occupancy: each %s holds " N " of them, and another size would "
+                      "reach %s",
+                      lf_work_gets(e), e->threads, terms->thread, terms->block, PERCENT(now->occupancy), terms->sm,
+                      now->blocks_per_sm, PERCENT(best)),
+        .remedy = SAY("%ss of %s %ss%s", terms->block,
+                      lf_format_shape(e->arena, promising.x > 0 ? promising : lf_shape_1d(best_block)), terms->thread,
+                      compiled_in(e)),
     };
-    report_block(e, finding, lf_prospect_of_reshaping(e, 1 - now->occupancy / best));
+    lf_prospect prospect = lf_prospect_of_reshaping(e, shortfall);
+    /* Without barriers, the warps of a lone block drift apart and cover for each other. */
+    prospect.unproven |= !capped && e->audited->kernel->static_smem <= 0 && smem <= 0;
+    report_block(e, finding, prospect);
 }
 
 static const char *register_remedy(const lf_launch_check *e, int64_t blocks)
@@ -192,10 +204,10 @@ void lf_check_block(const lf_launch_check *e)
     const size_t before = e->findings->count;
     /* Room for more blocks is of no use to a grid that has no more. */
     const bool has_more = e->evidence->design != LF_DESIGN_PERSISTENT && !(o->waves && o->waves->full_waves == 0);
-    if (has_more)
-        check_block_size(e);
-    if (has_more && e->findings->count == before)
+    if (has_more) {
         check_near_miss(e);
+        check_block_size(e, e->findings->count > before);
+    }
     if (e->findings->count == before)
         check_register_load(e);
 }

@@ -6,6 +6,7 @@
 
 enum {
     FEW_ON_ANY_GPU = 4,
+    REGISTERS_FOR_ONE_ITEM = 64,
     SMS_OF_A_SMALL_GPU = 16
 };
 
@@ -44,17 +45,20 @@ static void check_without_sm_count(const lf_launch_check *e)
     lf_report_idleness(e, finding, lf_prospect_of(e, spread, 1 - (double)e->blocks / SMS_OF_A_SMALL_GPU));
 }
 
-/*
- * Smaller blocks spread the same threads. Failing that it takes more threads, and the problem may have no more to give:
- * that is a warning only where the grid looks chosen, as a lone block does, or blocks that work together on their part.
- */
+/* Rather than a thread for each item: a lone block, or blocks that hold a part in shared memory or in registers. */
+static bool grid_looks_chosen(const lf_launch_check *e)
+{
+    const lf_estimate *estimate = lf_estimate_of(e);
+    return e->blocks == 1 || !estimate || !estimate->inferred || estimate->smem > 0 ||
+           e->audited->kernel->regs > REGISTERS_FOR_ONE_ITEM;
+}
+
+/* Smaller blocks spread the same threads. Failing that it takes more threads, and the problem may have none to give. */
 static void report_few_blocks(const lf_launch_check *e, lf_finding finding, double fill)
 {
     lf_prospect prospect = lf_prospect_of_reshaping(e, 1 - fill);
     if (!prospect.better && (prospect.unproven || prospect.gain < SPREADING_PAYS)) {
-        const lf_estimate *estimate = lf_estimate_of(e);
-        const bool chosen = e->blocks == 1 || !estimate || !estimate->inferred || estimate->smem > 0;
-        if (!chosen && e->audited->mean_ns > 0)
+        if (e->audited->mean_ns > 0 && !grid_looks_chosen(e))
             finding.severity = LF_SEVERITY_INFO;
         prospect = lf_prospect_of(e, (lf_change){.split = llround(1 / fill)}, 1 - fill);
         prospect.unproven = true;

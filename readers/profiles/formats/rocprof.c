@@ -41,7 +41,7 @@ static const lf_dialect DIALECT = {
 typedef struct rocprof_reader {
     lf_profile_table table;
     lf_arena *scratch;
-    lf_map dispatches; /* of a file with a row for each counter */
+    lf_map dispatches;  /* of a file with a row for each counter */
     lf_counters unused; /* of those that are left out */
     lf_text key;
 } rocprof_reader;

@@ -113,7 +113,8 @@ int64_t lf_entry_integer(lf_entry *entry, lf_meaning field);
 bool lf_entry_quantity(lf_entry *entry, lf_meaning field, lf_quantity *quantity);
 
 /* Adds a cell's text as a reading of the counter that `field` is, if it is one. What cannot be read is left out. */
-void lf_entry_count(const lf_entry *entry, lf_meaning field, const char *text, int64_t duration_ns, lf_counters *counters);
+void lf_entry_count(const lf_entry *entry, lf_meaning field, const char *text, int64_t duration_ns,
+                    lf_counters *counters);
 
 /* False if the entry is spoilt. Tells the profile of any device that it names. The name lasts as the entry does. */
 bool lf_entry_to_row(lf_entry *entry, lf_profile_row *row);

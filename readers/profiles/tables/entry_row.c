@@ -108,7 +108,8 @@ static double fraction_of(lf_entry *entry, lf_meaning field)
     return LF_UNKNOWN;
 }
 
-void lf_entry_count(const lf_entry *entry, lf_meaning field, const char *text, int64_t duration_ns, lf_counters *counters)
+void lf_entry_count(const lf_entry *entry, lf_meaning field, const char *text, int64_t duration_ns,
+                    lf_counters *counters)
 {
     lf_quantity number;
     if (field < LF_F_DRAM_BUSY || field > LF_F_KIB_WRITTEN ||
