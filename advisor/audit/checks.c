@@ -33,6 +33,7 @@ const char *lf_finding_id(size_t index)
         "misleading_figure",     "more_work_fewer_threads",
         "kernel_fault",          "dispatch_bound",
         "narrow_block",          "registers_cap_occupancy",
+        "gpu_idle", "copy_bound", "sync_bound",
     };
     return index < LF_COUNT(ids) ? ids[index] : NULL;
 }
@@ -115,8 +116,11 @@ void lf_check_launch(lf_arena *arena, const lf_audited_launch *audited, lf_list 
     lf_check_stated_occupancy(&e);
     if (e.evidence->design == LF_DESIGN_COMMUNICATION || e.evidence->design == LF_DESIGN_DELAY || check_tiny(&e))
         return;
+    const bool waits = lf_check_launch_cost(&e);
+    /* A count of blocks that explains the time outweighs a guess at the host, but not a timeline. */
+    e.launch_bound = waits && e.evidence->queue;
     lf_check_dispatch(&e);
-    e.launch_bound = lf_check_launch_cost(&e);
+    e.launch_bound = waits;
     if (audited->mean_ns > 0 && audited->mean_ns <= TOO_SHORT_TO_RESHAPE_NS)
         return;
     lf_check_grid(&e);
