@@ -31,7 +31,9 @@ const char *lf_finding_id(size_t index)
         "launch_bound",          "low_achieved_occupancy",
         "wrong_profiler_figure", "replay_mismatch",
         "misleading_figure",     "more_work_fewer_threads",
-        "kernel_fault", "dispatch_bound", "narrow_block", "registers_cap_occupancy",
+        "kernel_fault",          "dispatch_bound",
+        "narrow_block",          "registers_cap_occupancy",
+        "gpu_idle", "copy_bound", "sync_bound",
     };
     return index < LF_COUNT(ids) ? ids[index] : NULL;
 }
@@ -101,8 +103,11 @@ static void run_checks(lf_launch_check *e)
     lf_check_stated_occupancy(e);
     if (e->evidence->design == LF_DESIGN_COMMUNICATION || e->evidence->design == LF_DESIGN_DELAY || check_tiny(e))
         return;
+    const bool waits = lf_check_launch_cost(e);
+    /* A count of blocks that explains the time outweighs a guess at the host, but not a timeline. */
+    e->launch_bound = waits && e->evidence->queue;
     lf_check_dispatch(e);
-    e->launch_bound = lf_check_launch_cost(e);
+    e->launch_bound = waits;
     if (e->audited->mean_ns > 0 && e->audited->mean_ns <= TOO_SHORT_TO_RESHAPE_NS)
         return;
     lf_check_grid(e);

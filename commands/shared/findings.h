@@ -3,6 +3,7 @@
 #define COMMANDS_SHARED_FINDINGS_H
 
 #include "advisor/audit/finding_groups.h"
+#include "advisor/audit/time_findings.h"
 #include "support/fields.h"
 
 /* The names of lf_severity. */
@@ -13,5 +14,8 @@ extern const lf_field lf_finding_fields[];
 extern const lf_field lf_grid_and_block_fields[], lf_dynamic_smem_field[];
 /* Of an lf_occupancy. */
 extern const lf_field lf_occupancy_and_waves_fields[];
+
+/* The ranks of a list of lf_peer; unknown if they have none. */
+lf_value lf_ranks_value(lf_arena *arena, const lf_list *peers);
 
 #endif

@@ -26,6 +26,11 @@ typedef struct lf_profile_device {
     int64_t stated_id;   /* as in the file, where two runs may each have a GPU 0 */
 } lf_profile_device;
 
+/* The latest kernel or copy that had a start. */
+typedef struct lf_latest_row {
+    int64_t table, device_id, stream, start_ns, duration_ns;
+} lf_latest_row;
+
 typedef struct lf_profile {
     lf_arena *arena;
     struct lf_profile *next; /* another kind of profile in the same file, or NULL */
@@ -66,7 +71,7 @@ typedef struct lf_profile {
     int64_t runs;    /* or ranks, that have launches */
     int64_t *run_ns; /* of the present one; NULL until it has a launch */
     int64_t table;   /* a reader gives each table's rows another number */
-    int64_t latest_table, latest_start_ns;
+    lf_latest_row latest;
     struct lf_layout *layout; /* of the latest table that had rows; or NULL */
     lf_map index, names, column_titles;
     lf_timeline timeline;
@@ -109,7 +114,11 @@ void lf_profile_add_device(lf_profile *profile, int64_t id, const lf_device_hint
 /* The same where runs may number different GPUs alike. Returns the id for the row. */
 int64_t lf_profile_number_device(lf_profile *profile, int64_t id, const lf_device_hint *hint);
 /* The rows that follow are from another process. */
-void lf_profile_end_run(lf_profile *profile);
+lf_status lf_profile_end_run(lf_profile *profile, lf_error *error);
+/* Ends the run if this row starts a table, and goes back in time. */
+lf_status lf_profile_follow_clock(lf_profile *profile, const lf_profile_row *row, lf_error *error);
+/* The profile's one copy of a name. */
+const char *lf_profile_intern(lf_profile *profile, const char *name);
 /* Counts a row that could not be read. The first few get a note with their line and cause. */
 LF_PRINTF(3) void lf_profile_skip(lf_profile *profile, int64_t line, const char *format, ...);
 /* Repeats are dropped. */

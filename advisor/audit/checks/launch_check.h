@@ -75,8 +75,9 @@ void lf_check_block(const lf_launch_check *e);
 /* shape.c: blocks too brief for the rate at which they start, and rows too narrow for memory. */
 void lf_check_dispatch(const lf_launch_check *e);
 void lf_check_width(const lf_launch_check *e);
-/* measured.c: what only a profiler's figures show. */
+/* launch_cost.c: whether the GPU waits for the launch. */
 bool lf_check_launch_cost(const lf_launch_check *e);
+/* measured.c: what only a profiler's figures show. */
 void lf_check_stated_occupancy(const lf_launch_check *e);
 void lf_check_achieved_occupancy(const lf_launch_check *e);
 /* owners.c: rewrites the findings from index `first` on for the kernel's owner. Those of no use to them become one. */

@@ -108,7 +108,8 @@ static double fraction_of(lf_entry *entry, lf_meaning field)
     return LF_UNKNOWN;
 }
 
-void lf_entry_count(const lf_entry *entry, lf_meaning field, const char *text, int64_t duration_ns, lf_counters *counters)
+void lf_entry_count(const lf_entry *entry, lf_meaning field, const char *text, int64_t duration_ns,
+                    lf_counters *counters)
 {
     lf_quantity number;
     if (field < LF_F_DRAM_BUSY || field > LF_F_KIB_WRITTEN ||
@@ -158,8 +159,10 @@ static void take_times(lf_entry *entry, lf_profile_row *row)
     if (time.value > 0 && calls > 0 && time.value * calls < 0x1p62L)
         row->launch.duration_ns = llroundl(time.value * calls);
     /* A start that is coarser than the duration would show overlaps that never were. */
-    if (started && start.step <= time.value)
-        row->launch.start_ns = llroundl(start.value);
+    if (started) {
+        *(start.step <= time.value ? &row->launch.start_ns : &row->rough_start_ns) = llroundl(start.value);
+        row->start_step_ns = llroundl(fminl(start.step, 0x1p62L));
+    }
 }
 
 /* Cuts " (0)" from the name. Narrow columns lose some or all of it, and then each name counts as one device. */
