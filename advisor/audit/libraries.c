@@ -27,7 +27,8 @@ static const family FAMILIES[] = {
     {"PyTorch", LF_DESIGN_DELAY, "at::cuda::*spin_kernel"},
     {"FlashInfer", LF_DESIGN_TUNED, "flashinfer::*WithPagedKVCacheKernel flashinfer::*WithRaggedKVCacheKernel"},
     {"TensorRT", LF_DESIGN_TUNED, "trt_* *_execute_kernel_trt fmhaSm[0-9]* bmm_*_cga[0-9]*"},
-    {"TensorRT", LF_DESIGN_NONE, "nvinfer1::* cask_trt::* cuInt8::* tensorrt_llm::* generatedNativePointwise moe::dev::*"},
+    {"TensorRT", LF_DESIGN_NONE,
+     "nvinfer1::* cask_trt::* cuInt8::* tensorrt_llm::* generatedNativePointwise moe::dev::*"},
     {"cuDNN", LF_DESIGN_TUNED,
      "*_scudnn_* *_[hs]884cudnn_* *_[hs]1688cudnn_* *_xmma_fprop_* *_xmma_[dw]grad_* *xmma_cudnn::* cutlass_cudnn* "
      "cutlass__*cudnn* cudnn_generated_* *convolve_sgemm *[dw]grad*_engine *[dw]grad_alg[0-9]*"},
@@ -65,7 +66,8 @@ static const family FAMILIES[] = {
     {"vLLM", LF_DESIGN_NONE, "vllm::*"},
     {"Apex", LF_DESIGN_NONE, "multi_tensor_apply_kernel"},
     {"ggml", LF_DESIGN_TUNED, "flash_attn_ext_* mul_mat_q<ggml_type"},
-    {"ggml", LF_DESIGN_NONE, "flash_attn_combine_results k_set_rows* k_get_rows* k_bin_bcast* cpy_scalar* soft_max_f32"},
+    {"ggml", LF_DESIGN_NONE,
+     "flash_attn_combine_results k_set_rows* k_get_rows* k_bin_bcast* cpy_scalar* soft_max_f32"},
     {"RAJA", LF_DESIGN_NONE, "RAJA::*"},
     {"AMReX", LF_DESIGN_NONE, "amrex::*"},
 };
@@ -130,7 +132,11 @@ static lf_kernel_origin origin_by_rule(lf_file_replay *replay, const lf_library_
 
 lf_file_replay lf_start_replay(const lf_profile *profile, lf_replay_tally *tally)
 {
-    return (lf_file_replay){.arena = profile->arena, .path = profile->path, .groups = &profile->groups, .tally = tally, .from_cuda = profile->vendor == LF_VENDOR_NVIDIA};
+    return (lf_file_replay){.arena = profile->arena,
+                            .path = profile->path,
+                            .groups = &profile->groups,
+                            .tally = tally,
+                            .from_cuda = profile->vendor == LF_VENDOR_NVIDIA};
 }
 
 static void take_notes(lf_profile *profile, lf_file_replay *replay)

@@ -7,11 +7,11 @@
 #include "readers/profiles/profile.h"
 
 typedef struct lf_kernel_origin {
-    const char *library;   /* static: "PyTorch", "cuBLAS"; or NULL */
-    const char *heuristic; /* static: its rule, by the name that lf_heuristic_find takes; or NULL */
-    lf_design design;      /* as far as the name tells */
-    bool block_from_rule;  /* the file has no block, and the row has the rule's now */
-    bool smem_fills_room;  /* as in lf_evidence */
+    const char *library;       /* static: "PyTorch", "cuBLAS"; or NULL */
+    const char *heuristic;     /* static: its rule, by the name that lf_heuristic_find takes; or NULL */
+    lf_design design;          /* as far as the name tells */
+    bool block_from_rule;      /* the file has no block, and the row has the rule's now */
+    bool smem_fills_room;      /* as in lf_evidence */
     const char *grid_variable; /* as in lf_audited_launch */
 } lf_kernel_origin;
 

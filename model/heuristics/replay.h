@@ -9,7 +9,7 @@
 typedef struct lf_replay_tally {
     int64_t checked, matched, fields_checked;
     int64_t without_inputs; /* of `checked` */
-    lf_list mismatches; /* of lf_mismatch */
+    lf_list mismatches;     /* of lf_mismatch */
 } lf_replay_tally;
 
 /* One for each file. The lists and the rest start zeroed. */

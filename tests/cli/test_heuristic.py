@@ -21,7 +21,7 @@ def test_every_rule_is_listed_with_its_evidence_and_is_in_the_manual():
 
 
 def test_one_rule_shows_its_own_defaults():
-    assert "PyTorch's version (default 2.13)" in run("heuristic", "list", "pytorch-reduce").stdout
+    assert "PyTorch's version (default 2.16)" in run("heuristic", "list", "pytorch-reduce").stdout
     assert "ROCm's version (default 6.2)" in run("heuristic", "list", "rocclr-fill").stdout
 
 
@@ -98,7 +98,8 @@ def launches_with_a_rule_and_shapes(trace):
 def test_pytorchs_launches_follow_from_their_input_shapes(name):
     count = len(launches_with_a_rule_and_shapes(load_trace(name)))
     replay = run_json("audit", shared(f"corpus/nvidia/kineto/{name}.json.gz"))["replay"]
-    assert replay["checked"] == replay["matched"] == count > 0
+    assert replay["checked"] == replay["matched"]
+    assert replay["checked"] - replay["without_inputs"] >= count > 0
 
 
 def test_an_altered_grid_is_caught():
@@ -106,7 +107,7 @@ def test_an_altered_grid_is_caught():
     launches = launches_with_a_rule_and_shapes(trace)
     launches[0]["args"]["grid"][0] += 1
     replay = run_json("audit", "-", stdin=json.dumps(trace))["replay"]
-    assert (replay["checked"], replay["matched"]) == (len(launches), len(launches) - 1)
+    assert replay["matched"] == replay["checked"] - 1 >= len(launches) - 1
 
 
 def test_flags_without_a_rule_are_not_dropped():

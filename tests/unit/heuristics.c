@@ -165,9 +165,8 @@ static void pytorch_elementwise(void)
     GIVES(rule, "a100 2^20 version=2.7", "1024 128");
     GIVES(rule, "mi210 2^20 version=2.5", "1024 256");
     GIVES(rule, "mi300x 72192 per-thread=8", "36 256");
-    REFUSES(rule, "mi300x 72192", "--per-thread");
-    REFUSES(rule, "a100 100 version=1.8", "1.9 to 2.13");
-    REFUSES(rule, "a100 100 version=two", "such as 2.13");
+    REFUSES(rule, "a100 100 version=1.8", "1.9 to 2.16");
+    REFUSES(rule, "a100 100 version=two", "such as 2.16");
     REFUSES(rule, "a100 100 access=fast", "vectorized|unrolled|strided");
 }
 
@@ -216,6 +215,115 @@ static void pytorch_others(void)
     GIVES("pytorch-get-blocks", "a100 1025", "2 1024");
     GIVES("pytorch-get-blocks", "a100 1e6", "977 1024");
     REFUSES("pytorch-get-blocks", "a100 0", "launches nothing");
+}
+
+static void pytorch_on_rocm_and_on_10_7(void)
+{
+    const char *rule = "pytorch-elementwise";
+    GIVES(rule, "mi300x 72192 element-bytes=2 version=2.7", "36 256");
+    GIVES(rule, "mi300x 2^20 version=2.7", "1024 256");
+    GIVES(rule, "mi300x 2^20 version=2.8", "512 256");
+    GIVES(rule, "mi300x 2^20 version=2.9", "256 256");
+    GIVES(rule, "mi210 2^20 element-bytes=2", "512 256");
+    GIVES(rule, "mi210 2^20 element-bytes=2 version=2.6", "1024 256");
+    GIVES(rule, "mi210 2^20 access=strided", "2048 128");
+    GIVES(rule, "mi210 2^20 access=strided version=2.7", "4096 128");
+    GIVES(rule, "sm_107 2^22", "2048 128");
+    GIVES(rule, "sm_107 2^22 version=2.13", "4096 128");
+    GIVES(rule, "sm_107 2^20", "1024 128");
+    GIVES(rule, "sm_107 2^24 element-bytes=1 operand-bytes=1", "4096 128");
+
+    rule = "pytorch-reduce";
+    GIVES(rule, "mi300x 2^20 row-length=1024", "128 64x8");
+    GIVES(rule, "mi300x 2^20 row-length=1024 version=2.8", "128 64x8");
+    GIVES(rule, "mi300x 2^18", "1x64 512 2048");
+    GIVES(rule, "mi300x 2^24", "1x256 512 2048");
+    GIVES(rule, "mi300x 2^18 version=2.5", "1x32 512 2048");
+    REFUSES(rule, "mi300x 2^18 version=2.10", "2.6 to 2.10");
+}
+
+static void pytorch_rows_and_lists(void)
+{
+    GIVES("pytorch-multi-tensor", "a100 65537", "2 512");
+    GIVES("pytorch-multi-tensor", "a100 1e9", "320 512");
+    GIVES("pytorch-multi-tensor", "a100 1e9 cuda-13", "2240 512");
+    GIVES("pytorch-multi-tensor", "a100 1e5 tensors=100 lists=4", "36 512");
+    GIVES("pytorch-multi-tensor", "a100 1e6 tensors=1000 lists=5 cuda-13", "210 512");
+    GIVES("pytorch-cat", "h100 35776 tensors=2 load-bytes=0", "264x2 512");
+    GIVES("pytorch-cat", "h100 3784704 tensors=2", "3696x2 128");
+    GIVES("pytorch-cat", "h100 1e9 tensors=200", "4224x128 128");
+    GIVES("pytorch-cat", "mi300x 40960 tensors=2", "10x2 256");
+    GIVES("pytorch-layer-norm", "a100 2^21 row-length=1024", "2048 32x4 24");
+    GIVES("pytorch-layer-norm", "mi300x 72192 row-length=512", "141 64x4 24");
+    GIVES("pytorch-layer-norm", "a100 1280 row-length=128 drops-warps", "10 32");
+    GIVES("pytorch-layer-norm", "a100 1320 row-length=132 drops-warps", "10 32x2 12");
+    REFUSES("pytorch-layer-norm", "a100 1000 row-length=10", "no multiple of 4");
+    GIVES("pytorch-gather", "b200 2557440 row-length=2880 element-bytes=2", "888x2 256");
+    GIVES("pytorch-gather", "b300 2^24 row-length=2^19 element-bytes=2", "32x256 256");
+    GIVES("pytorch-gather", "mi300x 40 row-length=4", "10 64");
+    GIVES("pytorch-index", "b200 2880", "6 128");
+}
+
+static void inductor_and_vllm(void)
+{
+    const char *rule = "inductor-pointwise";
+    GIVES(rule, "a100 100", "1 128");
+    GIVES(rule, "h100 2^20", "1024 128");
+    GIVES(rule, "h100 2^20 candidate=2", "2048 256");
+    GIVES(rule, "b200 888 size-hint=16", "56 32");
+    GIVES(rule, "mi300x 2^28", "262144 256");
+    GIVES(rule, "mi300x 2^26 candidate=2", "131072 256");
+    GIVES(rule, "mi300x 2^20 candidate=6", "512 512");
+    REFUSES(rule, "h100 2^20 candidate=4", "--candidate");
+
+    rule = "vllm-rms-norm";
+    GIVES(rule, "b200 2557440 row-length=2880 element-bytes=2", "888 256");
+    GIVES(rule, "b200 734400 row-length=2880 element-bytes=2", "255 360");
+    GIVES(rule, "b200 734400 row-length=2880 fused-add", "255 1024");
+    GIVES(rule, "b200 737280 row-length=2880 fused-add", "256 256");
+    GIVES(rule, "b200 737280 row-length=2880 fused-add batch-invariant", "256 1024");
+    GIVES(rule, "b200 100 row-length=100 element-bytes=2", "1 25");
+}
+
+static void ggml(void)
+{
+    const char *rule = "ggml-mat-vec";
+    GIVES(rule, "gfx1201 11008", "11008 32x8");
+    GIVES(rule, "gfx1201 4096 columns=2", "4096 32");
+    GIVES(rule, "gfx1100 4096 weight-type=q6_k", "4096 32x2");
+    GIVES(rule, "gfx1151 4096", "4096 32");
+    GIVES(rule, "mi300x 4096", "4096 64x2");
+    GIVES(rule, "h100 4096 columns=5", "2048 32x2");
+    GIVES(rule, "h100 4096 variant=small-k", "1024 32x4");
+    GIVES(rule, "t4 4096 weight-type=q4_k", "4096 32x2");
+    GIVES(rule, "sm_121 4096 variant=halve-iters", "4096 32x8");
+    REFUSES(rule, "h100 4096 weight-type=q9", "iq4_xs|other");
+    GIVES("ggml-rms-norm", "h100 4096 row-length=4096", "1 1024 128");
+    GIVES("ggml-rms-norm", "h100 2046 row-length=1023", "2 256 128");
+    GIVES("ggml-quantize", "h100 11264", "44 256");
+    GIVES("ggml-quantize", "h100 12288 row-length=4096 mmq", "3x8 128");
+    GIVES("ggml-rope", "h100 4096 row-length=128", "32 1x256");
+}
+
+static void raja_and_amrex(void)
+{
+    GIVES("raja-forall", "h100 1e5", "391 256");
+    GIVES("raja-forall", "h100 1e6 block=128 policy=occ-max regs=16", "2112 128");
+    GIVES("amrex-for", "a100 2^18", "1024 256");
+    GIVES("amrex-for", "a100 2^33", "16777215 256");
+    GIVES("amrex-reduce", "a100 2^18", "256 256");
+    GIVES("amrex-reduce", "a100 2^27", "3456 256");
+}
+
+static void todays_nd4j_has_a_setting_that_mends_it(void)
+{
+    GIVES("nd4j-table", "h100 10", "256 256 256");
+    GIVES("nd4j-table", "h100 1e8 operation=scalar", "256 512 8192");
+    const lf_decision *d = decide("nd4j-table", "h100 1e8");
+    REQUIRE(d && d->finding_count == 1);
+    CHECK_CONTAINS(d->findings[0]->remedy, "GRID_SIZE_PAIRWISE_TRANSFORMS=1056");
+    d = decide("nd4j-table", "h100 1e8 grid-size=1056");
+    CHECK(d && d->finding_count == 0);
 }
 
 static void thrust_and_cub(void)
@@ -463,8 +571,9 @@ static void a_launch_that_fails_is_the_worst(void)
 }
 
 TEST_SUITE(heuristics, TEST(nd4j_flat_and_basic), TEST(nd4j_tad), TEST(pytorch_elementwise), TEST(pytorch_reductions),
-           TEST(pytorch_others), TEST(thrust_and_cub), TEST(thrusts_reduce_has_two_versions),
-           TEST(cub_follows_the_target_and_the_types), TEST(mxnet), TEST(amd_runtime), TEST(cuda_best_block),
-           TEST(users_of_the_best_block), TEST(kokkos), TEST(cupy), TEST(tensorflow_and_xla), TEST(openmp),
-           TEST(every_rule_answers_or_says_why_not), TEST(a_comparison_finds_the_worst_length),
-           TEST(a_launch_that_fails_is_the_worst))
+           TEST(pytorch_others), TEST(pytorch_on_rocm_and_on_10_7), TEST(pytorch_rows_and_lists),
+           TEST(inductor_and_vllm), TEST(ggml), TEST(raja_and_amrex), TEST(todays_nd4j_has_a_setting_that_mends_it),
+           TEST(thrust_and_cub), TEST(thrusts_reduce_has_two_versions), TEST(cub_follows_the_target_and_the_types),
+           TEST(mxnet), TEST(amd_runtime), TEST(cuda_best_block), TEST(users_of_the_best_block), TEST(kokkos),
+           TEST(cupy), TEST(tensorflow_and_xla), TEST(openmp), TEST(every_rule_answers_or_says_why_not),
+           TEST(a_comparison_finds_the_worst_length), TEST(a_launch_that_fails_is_the_worst))

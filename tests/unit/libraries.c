@@ -67,6 +67,10 @@ static void a_users_kernel_stays_the_users(void)
         "my_sgemm_kernel(float*)",
         "void scale<thrust::complex<float>>(thrust::complex<float>*)",
         "void reduce_kernel<256>(float const*, float*)",
+        "stencil_3_gpu(float*)",
+        "_scale(float*)",
+        "_Z6_scalePf",
+        "conv_2d_gpu",
         "copy(at::PackedTensorAccessor<float, 2>)",
         "",
     };
@@ -108,6 +112,7 @@ static void thrusts_shared_memory_is_replayed_from_the_registers(void)
 static recorded launch_of(const char *name, lf_dim3 grid, lf_dim3 block, lf_profile_operation operation)
 {
     recorded e = kernel_named(name);
+    e.group.sum.calls = operation.calls;
     e.group.sum.launch.grid = grid;
     e.group.sum.launch.block = block;
     lf_profile_add_operation(&e.profile, &e.group, &operation);
@@ -162,7 +167,7 @@ static void one_version_serves_the_whole_file(void)
     CHECK_INT(e.tally.matched, 4);
 }
 
-static void inputs_that_say_too_little_are_not_checked(void)
+static void inputs_that_say_too_little_leave_the_launch_alone_to_check(void)
 {
     static const char *const dims[] = {
         "[[2,3],[4,5]]",
@@ -179,7 +184,32 @@ static void inputs_that_say_too_little_are_not_checked(void)
     for (size_t i = 0; i < LF_COUNT(dims); i++) {
         recorded e = added(dims[i], 1);
         origin_of(&e, "a100");
-        check_int(e.tally.checked, 0, dims[i], __FILE__, __LINE__);
+        check_int(e.tally.without_inputs, 3, dims[i], __FILE__, __LINE__);
+        CHECK_INT(e.tally.checked, 3);
+        CHECK_INT(e.group.sum.work.items, LF_UNKNOWN);
+    }
+}
+
+static void lists_of_tensors_are_read(void)
+{
+    static const struct {
+        const char *dims;
+        int64_t matched, without_inputs;
+    } cases[] = {
+        {"[[[256,257],[1],[]],[]]", 1, 0},
+        {"[[[256,256],[1],[0]],[]]", 0, 0},
+        {"[[256,257],[]]", 1, 1},
+        {"[[],[]]", 1, 1},
+        {"[[[2,", 1, 1},
+        {"[[[100000,100000]]]", 1, 1},
+    };
+    for (size_t i = 0; i < LF_COUNT(cases); i++) {
+        recorded e =
+            launch_of("void at::native::multi_tensor_apply_kernel<M<1>>(M<1>)", lf_shape_1d(4), lf_shape_1d(512),
+                      (lf_profile_operation){"aten::_foreach_add_", cases[i].dims, .calls = 1});
+        origin_of(&e, "a100");
+        check_int(e.tally.matched, cases[i].matched, cases[i].dims, __FILE__, __LINE__);
+        check_int(e.tally.without_inputs, cases[i].without_inputs, cases[i].dims, __FILE__, __LINE__);
     }
 }
 
@@ -254,6 +284,7 @@ static void template_numbers_are_read_in_every_spelling(void)
 TEST_SUITE(libraries, TEST(names_tell_the_library), TEST(a_users_kernel_stays_the_users),
            TEST(a_rule_supplies_a_missing_block), TEST(thrusts_shared_memory_is_replayed_from_the_registers),
            TEST(elementwise_inputs_broadcast), TEST(a_grid_that_no_version_gives_is_a_mismatch),
-           TEST(one_version_serves_the_whole_file), TEST(inputs_that_say_too_little_are_not_checked),
-           TEST(a_reduction_is_tried_over_each_set_of_axes), TEST(a_scan_takes_its_policy_from_its_name),
-           TEST(a_scan_of_cccl_3_takes_its_types_from_its_name), TEST(template_numbers_are_read_in_every_spelling))
+           TEST(one_version_serves_the_whole_file), TEST(inputs_that_say_too_little_leave_the_launch_alone_to_check),
+           TEST(lists_of_tensors_are_read), TEST(a_reduction_is_tried_over_each_set_of_axes),
+           TEST(a_scan_takes_its_policy_from_its_name), TEST(a_scan_of_cccl_3_takes_its_types_from_its_name),
+           TEST(template_numbers_are_read_in_every_spelling))

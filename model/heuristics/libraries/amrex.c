@@ -18,7 +18,8 @@ static lf_status decide_for(lf_rule_run *run)
 {
     LF_TRY(cover_cells(run, 1));
     if (run->launch.grid.x > lf_min(UINT32_MAX / run->launch.block.x, INT32_MAX))
-        lf_rule_cap_grid(run, lf_min(UINT32_MAX / run->launch.block.x, INT32_MAX), "the threads are counted in 32 bits");
+        lf_rule_cap_grid(run, lf_min(UINT32_MAX / run->launch.block.x, INT32_MAX),
+                         "the threads are counted in 32 bits");
     return LF_OK;
 }
 

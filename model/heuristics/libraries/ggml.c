@@ -9,8 +9,8 @@
 
 static const lf_heuristic_input COLUMNS = {"columns", "N", "vectors multiplied at once, up to 8", "1"};
 static const lf_heuristic_input TYPE = {"weight-type", "TYPE", "the matrix's type, as ggml names it", "q4_0"};
-static const lf_heuristic_input VARIANT = {
-    "variant", "plain|small-k|halve-iters", "as the fourth and fifth arguments in the kernel's name say", "plain"};
+static const lf_heuristic_input VARIANT = {"variant", "plain|small-k|halve-iters",
+                                           "as the fourth and fifth arguments in the kernel's name say", "plain"};
 static const lf_heuristic_input MMQ = {"mmq", NULL, "the form that feeds a matrix product", NULL};
 
 enum {
@@ -27,9 +27,9 @@ typedef struct weight_type {
 } weight_type;
 
 static const weight_type TYPES[] = {
-    {"q4_0", 2, 8, 8, 4, 8},  {"q4_1", 3, 8, 8, 4, 8},    {"q5_0", 6, 8, 8, 4, 8},    {"q5_1", 7, 8, 8, 4, 8},
-    {"q8_0", 8, 8, 8, 4, 8},  {"q2_k", 10, 1, 8, 2, 4},   {"q3_k", 11, 1, 1, 2, 4},   {"q4_k", 12, 1, 8, 2, 8},
-    {"q5_k", 13, 1, 8, 2, 8}, {"q6_k", 14, 2, 8, 2, 8},   {"iq4_nl", 20, 8, 8, 4, 8}, {"iq4_xs", 23, 1, 8, 4, 4},
+    {"q4_0", 2, 8, 8, 4, 8},           {"q4_1", 3, 8, 8, 4, 8},  {"q5_0", 6, 8, 8, 4, 8},    {"q5_1", 7, 8, 8, 4, 8},
+    {"q8_0", 8, 8, 8, 4, 8},           {"q2_k", 10, 1, 8, 2, 4}, {"q3_k", 11, 1, 1, 2, 4},   {"q4_k", 12, 1, 8, 2, 8},
+    {"q5_k", 13, 1, 8, 2, 8},          {"q6_k", 14, 2, 8, 2, 8}, {"iq4_nl", 20, 8, 8, 4, 8}, {"iq4_xs", 23, 1, 8, 4, 4},
     {"other", LF_UNKNOWN, 1, 1, 4, 4},
 };
 

@@ -6,7 +6,8 @@ static const lf_heuristic_input CANDIDATE = {
 static const lf_heuristic_input SIZE_HINT = {"size-hint", "N", "the length when it was compiled, if that was another",
                                              NULL};
 
-/* Either a part of the usual tile or a fixed one; and either so many elements for a warp (0: a warp's) or fixed warps. */
+/* Either a part of the usual tile or a fixed one; and either so many elements for a warp (0: a warp's) or fixed warps.
+ */
 static const struct {
     int64_t divisor, tile, per_warp, warps;
 } CANDIDATES[] = {
@@ -45,8 +46,8 @@ static lf_status decide(lf_rule_run *run)
         CANDIDATES[index].warps ? CANDIDATES[index].warps : lf_max(lf_min(tile / per_warp, 256 / warp), fewest);
     const int64_t grid = lf_ceil_div(length, tile);
     lf_rule_step(run, "size_hint", hint, "the length, up to a power of two");
-    lf_rule_step(run, "XBLOCK", tile, "of candidate " LF_N ", within the hint; the first has 256 to 1024, by hint / 128",
-                 number);
+    lf_rule_step(run, "XBLOCK", tile,
+                 "of candidate " LF_N ", within the hint; the first has 256 to 1024, by hint / 128", number);
     lf_rule_step(run, "num_warps", warps, "%s",
                  CANDIDATES[index].warps
                      ? "fixed"

@@ -210,7 +210,8 @@ static lf_status shape_reduction_block(lf_rule_run *run, const reduction *r, int
     }
     const int64_t most = (lf_rule_text(run, &COMPLEX_DOUBLE) ? 256 : 512) / r->output_vector;
     const int64_t width = lf_min(lf_power_of_two_below(x), most);
-    const int64_t height = lf_min(lf_power_of_two_below(r->inner ? r->outputs : r->inputs), most / lf_min(width, lf_rule_warp_size(run)));
+    const int64_t height =
+        lf_min(lf_power_of_two_below(r->inner ? r->outputs : r->inputs), most / lf_min(width, lf_rule_warp_size(run)));
     run->launch.block = (lf_dim3){lf_min(width, most / height), height, 1};
     lf_rule_step(run, "block_height", height,
                  "the %s down to a power of two, leaving a warp's width in " LF_N " threads",
@@ -229,11 +230,13 @@ static lf_status split_over_blocks(lf_rule_run *run, int64_t per_thread, int64_t
         return LF_OK;
     const bool rocm = lf_rule_on_amd(run) && release >= LF_RELEASE(2, 11);
     const int64_t fewest = rocm ? 128 : 16;
-    grid->y = lf_max(lf_min(lf_ceil_div(slots, grid->x), lf_ceil_div(per_thread, fewest)), lf_ceil_div(per_thread, 256));
+    grid->y =
+        lf_max(lf_min(lf_ceil_div(slots, grid->x), lf_ceil_div(per_thread, fewest)), lf_ceil_div(per_thread, 256));
     if (rocm && grid->y > 1)
         grid->y = lf_max(grid->y, 64);
     lf_rule_step(run, "ctas_per_output", grid->y,
-                 "towards the " LF_N " blocks that the thread slots hold, with " LF_N " to 256 values for each thread%s",
+                 "towards the " LF_N " blocks that the thread slots hold, with " LF_N
+                 " to 256 values for each thread%s",
                  slots, fewest, rocm ? "; on ROCm 1, or at least 64" : "");
     return LF_OK;
 }

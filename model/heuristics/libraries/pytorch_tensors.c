@@ -14,7 +14,8 @@ static const lf_heuristic_input CUDA_13 = {"cuda-13", NULL, "PyTorch 2.13 or lat
 static const lf_heuristic_input DROPS_WARPS = {"drops-warps", NULL, "the variant that gives a short row fewer warps",
                                                NULL};
 static const lf_heuristic_input LOAD_BYTES = {
-    "load-bytes", "N", "bytes that a thread copies at once on CUDA: 16 or 8 if aligned and contiguous, or else 0", "16"};
+    "load-bytes", "N", "bytes that a thread copies at once on CUDA: 16 or 8 if aligned and contiguous, or else 0",
+    "16"};
 
 static lf_status read_tensors(lf_rule_run *run, int64_t *tensors, int64_t *each)
 {

@@ -38,8 +38,8 @@ static void try_launch(lf_reading *t)
 
 const lf_library_rule lf_raja_rules[] = {
     {
-        {"raja-forall", "RAJA", "forall, on CUDA", "2025.09.1", LF_SOURCE_ONLY, LF_INPUTS(&BLOCK, &POLICY),
-         "iterations"},
+        {"raja-forall", "RAJA", "forall, on CUDA", "2025.09.1", "source, and three launches in a dry run",
+         LF_INPUTS(&BLOCK, &POLICY), "iterations"},
         .decide = decide,
         .try_launch = try_launch,
         .kernels = "*forall_cuda_kernel *forallp_cuda_kernel",

@@ -12,7 +12,8 @@ enum {
 /* The releases of PyTorch between which a rule changes. */
 static const struct {
     const char *first, *last;
-} SERIES[] = {{"1.9", "1.10"}, {"1.11", "1.13"}, {"2.0", "2.5"}, {"2.6", "2.6"}, {"2.7", "2.7"}, {"2.8", "2.8"}, {"2.9", "2.9"}, {"2.10", "2.10"}, {"2.11", "2.13"}, {"2.14", "2.16"}};
+} SERIES[] = {{"1.9", "1.10"}, {"1.11", "1.13"}, {"2.0", "2.5"},   {"2.6", "2.6"},   {"2.7", "2.7"},
+              {"2.8", "2.8"},  {"2.9", "2.9"},   {"2.10", "2.10"}, {"2.11", "2.13"}, {"2.14", "2.16"}};
 enum {
     FIRST_WITH_STD_ARRAY = 3
 };
@@ -92,8 +93,8 @@ static void report_mismatch(const lf_reading *t, const lf_profile_operation *ope
                    "%s on %s launched %s blocks of %s, where %s gives %s of %s: the kernel may have worked on "
                    "other data than those inputs",
                    operation->name, operation->input_dims, lf_format_shape(arena, t->grid),
-                   lf_format_shape(arena, t->block), t->kernel.rule->about.name,
-                   lf_format_shape(arena, expected->grid), lf_format_shape(arena, expected->block));
+                   lf_format_shape(arena, t->block), t->kernel.rule->about.name, lf_format_shape(arena, expected->grid),
+                   lf_format_shape(arena, expected->block));
 }
 
 void lf_replay_operators(const lf_kernel_replay *replay)
