@@ -48,7 +48,6 @@ def test_every_actionable_finding_stays():
     [
         ("nvidia/kineto/b200-eager.json.gz", "finalizeKernelVecLoad", "tail_wave"),
         ("nvidia/kineto/b300-moe.json.gz", "bitonicSortKVInPlace", "partial_warp"),
-        ("nvidia/ncu-gui-csv/h800-softmax-transposed.csv", "Softmax", "register_near_miss"),
     ],
 )
 def test_a_gain_that_cannot_be_had_is_no_finding(path, kernel, kind):
@@ -65,6 +64,9 @@ def test_a_launch_without_a_tail_that_is_no_faster_refutes_the_tail():
 
 
 def test_misleading_findings_are_mended():
+    # DRAM is at 85.6% of its peak.
+    for f in on_kernel("nvidia/ncu-gui-csv/h800-softmax-transposed.csv", "Softmax", "register_near_miss"):
+        assert f["severity"] == "info" and 0.856 / (1 - f["share"]) < 0.93
     # It moves 1.48 TB/s of the 2.04 that the GPU has.
     for f in on_kernel("nvidia/kineto/a100-train-shapes.json.gz", "AdamFunctor", "tail_wave"):
         assert 1.48 / (1 - f["share"]) < 0.9 * 2.04

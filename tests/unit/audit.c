@@ -113,7 +113,7 @@ static void findings_are_ranked_and_tempered_by_time(void)
     const lf_audit *audit = AUDIT({.name = "trifle", 1, 256, .us = 20}, {.name = "lesser", 1, 256, .us = 1000},
                                   {.name = "greater", 100000, 16, .us = 10000});
     CHECK_TEXT(verdict(audit),
-               "warning:partial_warp warning:block_caps_occupancy warning:too_few_blocks info:too_few_blocks");
+               "warning:block_caps_occupancy warning:partial_warp warning:too_few_blocks info:too_few_blocks");
     CHECK_TEXT(audit->kernels[0]->name, "greater");
 }
 

@@ -83,7 +83,7 @@ static void a_flat_block_stays_flat_and_its_tile_grows_with_it(void)
     launch.grid = (lf_dim3){4, 600000, 1};
     launch.block = lf_shape_1d(32);
     launch.dynamic_smem = 256;
-    const lf_better_launch *better = improve_launch(&launch, items(LF_UNKNOWN), LF_UNKNOWN);
+    const lf_better_launch *better = improve_launch(&launch, items(LF_UNKNOWN), 1500000);
     REQUIRE(better);
     CHECK(lf_shape_equal(better->launch->block, lf_shape_1d(128)));
     CHECK(lf_shape_equal(better->launch->grid, (lf_dim3){1, 600000, 1}));
