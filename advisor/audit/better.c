@@ -75,14 +75,23 @@ static lf_dim3 block_of(const lf_estimate *e, int64_t threads, int64_t width)
 static bool is_foreseeable(const lf_estimate *e, const candidate *c)
 {
     const lf_dim3 block = c->launch.block;
-    return block.x >= SQUARE_SIDE && (e->smem == 0 || lf_shape_volume(block) >= lf_shape_volume(e->block));
+    const bool narrow = e->block.x < SQUARE_SIDE && e->block.x < lf_shape_volume(e->block);
+    return !narrow && block.x >= SQUARE_SIDE && (e->smem == 0 || lf_shape_volume(block) >= lf_shape_volume(e->block));
+}
+
+/* An odd side seldom divides the problem, so the last block along it may have next to no work. */
+static double share_with_work(int64_t side, int64_t threads)
+{
+    return lf_is_power_of_two(side) || threads <= side ? 1 : 1 - (double)side / (double)threads;
 }
 
 static bool wins(const lf_estimate *e, const candidate *c)
 {
     if (!e->runs || !e->inferred)
         return !e->runs || c->gain.least > 1;
-    return c->gain.least >= LEAST_WIN && c->gain.typical >= LEAST_INFERRED_GAIN && is_foreseeable(e, c);
+    const double certain = share_with_work(e->block.x, e->work.x) * share_with_work(e->block.y, e->work.y) *
+                           share_with_work(e->block.z, e->work.z);
+    return certain * c->gain.least >= LEAST_WIN && c->gain.typical >= LEAST_INFERRED_GAIN && is_foreseeable(e, c);
 }
 
 static void consider(const lf_estimate *e, candidate c, bool along_x, candidate *best)
