@@ -118,8 +118,7 @@ static void check_tail(const lf_launch_check *e)
                        lf_work_gets(e), e->blocks, block, e->threads, o->terms->thread, w->full_waves, wave,
                        lf_plural(w->full_waves), w->capacity, w->tail_blocks, block, lf_plural(w->tail_blocks), wave,
                        PERCENT((double)w->tail_blocks / (double)w->capacity)),
-        .remedy = SAY("a grid-stride loop over " N " %ss, or a size that fills whole %ss",
-                                             w->capacity, block, wave),
+        .remedy = SAY("a grid-stride loop over " N " %ss, or a size that fills whole %ss", w->capacity, block, wave),
     };
     const lf_prospect reshaped = lf_prospect_of_reshaping(e, loss);
     lf_report_idleness(e, finding, reshaped.better ? reshaped : lf_prospect_of(e, (lf_change){.even = true}, loss));

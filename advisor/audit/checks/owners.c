@@ -224,12 +224,12 @@ static void close_finding(const lf_launch_check *e, lf_finding *finding)
     finding->severity = LF_SEVERITY_INFO;
     finding->better = NULL;
     finding->stake_ns = finding->stake_ns < 0 ? finding->stake_ns : 0;
-    finding->remedy =
-        dead_end        ? dead_end
-        : asked == GRID ? SAY("nothing but a larger batch or problem: %s chooses this launch", library)
-        : asked == TAIL ? SAY("nothing but a size that gives a multiple of " N " %ss: %s chooses this launch",
-                              e->occupancy->waves->capacity, e->occupancy->terms->block, library)
-                        : SAY("nothing: %s chooses this launch", library);
+    finding->remedy = dead_end        ? dead_end
+                      : asked == GRID ? SAY("nothing but a larger batch or problem: %s chooses this launch", library)
+                      : asked == TAIL
+                          ? SAY("nothing but a size that gives a multiple of " N " %ss: %s chooses this launch",
+                                e->occupancy->waves->capacity, e->occupancy->terms->block, library)
+                          : SAY("nothing: %s chooses this launch", library);
 }
 
 /* ND4J's own log is from the releases whose kernels loop, and whose limits are settings. */
@@ -240,7 +240,8 @@ static bool address_nd4j_log(const lf_launch_check *e, lf_finding *finding)
         return false;
     const bool about_block = lever_of(finding) == BLOCK;
     /* A block takes one row at a time, so more threads than a row has would need another kernel. */
-    if (row > 0 && (finding->better ? lf_volume(finding->better->launch->block) > row : about_block && e->threads >= row))
+    if (row > 0 &&
+        (finding->better ? lf_volume(finding->better->launch->block) > row : about_block && e->threads >= row))
         return false;
     if (about_block)
         finding->remedy = "a higher ND4J_CUDA_MIN_BLOCK_SIZE, below which its blocks are not trimmed";
@@ -253,7 +254,8 @@ static bool address(const lf_launch_check *e, lf_finding *finding)
     const language *own = known_dead_end(e) ? NULL : language_of(e->evidence->library);
     const lever asked = lever_of(finding);
     if (!own)
-        return (e->audited->grid_variable && finding->remedy && strstr(finding->remedy, e->audited->grid_variable)) || address_nd4j_log(e, finding);
+        return (e->audited->grid_variable && finding->remedy && strstr(finding->remedy, e->audited->grid_variable)) ||
+               address_nd4j_log(e, finding);
     const char *remedy = fill_marks(e, finding, own->remedies[asked]);
     finding->remedy = remedy ? remedy : finding->remedy;
     return true;
