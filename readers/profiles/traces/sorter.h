@@ -9,7 +9,7 @@
 #include "support/text.h"
 
 enum {
-    LF_SORTER_WINDOW = 1 << 15
+    LF_SORTER_WINDOW = 1 << 14
 };
 
 /* The first member of each record. Of two that start together the longer comes first, and then the first added. */
