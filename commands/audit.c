@@ -189,12 +189,8 @@ static lf_value time_use(const lf_cursor *at)
 }
 
 static const lf_field time_use_fields[] = {
-    {LF_FIELD(lf_time_use, span_ns)},
-    {LF_FIELD(lf_time_use, busy_ns)},
-    {LF_FIELD(lf_time_use, idle_ns)},
-    {LF_FIELD(lf_time_use, copy_ns)},
-    {LF_FIELD(lf_time_use, sync_ns)},
-    {0},
+    {LF_FIELD(lf_time_use, span_ns)}, {LF_FIELD(lf_time_use, busy_ns)}, {LF_FIELD(lf_time_use, idle_ns)},
+    {LF_FIELD(lf_time_use, copy_ns)}, {LF_FIELD(lf_time_use, sync_ns)}, {0},
 };
 
 const lf_field lf_audit_input_fields[] = {

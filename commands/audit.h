@@ -20,7 +20,7 @@ typedef struct lf_audit_report {
     lf_audit_totals totals;
     lf_peers peers;
     lf_list outliers; /* of lf_outlier */
-    lf_list gaps; /* with a gate: what it was asked about and did not judge */
+    lf_list gaps;     /* with a gate: what it was asked about and did not judge */
 } lf_audit_report;
 
 /* They are written within a record that starts with an lf_audit_report. */

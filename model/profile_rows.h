@@ -39,7 +39,7 @@ typedef struct lf_profile_row {
     {                                                                                                                  \
         .line = LF_UNKNOWN, .device_id = LF_UNKNOWN, .calls = 1, .kernel = LF_KERNEL_INIT, .launch = LF_LAUNCH_INIT,   \
         .work = LF_WORKLOAD_UNKNOWN, .launch_call_ns = LF_UNKNOWN, .stated_occupancy = LF_UNKNOWN,                     \
-        .achieved_occupancy = LF_UNKNOWN, .queued_ns = LF_UNKNOWN, .rough_start_ns = LF_UNKNOWN                                                                               \
+        .achieved_occupancy = LF_UNKNOWN, .queued_ns = LF_UNKNOWN, .rough_start_ns = LF_UNKNOWN                        \
     }
 
 /* The framework's operator behind some launches. The lists are compact JSON, as in "[[64,256],[]]", or NULL. */

@@ -60,9 +60,9 @@ typedef struct lf_time_use {
 
 /* What a timeline shows of some launches of a kernel. */
 typedef struct lf_queue_history {
-    int64_t overlapped_ns; /* of their time, spent beside another kernel on the same GPU */
-    int64_t launched;      /* one by one: not replayed from a graph, nor queued before the trace began */
-    lf_gap_sum starved;    /* those of them that their GPU had to wait for, and the wait */
+    int64_t overlapped_ns;  /* of their time, spent beside another kernel on the same GPU */
+    int64_t launched;       /* one by one: not replayed from a graph, nor queued before the trace began */
+    lf_gap_sum starved;     /* those of them that their GPU had to wait for, and the wait */
     int64_t starved_run_ns; /* for which those then ran */
 } lf_queue_history;
 

@@ -138,7 +138,8 @@ static lf_status audit_file(auditor *a, lf_profile_file *file, const lf_device *
         profile->log->review(profile->log, &replay, input.device);
     lf_list runs = {0};
     check_groups(a, profile, &input, &replay, &runs);
-    const int64_t kernel_ns = lf_known(input.total_ns) ? lf_saturating_add(input.total_ns, profile->unlisted_ns) : LF_UNKNOWN;
+    const int64_t kernel_ns =
+        lf_known(input.total_ns) ? lf_saturating_add(input.total_ns, profile->unlisted_ns) : LF_UNKNOWN;
     list_findings(a, lf_check_time_use(profile, &input, kernel_ns, &replay.findings), &replay.findings);
     for (size_t i = 0; i < runs.count; i++) {
         run_findings *run = runs.items[i];
@@ -203,8 +204,9 @@ static void conclude(auditor *a, const lf_profile_files *read, lf_audit *result)
 {
     lf_list_sort(&a->kernels, by_cost);
     lf_rank_findings(&a->findings);
-    const lf_replay replay = {a->replay.checked, a->replay.matched, a->replay.fields_checked,
-                              LF_ITEMS(lf_mismatch, a->replay.mismatches), a->replay.mismatches.count, a->replay.without_inputs};
+    const lf_replay replay = {a->replay.checked,          a->replay.matched,
+                              a->replay.fields_checked,   LF_ITEMS(lf_mismatch, a->replay.mismatches),
+                              a->replay.mismatches.count, a->replay.without_inputs};
     *result = (lf_audit){
         .launch_count = a->launch_count,
         .inputs = LF_ITEMS(lf_audit_input, a->inputs),

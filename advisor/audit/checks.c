@@ -24,16 +24,27 @@ const char *lf_severity_name(lf_severity severity)
 const char *lf_finding_id(size_t index)
 {
     static const char *const ids[] = {
-        "failed_launch",         "wrong_device",
-        "too_few_blocks",        "tail_wave",
-        "partial_warp",          "block_caps_occupancy",
-        "register_near_miss",    "shared_memory_near_miss",
-        "launch_bound",          "low_achieved_occupancy",
-        "wrong_profiler_figure", "replay_mismatch",
-        "misleading_figure",     "more_work_fewer_threads",
-        "kernel_fault",          "dispatch_bound",
-        "narrow_block",          "registers_cap_occupancy",
-        "gpu_idle", "copy_bound", "sync_bound",
+        "failed_launch",
+        "wrong_device",
+        "too_few_blocks",
+        "tail_wave",
+        "partial_warp",
+        "block_caps_occupancy",
+        "register_near_miss",
+        "shared_memory_near_miss",
+        "launch_bound",
+        "low_achieved_occupancy",
+        "wrong_profiler_figure",
+        "replay_mismatch",
+        "misleading_figure",
+        "more_work_fewer_threads",
+        "kernel_fault",
+        "dispatch_bound",
+        "narrow_block",
+        "registers_cap_occupancy",
+        "gpu_idle",
+        "copy_bound",
+        "sync_bound",
     };
     return index < LF_COUNT(ids) ? ids[index] : NULL;
 }

@@ -60,11 +60,10 @@ static void explain_idleness(const time_check *c, lf_finding *finding)
     const lf_time_use *use = c->use;
     const int64_t starved = use->has_gaps ? use->starved.ns : 0, drained = use->has_gaps ? use->drained.ns : 0;
     if (use->pauses.ns >= use->idle_ns - use->pauses.ns) {
-        finding->message =
-            use->pauses.count == 1
-                ? SAY("%s, with one pause of %s", finding->message, TIME(use->pauses.ns))
-                : SAY("%s, with %s in " N " pauses of up to %s", finding->message, TIME(use->pauses.ns),
-                      use->pauses.count, TIME(use->longest_pause_ns));
+        finding->message = use->pauses.count == 1
+                               ? SAY("%s, with one pause of %s", finding->message, TIME(use->pauses.ns))
+                               : SAY("%s, with %s in " N " pauses of up to %s", finding->message, TIME(use->pauses.ns),
+                                     use->pauses.count, TIME(use->longest_pause_ns));
         finding->remedy = "see what the host does meanwhile, such as loading, allocating or compiling, and overlap it "
                           "with the GPU's work";
     } else if (lf_saturating_add(starved, drained) < use->idle_ns / 4) {
@@ -132,7 +131,8 @@ static bool check_copies(const time_check *c)
         .remedy = KINDS[most].remedy,
     };
     const bool grave = alone >= busy && (!timeline || alone >= LARGE_SHARE * (double)use->span_ns);
-    return report(c, finding, grave, timeline ? NULL : "the file has no timeline, so no copy is taken to overlap a kernel");
+    return report(c, finding, grave,
+                  timeline ? NULL : "the file has no timeline, so no copy is taken to overlap a kernel");
 }
 
 /* While the host waits the GPU works, so what is lost is only the time until the queue is filled again. */
@@ -150,9 +150,10 @@ static void check_syncs(const time_check *c)
         return;
     const lf_finding finding = {
         .id = "sync_bound",
-        .message = SAY("the host waits for %s in " N " calls that synchronise%s", TIME(lf_or(use->sync_ns, 0)), use->syncs,
-                       seen ? SAY("; after " N " of them the GPU idles, for %s in all", count, TIME(lost))
-                            : ", and after each the GPU may idle until the next launch"),
+        .message =
+            SAY("the host waits for %s in " N " calls that synchronise%s", TIME(lf_or(use->sync_ns, 0)), use->syncs,
+                seen ? SAY("; after " N " of them the GPU idles, for %s in all", count, TIME(lost))
+                     : ", and after each the GPU may idle until the next launch"),
         .stake_ns = lost,
         .remedy = "synchronise only where the host needs a result: a stream already keeps its kernels in order",
     };

@@ -66,8 +66,10 @@ static void print_notes(cli *run, const char *const *notes, size_t count, size_t
 
 static void print_input(cli *run, const lf_audit_input *input, size_t note_limit)
 {
-    print_totals(run, cli_string(run, "%s (%s%s)", input->path, input->format, lf_known(input->rank) ? cli_string(run, ", rank " N, input->rank) : ""), input->launch_count, input->total_ns,
-                 lf_saturating_add(input->total_ns, input->unlisted_ns));
+    print_totals(run,
+                 cli_string(run, "%s (%s%s)", input->path, input->format,
+                            lf_known(input->rank) ? cli_string(run, ", rank " N, input->rank) : ""),
+                 input->launch_count, input->total_ns, lf_saturating_add(input->total_ns, input->unlisted_ns));
     const char *time_use = time_use_words(run, input);
     if (time_use)
         cli_item(run, "time", "%s", time_use);
@@ -147,11 +149,12 @@ void print_audit_overview(cli *run, const lf_audit_report *report, size_t note_l
         print_target(run, audit, report->totals.judged_launches, report->totals.failing_launches);
     const lf_replay *replay = audit->replay;
     if (replay->checked > 0)
-        cli_item(run, "replay", N " of " N " launches match the library's rules (" N " fields recomputed)%s",
-                 replay->matched, replay->checked, replay->fields_checked,
-                 replay->without_inputs > 0
-                     ? cli_string(run, "; " N " by their shape alone, as their inputs are unknown", replay->without_inputs)
-                     : "");
+        cli_item(
+            run, "replay", N " of " N " launches match the library's rules (" N " fields recomputed)%s",
+            replay->matched, replay->checked, replay->fields_checked,
+            replay->without_inputs > 0
+                ? cli_string(run, "; " N " by their shape alone, as their inputs are unknown", replay->without_inputs)
+                : "");
     print_designs(run, audit, report->totals.whole_ns);
     if (audit->kernels_filtered_out + audit->findings_filtered_out > 0)
         cli_item(run, "filtered", "left out: %zu of %zu kernels and shapes, and %zu of %zu findings",
@@ -190,8 +193,7 @@ static void print_outliers(cli *run, const lf_audit_report *report, const lf_map
     const lf_list *outliers = &report->outliers;
     for (size_t i = 0; i < outliers->count && i < limit; i++) {
         const lf_outlier *odd = outliers->items[i];
-        cli_item(run, i == 0 ? "odd" : "", "%s: %s %s", odd->where,
-                 short_name_of(names, odd->kernel), odd->message);
+        cli_item(run, i == 0 ? "odd" : "", "%s: %s %s", odd->where, short_name_of(names, odd->kernel), odd->message);
     }
     if (limit < outliers->count)
         cli_item(run, "", "and %zu more; --all shows them", outliers->count - limit);
@@ -220,7 +222,7 @@ static void print_text(cli *run, const lf_audit_report *report)
     const lf_map names = shorten_kernel_names(run, report->audit);
     findings_view view = {(size_t)top, (size_t)top, &names, report->totals.whole_ns, &report->peers};
     const lf_list rows =
- lf_share_rows(run->arena, report->audit, &report->peers, lf_known(top) ? (size_t)top : layouts[0].rows);
+        lf_share_rows(run->arena, report->audit, &report->peers, lf_known(top) ? (size_t)top : layouts[0].rows);
     print_audit_overview(run, report, lf_known(top) ? SIZE_MAX : NOTES_SHOWN);
     print_outliers(run, report, &names, (size_t)lf_or(top, OUTLIERS_SHOWN));
     if (lf_known(top)) {

@@ -65,7 +65,9 @@ static void print_place(cli *run, const lf_finding_group *one, const findings_vi
                  cli_string(run, "%s%s%s%s%s%s", short_name_of(view->names, f->kernel),
                             f->library ? cli_string(run, " [%s]", f->library) : "",
                             one->kernels.count > 1 ? cli_string(run, " and %zu more", one->kernels.count - 1) : "",
- one->peers.count > 0 ? cli_string(run, " on %s", lf_name_peers(run->arena, view->peers, &one->peers)) : "",
+                            one->peers.count > 0
+                                ? cli_string(run, " on %s", lf_name_peers(run->arena, view->peers, &one->peers))
+                                : "",
                             *size ? ", " : "", size));
     const char *caller = caller_words(run, f);
     if (caller)

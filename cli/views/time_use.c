@@ -9,9 +9,9 @@ static void add_part(cli *run, lf_list *parts, const char *label, int64_t ns, in
     const double percent = 100 * (double)ns / (double)span_ns;
     if (ns > 0)
         lf_list_printf(run->arena, parts, "%s %s", label,
-                       percent < 0.5                      ? "<1%"
+                       percent < 0.5                     ? "<1%"
                        : percent >= 99.5 && ns < span_ns ? ">99%"
-                                                          : cli_string(run, "%.0f%%", percent));
+                                                         : cli_string(run, "%.0f%%", percent));
 }
 
 const char *time_use_words(cli *run, const lf_audit_input *input)

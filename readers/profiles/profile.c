@@ -117,7 +117,8 @@ lf_status lf_profile_follow_clock(lf_profile *profile, const lf_profile_row *row
                       (same_stream && elapsed_ns < profile->latest.duration_ns / 2 - row->start_step_ns);
     if (profile->run_ns && profile->table != profile->latest.table && back)
         LF_TRY(lf_profile_end_run(profile, error));
-    profile->latest = (lf_latest_row){profile->table, row->device_id, row->launch.stream, start_ns, row->launch.duration_ns};
+    profile->latest =
+        (lf_latest_row){profile->table, row->device_id, row->launch.stream, start_ns, row->launch.duration_ns};
     return LF_OK;
 }
 

@@ -32,7 +32,7 @@ typedef struct lf_timeline {
     bool has_calls, coarse;
 
     /* Over all runs, which are laid end to end. */
-    bool distorted;                 /* the profiler ran one kernel at a time, so the gaps are its own */
+    bool distorted;                /* the profiler ran one kernel at a time, so the gaps are its own */
     double placed_ns, unplaced_ns; /* kernels' time with a start, and without */
     int64_t span_ns, busy_ns, active_ns;
     lf_strip_bin *strip;

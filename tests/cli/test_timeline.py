@@ -103,9 +103,13 @@ def test_real_pytorch_traces_name_an_operator_and_an_annotation_that_launched_th
             names, c = around.setdefault(k["name"], set()), calls.get(k["args"]["correlation"])
             names.add(operators.get(k["args"].get("External id")))
             if c:
-                ranges = [a for a in annotations if a["tid"] == c["tid"] and a["time"][0] <= c["time"][0] < a["time"][1]]
+                ranges = [
+                    a for a in annotations if a["tid"] == c["tid"] and a["time"][0] <= c["time"][0] < a["time"][1]
+                ]
                 names.add(min(ranges, key=lambda a: a["dur"])["name"] if ranges else None)
-        ids = [k["args"].get("External id") not in (None, 0, k["args"]["correlation"]) for k in of_kind(events, "kernel")]
+        ids = [
+            k["args"].get("External id") not in (None, 0, k["args"]["correlation"]) for k in of_kind(events, "kernel")
+        ]
         for k in run_json("audit", path)["kernels"] if any(ids) else []:
             assert {k["operator"], k["annotation"]} <= around[k["symbol"]] | {None}, (path, k)
             named += (k["operator"] is not None) + (k["annotation"] is not None)
@@ -151,7 +155,9 @@ def test_rocpd_has_a_timeline_and_copies_only_if_they_were_traced(tmp_path):
     with closing(sqlite3.connect(path)) as database, database:
         kernels = intervals(database, "rocpd_kernel_dispatch.*")
         assert figures(run_json("audit", path)) == (*expected_figures(kernels, [], [])[:3], None, None)
-        [(suffix,)] = database.execute("SELECT substr(name, 14) FROM sqlite_master WHERE name LIKE 'rocpd_region\\_%' ESCAPE '\\'")
+        [(suffix,)] = database.execute(
+            "SELECT substr(name, 14) FROM sqlite_master WHERE name LIKE 'rocpd_region\\_%' ESCAPE '\\'"
+        )
         [(gpu,)] = database.execute(f"SELECT DISTINCT agent_id FROM rocpd_kernel_dispatch_{suffix}")
         copy = (kernels[0][0] - 900_000_000, kernels[0][0])
         database.execute(f"INSERT INTO rocpd_string_{suffix} (id, string) VALUES (999, 'hipStreamSynchronize')")
@@ -204,7 +210,9 @@ def test_a_graph_that_was_traced_whole_is_not_idle_time(tmp_path):
 
 
 def loop(launch_of, period=20, duration=3):
-    return [e for i in range(1, 201) for e in (kernel(i, 5000 + i * period, duration), *launch_of(i, 5000 + i * period))]
+    return [
+        e for i in range(1, 201) for e in (kernel(i, 5000 + i * period, duration), *launch_of(i, 5000 + i * period))
+    ]
 
 
 def test_a_queue_that_runs_empty_is_charged_its_gaps():

@@ -132,9 +132,10 @@ static void read_text_dispatch(lf_entry *entry, char *line)
 static bool names_counters(const char *head)
 {
     static const char *const NAMES[] = {
-        "Counter_Name", "SQ_",   "SQC_",  "GRBM_",    "TCC_",       "TCP_",      "TA_",        "TD_",       "SPI_",
-        "CPC_",         "CPF_",  "GL2C_", "FETCH_SIZE", "WRITE_SIZE", "FetchSize", "WriteSize", "Wavefronts", "VALU",
-        "SALU",         "MemUnit", "L2Cache", "LDSBank", "LDSInsts", "GPUBusy", "MeanOccupancy",
+        "Counter_Name", "SQ_",       "SQC_",       "GRBM_",         "TCC_",  "TCP_",       "TA_",
+        "TD_",          "SPI_",      "CPC_",       "CPF_",          "GL2C_", "FETCH_SIZE", "WRITE_SIZE",
+        "FetchSize",    "WriteSize", "Wavefronts", "VALU",          "SALU",  "MemUnit",    "L2Cache",
+        "LDSBank",      "LDSInsts",  "GPUBusy",    "MeanOccupancy",
     };
     for (size_t i = 0; i < LF_COUNT(NAMES); i++)
         for (const char *at = head; (at = strstr(at, NAMES[i])); at++)

@@ -158,8 +158,11 @@ static void read_counted(rocprof_json_reader *r)
 
 static void read_copy(rocprof_json_reader *r)
 {
-    static const lf_json_key KEYS[] = {LF_JSON_KEY("src_agent_id"), LF_JSON_KEY("dst_agent_id"),
-                                       LF_JSON_KEY("start_timestamp"), LF_JSON_KEY("end_timestamp"), {0}};
+    static const lf_json_key KEYS[] = {LF_JSON_KEY("src_agent_id"),
+                                       LF_JSON_KEY("dst_agent_id"),
+                                       LF_JSON_KEY("start_timestamp"),
+                                       LF_JSON_KEY("end_timestamp"),
+                                       {0}};
     lf_rocprof_copy copy = {LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN, LF_UNKNOWN};
     int64_t end_ns = LF_UNKNOWN;
     int64_t *const figures[] = {&copy.from_agent, &copy.to_agent, &copy.start_ns, &end_ns};
@@ -181,8 +184,8 @@ static void read_each(rocprof_json_reader *r, void (*read_element)(rocprof_json_
 
 static void read_records(rocprof_json_reader *r)
 {
-    static const lf_json_key KEYS[] = {LF_JSON_KEY("kernel_dispatch"), LF_JSON_KEY("counter_collection"),
-                                       LF_JSON_KEY("memory_copy"), {0}};
+    static const lf_json_key KEYS[] = {
+        LF_JSON_KEY("kernel_dispatch"), LF_JSON_KEY("counter_collection"), LF_JSON_KEY("memory_copy"), {0}};
     static void (*const READERS[])(rocprof_json_reader *) = {read_traced, read_counted, read_copy};
     if (lf_json_enter_object(&r->json))
         for (int key; (key = lf_json_member(&r->json, KEYS)) != LF_JSON_END;)
@@ -259,7 +262,10 @@ static lf_status read_processes(rocprof_json_reader *r, lf_profile *profile, lf_
 static lf_status read_results(lf_source *source, lf_profile *profile, lf_error *error)
 {
     const waiting_dispatches empty = {.records = {.record_size = sizeof(lf_rocprof_dispatch)}};
-    rocprof_json_reader r = {.json = lf_start_document(source), .traced = empty, .counted = empty, .copies.records.record_size = sizeof(lf_rocprof_copy)};
+    rocprof_json_reader r = {.json = lf_start_document(source),
+                             .traced = empty,
+                             .counted = empty,
+                             .copies.records.record_size = sizeof(lf_rocprof_copy)};
     lf_status status = read_processes(&r, profile, error);
     status = lf_finish_document(&r.json, status, profile, error);
     status = lf_spill_finish(&r.traced.records, status, profile->path, error);

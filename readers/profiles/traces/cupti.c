@@ -73,11 +73,10 @@ static lf_status keep_name(void *context, lf_database_row *record)
     cupti_reader *r = context;
     const int64_t id = lf_record_count(record, 0);
     const char *text = lf_record_text(record, 1);
-    const bool telling_call = text && r->names.count < LF_MAX_DISTINCT_LAUNCHES &&
-                              (lf_is_sync_call(text) || strstr(text, "GraphLaunch"));
+    const bool telling_call =
+        text && r->names.count < LF_MAX_DISTINCT_LAUNCHES && (lf_is_sync_call(text) || strstr(text, "GraphLaunch"));
     if (lf_known(id) && (telling_call || lf_map_get(&r->names, &id, sizeof id)))
-        lf_map_put(r->database->scratch, &r->names, &id, sizeof id,
-                   lf_arena_string(r->database->scratch, text));
+        lf_map_put(r->database->scratch, &r->names, &id, sizeof id, lf_arena_string(r->database->scratch, text));
     return LF_OK;
 }
 
@@ -210,9 +209,9 @@ static lf_status add_copy(void *context, lf_database_row *record)
 {
     /* By CUpti_ActivityMemcpyKind, to which Nsight Systems adds three for unified memory. */
     static const lf_copy_kind KINDS[] = {
-        [1] = LF_COPY_TO_DEVICE,  [2] = LF_COPY_TO_HOST,     [3] = LF_COPY_TO_DEVICE,  [4] = LF_COPY_TO_HOST,
-        [8] = LF_COPY_ON_DEVICES, [10] = LF_COPY_ON_DEVICES, [11] = LF_COPY_TO_DEVICE, [12] = LF_COPY_TO_HOST,
-        [13] = LF_COPY_ON_DEVICES,
+        [1] = LF_COPY_TO_DEVICE,  [2] = LF_COPY_TO_HOST,    [3] = LF_COPY_TO_DEVICE,
+        [4] = LF_COPY_TO_HOST,    [8] = LF_COPY_ON_DEVICES, [10] = LF_COPY_ON_DEVICES,
+        [11] = LF_COPY_TO_DEVICE, [12] = LF_COPY_TO_HOST,   [13] = LF_COPY_ON_DEVICES,
     };
     cupti_reader *r = context;
     const lf_profile_row row = activity_in(r, record);

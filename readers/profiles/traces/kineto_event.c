@@ -14,12 +14,18 @@ static lf_kineto_kind kind_of(const lf_text *category)
         lf_json_key name;
         lf_kineto_kind kind;
     } CATEGORIES[] = {
-        {LF_JSON_KEY("kernel"), LF_KINETO_KERNEL},     {LF_JSON_KEY("Kernel"), LF_KINETO_KERNEL},
-        {LF_JSON_KEY("cuda_runtime"), LF_KINETO_CALL}, {LF_JSON_KEY("cuda_driver"), LF_KINETO_CALL},
-        {LF_JSON_KEY("Runtime"), LF_KINETO_CALL},      {LF_JSON_KEY("cpu_op"), LF_KINETO_OPERATOR},
-        {LF_JSON_KEY("Operator"), LF_KINETO_OPERATOR}, {LF_JSON_KEY("gpu_memcpy"), LF_KINETO_COPY},
-        {LF_JSON_KEY("gpu_memset"), LF_KINETO_COPY}, {LF_JSON_KEY("Memcpy"), LF_KINETO_COPY},
-        {LF_JSON_KEY("Memset"), LF_KINETO_COPY}, {LF_JSON_KEY("user_annotation"), LF_KINETO_ANNOTATION},
+        {LF_JSON_KEY("kernel"), LF_KINETO_KERNEL},
+        {LF_JSON_KEY("Kernel"), LF_KINETO_KERNEL},
+        {LF_JSON_KEY("cuda_runtime"), LF_KINETO_CALL},
+        {LF_JSON_KEY("cuda_driver"), LF_KINETO_CALL},
+        {LF_JSON_KEY("Runtime"), LF_KINETO_CALL},
+        {LF_JSON_KEY("cpu_op"), LF_KINETO_OPERATOR},
+        {LF_JSON_KEY("Operator"), LF_KINETO_OPERATOR},
+        {LF_JSON_KEY("gpu_memcpy"), LF_KINETO_COPY},
+        {LF_JSON_KEY("gpu_memset"), LF_KINETO_COPY},
+        {LF_JSON_KEY("Memcpy"), LF_KINETO_COPY},
+        {LF_JSON_KEY("Memset"), LF_KINETO_COPY},
+        {LF_JSON_KEY("user_annotation"), LF_KINETO_ANNOTATION},
         {LF_JSON_KEY("python_function"), LF_KINETO_FUNCTION},
     };
     for (size_t i = 0; i < LF_COUNT(CATEGORIES); i++)

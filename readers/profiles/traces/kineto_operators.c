@@ -54,8 +54,8 @@ static const lf_profile_operation *intern(lf_kineto_operators *operators, const 
 /* "model.py(42): route", as opposed to a built-in, a module's name, or a function that only passes a call on. */
 static bool is_users_function(const char *name)
 {
-    static const char *const PLUMBING[] = {"torch/", "triton/", "contextlib.py(", "functools.py(", "threading.py(",
-                                           "runpy.py(", "<frozen "};
+    static const char *const PLUMBING[] = {"torch/",        "triton/",   "contextlib.py(", "functools.py(",
+                                           "threading.py(", "runpy.py(", "<frozen "};
     if (!strstr(name, "): "))
         return false;
     const char *packaged = strstr(name, "-packages/");

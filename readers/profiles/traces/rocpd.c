@@ -161,12 +161,9 @@ static lf_status read_run(lf_database *database, const char *suffix)
     static const char *const STRINGS[] = {"id", "string", NULL}, *const REGIONS[] = {"name_id", "start", "end", NULL};
     static const char *const COUNTERS[] = {"id", NULL};
     lf_row_scan scans[] = {
-        {"rocpd_info_agent", AGENTS, NULL, add_agent},
-        {"rocpd_info_kernel_symbol", SYMBOLS, NULL, add_symbol},
-        {DISPATCH_TABLE, DISPATCHES, "start", add_dispatch},
-        {"rocpd_memory_copy", COPIES, NULL, add_copy},
-        {"rocpd_string", STRINGS, NULL, add_string},
-        {"rocpd_region", REGIONS, NULL, add_region},
+        {"rocpd_info_agent", AGENTS, NULL, add_agent},       {"rocpd_info_kernel_symbol", SYMBOLS, NULL, add_symbol},
+        {DISPATCH_TABLE, DISPATCHES, "start", add_dispatch}, {"rocpd_memory_copy", COPIES, NULL, add_copy},
+        {"rocpd_string", STRINGS, NULL, add_string},         {"rocpd_region", REGIONS, NULL, add_region},
         {"rocpd_pmc_event", COUNTERS, NULL, add_counter},
     };
     rocpd_reader r = {database, {.profile = database->profile, .scratch = database->scratch}, {0}};
