@@ -109,12 +109,12 @@ lf_status lf_profile_follow_clock(lf_profile *profile, const lf_profile_row *row
     const int64_t start_ns = lf_or(row->launch.start_ns, row->rough_start_ns);
     if (!lf_known(start_ns))
         return LF_OK;
-    /* Rough starts can be equal within a run. No stream starts anything halfway through what it ran before. */
+    /* Rough starts can be equal within a run. No stream starts anything well before the last has ended. */
     const bool same_stream = lf_known(row->launch.stream) && row->launch.stream == profile->latest.stream &&
                              row->device_id == profile->latest.device_id;
     const int64_t elapsed_ns = start_ns - profile->latest.start_ns;
     const bool back = elapsed_ns < lf_known(row->launch.start_ns) ||
-                      (same_stream && elapsed_ns < profile->latest.duration_ns / 2 - row->start_step_ns);
+                      (same_stream && elapsed_ns < profile->latest.duration_ns / 16 * 15 - row->start_step_ns);
     if (profile->run_ns && profile->table != profile->latest.table && back)
         LF_TRY(lf_profile_end_run(profile, error));
     profile->latest =
