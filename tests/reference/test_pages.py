@@ -9,7 +9,8 @@ import subprocess
 import pytest
 from harness import BUILD, flowing, pytorch_trace, run, run_json, shared, tool
 
-WATCH_ERRORS = "<script>const errors = []; onerror = (message) => errors.push(message);</script>"
+WATCH_ERRORS = """<script>const errors = [];
+onerror = (message) => { errors.push(message); parent.answer = JSON.stringify({errors, strays: []}); };</script>"""
 HELPERS = """
 const all = (selector, root = document) => Array.from(root.querySelectorAll(selector));
 const column = (index) => all("tbody tr", all("table").at(-1)).map((row) => row.cells[index].textContent);
@@ -26,8 +27,9 @@ const strays = all("svg").flatMap((svg) => {
     }).map((shape) => shape.outerHTML);
 });
 """
-FRAME = """<script>onmessage = (event) => {{ document.body.textContent = event.data; }};</script>
-<body><iframe src="page.html" width="{width}" height="900"></iframe></body>"""
+# A headless window is never as narrow as a phone, but a frame can be.
+FRAME = """<meta charset="utf-8"><script>onload = () => {{ document.body.textContent = answer; }};</script>
+<body><iframe srcdoc="{page}" width="{width}" height="900"></iframe></body>"""
 STAND_IN = dict.fromkeys(["LAUNCHFIT_LIBCUDA", "LAUNCHFIT_LIBHIP", "LAUNCHFIT_NVRTC"], str(BUILD / "stand-in.so"))
 
 
@@ -37,13 +39,12 @@ def browse(tmp_path):
         page = run(*args, "--format", "html", **options).stdout
         assert not re.search(r"<[^>]*\b(src=|href=(?!.#))|@import|url\(", page)
         assert not re.search(r'="[^"]*\b(nan|inf)\b', page)
-        report = "parent.postMessage(JSON.stringify({value, errors, strays}), '*');"
+        report = "parent.answer = JSON.stringify({value, errors, strays});"
         probe = f"<script>{HELPERS} const value = (() => {{ {script} }})(); {report}</script>"
-        (tmp_path / "page.html").write_text(page.replace("<body>", "<body>" + WATCH_ERRORS) + probe)
-        # A headless window is never as narrow as a phone, but a frame can be.
-        (tmp_path / "frame.html").write_text(FRAME.format(width=width))
+        probed = html.escape(page.replace("<body>", "<body>" + WATCH_ERRORS) + probe)
+        (tmp_path / "page.html").write_text(FRAME.format(page=probed, width=width))
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
-        flags += [f"--user-data-dir={tmp_path}/profile", "--window-size=1300,900", (tmp_path / "frame.html").as_uri()]
+        flags += [f"--user-data-dir={tmp_path}/profile", "--window-size=1300,900", (tmp_path / "page.html").as_uri()]
         dom = subprocess.run([tool("chromium"), *flags], capture_output=True, text=True, check=True, timeout=300).stdout
         answer = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.S)[1]))
         assert (answer["errors"], answer["strays"]) == ([], [])
