@@ -257,7 +257,11 @@ static bool address(const lf_launch_check *e, lf_finding *finding)
         return (e->audited->grid_variable && finding->remedy && strstr(finding->remedy, e->audited->grid_variable)) ||
                address_nd4j_log(e, finding);
     const char *remedy = fill_marks(e, finding, own->remedies[asked]);
-    finding->remedy = remedy ? remedy : finding->remedy;
+    /* The owner does not write the grid, so another launch is not theirs to copy. */
+    if (remedy) {
+        finding->remedy = remedy;
+        finding->better = NULL;
+    }
     return true;
 }
 
