@@ -40,8 +40,8 @@ static const char *const LACKS[FACT_COUNT] = {
     "the file lists no copies",
     "the file lists no API calls",
     "there is no achieved occupancy",
-    "the dry run did not execute every launch, so a fault may be unseen; give it a larger --budget, or "
-    "--ignore kernel_fault here",
+    ("the dry run did not execute every launch, so a fault may be unseen; give it a larger --budget, or "
+     "--ignore kernel_fault here"),
 };
 
 /* Many profilers give no registers, times or counters, so those are needed only for a finding that is named. */

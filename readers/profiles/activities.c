@@ -8,14 +8,14 @@ enum {
     CANDIDATES = 4
 };
 
-typedef struct candidate {
+typedef struct tallied_name {
     const char *name;
     int64_t ns;
-} candidate;
+} tallied_name;
 
 /* A group may have any number of callers, so only the weightiest are kept, by the Space-Saving algorithm. */
 typedef struct lf_caller_tally {
-    candidate parts[LF_CALLER_PARTS][CANDIDATES];
+    tallied_name parts[LF_CALLER_PARTS][CANDIDATES];
 } caller_tally;
 
 lf_copy_kind lf_copy_kind_named(const char *name)
@@ -108,7 +108,7 @@ static void credit(lf_profile *profile, lf_profile_group *group, lf_caller_part 
 {
     if (!group->callers && !(group->callers = lf_arena_alloc(profile->arena, 1, sizeof *group->callers)))
         return;
-    candidate *const candidates = group->callers->parts[part];
+    tallied_name *const candidates = group->callers->parts[part];
     size_t i = 0;
     while (i < CANDIDATES - 1 && candidates[i].name && strcmp(candidates[i].name, name) != 0)
         i++;
@@ -116,7 +116,7 @@ static void credit(lf_profile *profile, lf_profile_group *group, lf_caller_part 
         candidates[i].name = lf_profile_intern(profile, name);
     candidates[i].ns = lf_saturating_add(candidates[i].ns, lf_max(ns, 1));
     for (; i > 0 && candidates[i].ns > candidates[i - 1].ns; i--) {
-        const candidate lesser = candidates[i - 1];
+        const tallied_name lesser = candidates[i - 1];
         candidates[i - 1] = candidates[i];
         candidates[i] = lesser;
     }
@@ -134,7 +134,7 @@ void lf_profile_add_caller(lf_profile *profile, lf_profile_group *group, const l
 void lf_profile_merge_callers(lf_profile *profile, lf_profile_group *group, const lf_profile_group *other)
 {
     for (lf_caller_part part = 0; other->callers && part < LF_CALLER_PARTS; part++) {
-        const candidate *candidates = other->callers->parts[part];
+        const tallied_name *candidates = other->callers->parts[part];
         for (size_t i = 0; i < CANDIDATES && candidates[i].name; i++)
             credit(profile, group, part, candidates[i].name, candidates[i].ns);
     }

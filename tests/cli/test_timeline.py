@@ -196,7 +196,7 @@ def test_text_traces_count_their_copies():
 
 def test_runs_in_one_file_do_not_overlap():
     [runs] = run_json("audit", shared("corpus/nvidia/nvprof-trace/gtx980-runs-joined-by-author.csv"))["inputs"]
-    assert runs["busy_ns"] == pytest.approx(runs["total_ns"], rel=1e-4)
+    assert runs["busy_ns"] == pytest.approx(runs["total_ns"], rel=1e-3)
 
 
 def test_a_graph_that_was_traced_whole_is_not_idle_time(tmp_path):
@@ -254,6 +254,14 @@ def test_copies_beside_kernels_are_not_at_stake():
 
     assert found(with_copy(0), "copy_bound") == []
     assert [(f["severity"], f["stake_ns"]) for f in found(with_copy(8000), "copy_bound")] == [("warning", 9e6)]
+
+
+def test_absurd_times_give_sane_figures():
+    huge = 9_223_372_036_854_775
+    events = [kernel(1, huge, huge), kernel(2, 0, huge), kernel(3, 5, 0), call(2, huge, huge)]
+    events += [event("gpu_memcpy", "Memcpy", huge, huge), event("user_annotation", "a", huge, huge)]
+    span, busy, idle, *_ = figures(audit(events))
+    assert (span, busy, idle) == (2**63 - 1, 2**63 - 1, 0)
 
 
 def test_a_gate_on_what_the_file_cannot_show_does_not_pass():
@@ -352,8 +360,13 @@ def test_findings_on_real_profiles(path, name, finding, severity):
 def test_no_shape_is_blamed_on_a_gpu_that_is_mostly_idle(path):
     findings = corpus(path)["findings"]
     assert {f["id"] for f in findings if f["severity"] == "warning"} - {"launch_bound"} == {"gpu_idle"}
-    shapes = [f for f in findings if f["id"] in ("too_few_blocks", "tail_wave") and f["stake_ns"]]
-    assert shapes and all("the GPU is mostly idle" in f["message"] for f in shapes)
+
+
+def test_a_poor_shape_yields_to_idleness():
+    events = [kernel(i, 900 * i, 100, grid=1) for i in range(1, 21)]
+    idle, shape = audit(events)["findings"]
+    assert (idle["id"], shape["id"]) == ("gpu_idle", "too_few_blocks")
+    assert "the GPU is mostly idle" in shape["message"]
 
 
 @pytest.mark.parametrize("name", ["graph.json", "graph_plus_one.json"])

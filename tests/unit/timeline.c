@@ -34,7 +34,7 @@ static void agrees_with_counting_every_nanosecond(void)
         lf_timeline timeline = {0};
         for (int i = 0; i < LAUNCHES; i++) {
             /* The first two pin the span, so that each bin has two nanoseconds. */
-            const int64_t start = i < 2 ? i * (SPAN - 1) : random_between(&seed, 0, HORIZON - 1);
+            const int64_t start = i < 2 ? (int64_t)i * (SPAN - 1) : random_between(&seed, 0, HORIZON - 1);
             const int64_t duration = i < 2 ? 1 : random_between(&seed, 1, round % 2 ? 20 : HORIZON);
             const bool copy = i % 4 == 3;
             all[i] = kernel(random_between(&seed, 0, 1), i, start, duration, copy ? NULL : &history[i]);
