@@ -123,8 +123,16 @@ static void put_shared_message(const finding_table *t)
     html_markup(t->run, "</p>\n");
 }
 
+/* Owners' remedies often only add to the general one. */
+static const char *remedy_words(const finding_table *t, const shared_remedy *remedy, const shared_remedy *first)
+{
+    const char *rest = lf_after_prefix(remedy->text, first->text);
+    return rest && *rest == ';' ? cli_string(t->run, "as 1%s", rest) : remedy->text;
+}
+
 static void put_shared_words(finding_table *t)
 {
+    const shared_remedy *first = NULL;
     if (t->shared)
         put_shared_message(t);
     for (size_t i = 0, numbered = 0; i < t->count; i++) {
@@ -132,8 +140,9 @@ static void put_shared_words(finding_table *t)
         if (!remedy || (remedy->rows < 2 && !is_for_all(t, remedy)) || remedy->number > 0)
             continue;
         remedy->number = ++numbered;
+        first = first ? first : remedy;
         put_labelled(t->run, "p", is_for_all(t, remedy) ? "Try:" : cli_string(t->run, "Remedy %zu:", remedy->number),
-                     remedy->text);
+                     remedy_words(t, remedy, first));
     }
 }
 

@@ -94,7 +94,7 @@ void draw_timelines(cli *run, const lf_audit_report *report)
         const lf_agreement *each = drawn.items[i];
         const char *title = lf_name_peers(run->arena, peers, &each->peers);
         if (title && each->peers.count > 1)
-            title = cli_string(run, "%s (drawn: %s)", title, each->typical->peer->name);
+            title = cli_string(run, "%s (%s%s is drawn)", title, peers->kind == LF_PEERS_RANKS ? "rank " : "", each->typical->peer->name);
         draw_strip(run, title, typical_time(each),
                    peers->kind == LF_PEERS_RANKS ? longest_ns : (double)typical_time(each)->span_ns,
                    shown > TALL_STRIPS);

@@ -7,6 +7,8 @@
 #include "cli/views/short_names.h"
 #include "support/format.h"
 
+static const double NOISE = 0.02; /* of a site's time */
+
 enum {
     ROWS = 15
 };
@@ -61,7 +63,7 @@ typedef struct site_row {
     bool differs[LF_COUNT(COLUMNS)];
 } site_row;
 
-/* Says whether anything differs. */
+/* Says whether anything differs, beyond a trifle of time. */
 static bool fill_row(cli *run, site_row *row)
 {
     const lf_kernel_fit *before = row->site->before, *after = row->site->after;
@@ -69,7 +71,8 @@ static bool fill_row(cli *run, site_row *row)
     for (size_t i = 0; i < LF_COUNT(COLUMNS); i++) {
         const char *old = before ? COLUMNS[i].text(run, before) : NULL;
         const char *fresh = after ? COLUMNS[i].text(run, after) : NULL;
-        any |= row->differs[i] = old && fresh && strcmp(old, fresh) != 0;
+        row->differs[i] = old && fresh && strcmp(old, fresh) != 0;
+        any |= row->differs[i] && (COLUMNS[i].text != time_text || fabs(row->site->time_ratio - 1) >= NOISE);
         row->cells[i] = row->differs[i] ? cli_string(run, "%s -> %s", old, fresh) : fresh ? fresh : old;
     }
     row->excess_ns = (after ? lf_judged_ns(after->site) : 0) - (before ? lf_judged_ns(before->site) : 0);

@@ -196,7 +196,7 @@ def test_findings_are_a_table_that_says_its_sentence_once(browse, tmp_path):
 def test_ranks_that_agree_share_a_strip_and_a_row(browse):
     script = 'return [texts(".strip .bold"), texts("#outliers td").slice(0, 2), column(1), texts("#too_few_blocks td")[1]];'
     strips, odd, rows, finding = browse(script, "audit", shared("traces/ranks"))
-    assert strips == ["ranks 0-4, 6, 7 (drawn: 3)", "rank 5"]
+    assert strips == ["ranks 0-4, 6, 7 (rank 3 is drawn)", "rank 5"]
     assert (odd, rows, finding) == (["rank 5", "decode"], ["0-4, 6, 7", "5"], "5")
 
 

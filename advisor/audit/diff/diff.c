@@ -323,7 +323,7 @@ static void add_notes(audit_comparison *c, const lf_audit *const audits[2])
     lf_list_printf(c->arena, notes, "times are %s, and may grow by %s; --tolerance changes that",
                    c->by.predicted ? "predicted" : "measured", lf_format_percent(c->arena, c->by.tolerance));
     if (c->paired.peers.kind != LF_PEERS_NONE)
-        lf_list_printf(c->arena, notes, "%s are compared one by one; those that agree show the figures of their worst",
+        lf_list_printf(c->arena, notes, "%s are compared one by one; of those that agree, a check shows the worst",
                        lf_peers_noun(&c->paired.peers));
     else if (!c->by.predicted && audits[0]->input_count != audits[1]->input_count)
         lf_list_printf(c->arena, notes, "each run is the sum of its profiles, of which the old has %zu and the new %zu",

@@ -136,8 +136,9 @@ lf_list lf_share_changes(lf_arena *arena, const lf_peers *peers, const lf_list *
     lf_list changes = {0};
     for (size_t i = 0; i < agreements.count; i++) {
         const lf_agreement *agreement = agreements.items[i];
-        const lf_kernel_change *worst = worst_of(agreement)->item;
-        shared_change shared = {*worst, excess_of(worst), i};
+        const lf_kernel_change *shown = agreement->typical->item;
+        shown = shown->check ? worst_of(agreement)->item : shown;
+        shared_change shared = {*shown, excess_of(shown), i};
         shared.change.where = lf_name_peers(arena, peers, &agreement->peers);
         shared.change.peers = lf_distinct_peers(arena, &agreement->peers);
         lf_list_add(arena, &changes, &shared, sizeof shared);

@@ -23,7 +23,7 @@ lf_peer_rows *lf_split_rows(lf_arena *arena, const lf_paired_peers *paired, cons
 
 /* Adds a change that was found on one peer to a list of lf_holding. A site as a whole has no check. */
 void lf_hold_change(lf_arena *arena, lf_list *holdings, const lf_peer *peer, const lf_kernel_change *change);
-/* Of lf_kernel_change: for each agreement, its worst change with `where` and `peers`. The costliest come first. */
+/* Of lf_kernel_change, the costliest first: each agreement's worst change or median site, with `where` and `peers`. */
 lf_list lf_share_changes(lf_arena *arena, const lf_peers *peers, const lf_list *holdings);
 
 #endif
