@@ -42,8 +42,9 @@ static lf_finding_group *case_for(lf_arena *arena, lf_finding_group *group, cons
     lf_finding_group *one = shared ? lf_map_get(by_launch, launch, strlen(launch)) : NULL;
     if (one && one->first->input != f->input && lf_times_agree(one->first->stake_ns, f->stake_ns, rank->total_ns))
         return one;
-    one = find_case(arena, group,
-                    scope == LF_CASE_PER_MESSAGE ? f->message : lf_arena_printf(arena, "%s\n%s", launch, f->message), f);
+    one =
+        find_case(arena, group,
+                  scope == LF_CASE_PER_MESSAGE ? f->message : lf_arena_printf(arena, "%s\n%s", launch, f->message), f);
     if (shared)
         lf_map_put(arena, by_launch, launch, strlen(launch), one);
     return one;
@@ -59,7 +60,8 @@ static int by_gravity(const void *first, const void *second)
     return a->position < b->position ? -1 : 1;
 }
 
-lf_list lf_group_findings(lf_arena *arena, const lf_finding *const *findings, size_t count, const lf_peers *peers, lf_case_scope scope)
+lf_list lf_group_findings(lf_arena *arena, const lf_finding *const *findings, size_t count, const lf_peers *peers,
+                          lf_case_scope scope)
 {
     const bool ranks = peers && peers->kind == LF_PEERS_RANKS;
     lf_finding_group all = {0};
@@ -67,7 +69,8 @@ lf_list lf_group_findings(lf_arena *arena, const lf_finding *const *findings, si
     for (size_t i = 0; i < count; i++) {
         const lf_finding *f = findings[i];
         lf_finding_group *group = find_case(arena, &all, f->id, f);
-        lf_finding_group *one = group ? case_for(arena, group, f, ranks ? peers->of_input.items[f->input] : NULL, scope, &by_launch) : NULL;
+        lf_finding_group *one =
+            group ? case_for(arena, group, f, ranks ? peers->of_input.items[f->input] : NULL, scope, &by_launch) : NULL;
         if (!one)
             break;
         join(arena, group, f, peers);

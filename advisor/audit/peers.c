@@ -129,7 +129,10 @@ static const char *describe(lf_arena *arena, const lf_peers *peers, const lf_lis
         return distinct.count == 2 ? lf_arena_printf(arena, "both%s", noun)
                                    : lf_arena_printf(arena, "all %zu%s", distinct.count, noun);
     if (ranges.count <= most)
-        return lf_arena_printf(arena, "%s%s", !ranks || !in_sentence ? "" : distinct.count > 1 ? "ranks " : "rank ",
+        return lf_arena_printf(arena, "%s%s",
+                               !ranks || !in_sentence ? ""
+                               : distinct.count > 1   ? "ranks "
+                                                      : "rank ",
                                lf_list_join(arena, &ranges, ", ", ", "));
     const lf_list others = others_of(arena, peers, &distinct), gaps = ranges_of(arena, &others);
     if (gaps.count <= most)

@@ -28,11 +28,11 @@ static const void *name_id(lf_arena *arena, lf_map *names, const char *name)
 /* An input can have several rows that look alike, and they stay apart. */
 static const char *row_key(lf_arena *arena, lf_map *names, lf_map *taken, const lf_audit_kernel *k)
 {
-    const char *key = lf_arena_printf(
-        arena, "%p %s %s %s " N " " N " " N " " N " " N " %d", name_id(arena, names, k->name),
-        device_words(arena, k->device), lf_format_shape(arena, k->launch->grid),
-        lf_format_shape(arena, k->launch->block), lf_volume(k->launch->cluster), k->kernel->regs,
-        k->kernel->static_smem, k->launch->dynamic_smem, k->calls, lf_known(k->total_ns));
+    const char *key =
+        lf_arena_printf(arena, "%p %s %s %s " N " " N " " N " " N " " N " %d", name_id(arena, names, k->name),
+                        device_words(arena, k->device), lf_format_shape(arena, k->launch->grid),
+                        lf_format_shape(arena, k->launch->block), lf_volume(k->launch->cluster), k->kernel->regs,
+                        k->kernel->static_smem, k->launch->dynamic_smem, k->calls, lf_known(k->total_ns));
     const char *own = lf_arena_printf(arena, "%zu %s", k->input, key);
     size_t *earlier = lf_map_get(taken, own, strlen(own));
     if (!earlier && !(earlier = lf_arena_alloc(arena, 1, sizeof *earlier)))
@@ -149,7 +149,8 @@ static void check_kernel(outlier_search *s, const lf_list *found)
         const kernel_use *use = found->items[i];
         matters |= !lf_times_agree((double)use->total_ns, 0, use->peer->total_ns);
     }
-    kernel_use *uses = matters && (ranks || 2 * found->count > count) ? lf_arena_alloc(s->arena, count, sizeof *uses) : NULL;
+    kernel_use *uses =
+        matters && (ranks || 2 * found->count > count) ? lf_arena_alloc(s->arena, count, sizeof *uses) : NULL;
     if (!uses)
         return;
     for (size_t i = 0; i < found->count; i++)
@@ -162,7 +163,8 @@ static void check_kernel(outlier_search *s, const lf_list *found)
     const lf_agreement *most = NULL;
     for (size_t i = 0; i < agreements.count; i++) {
         const lf_agreement *each = agreements.items[i];
-        if (2 * each->peers.count > count || (ranks && count == 2 && (!most || each->typical->ns[0] < most->typical->ns[0])))
+        if (2 * each->peers.count > count ||
+            (ranks && count == 2 && (!most || each->typical->ns[0] < most->typical->ns[0])))
             most = each;
     }
     for (size_t i = 0; most && i < agreements.count; i++)
@@ -217,8 +219,8 @@ lf_list lf_find_outliers(lf_arena *arena, const lf_audit *audit, const lf_peers 
 static const char *input_key(lf_arena *arena, const lf_audit_input *input)
 {
     const lf_list notes = {(void **)input->notes, input->note_count, input->note_count};
-    return lf_arena_printf(arena, "%s %s " N " %s", input->format, device_words(arena, input->device),
-                           input->gpu_count, lf_list_join(arena, &notes, "\n", "\n"));
+    return lf_arena_printf(arena, "%s %s " N " %s", input->format, device_words(arena, input->device), input->gpu_count,
+                           lf_list_join(arena, &notes, "\n", "\n"));
 }
 
 lf_list lf_share_inputs(lf_arena *arena, const lf_audit *audit, const lf_peers *peers, const lf_list *outliers)
@@ -234,15 +236,17 @@ lf_list lf_share_inputs(lf_arena *arena, const lf_audit *audit, const lf_peers *
     for (size_t i = 0; odd && i < peers->of_input.count; i++) {
         const lf_audit_input *input = audit->inputs[i];
         const lf_peer *peer = peers->of_input.items[i];
-        const bool alone = !shares || !lf_known(input->total_ns) || input->cut_off ||
-                           input->skipped_rows > 0 || input->inference_count > 0;
+        const bool alone = !shares || !lf_known(input->total_ns) || input->cut_off || input->skipped_rows > 0 ||
+                           input->inference_count > 0;
         /* Files are not known to be of one job, so they need more in common. */
         const int64_t launches = peers->kind == LF_PEERS_FILES ? input->launch_count : 0;
-        const char *key = alone ? lf_arena_printf(arena, "%zu", i)
-                                : lf_arena_printf(arena, N " %s: %s", launches, lf_list_join(arena, &odd[peer->position], " ", " "), input_key(arena, input));
-        lf_add_holding(arena, &holdings,
-                       (lf_holding){key, input, peer,
-                                    .ns = {(double)input->total_ns, (double)lf_time_use_of(input)->span_ns}});
+        const char *key =
+            alone ? lf_arena_printf(arena, "%zu", i)
+                  : lf_arena_printf(arena, N " %s: %s", launches, lf_list_join(arena, &odd[peer->position], " ", " "),
+                                    input_key(arena, input));
+        lf_add_holding(
+            arena, &holdings,
+            (lf_holding){key, input, peer, .ns = {(double)input->total_ns, (double)lf_time_use_of(input)->span_ns}});
     }
     return lf_find_agreements(arena, &holdings);
 }

@@ -78,7 +78,9 @@ static void add_finding(lf_arena *arena, lf_kernel_total *sum, const lf_finding 
 lf_list lf_total_kernels(lf_arena *arena, const lf_audit *audit, const lf_audit_input *input)
 {
     const bool timed = audit->total_ns > 0;
-    const int64_t whole = input ? (timed ? input->total_ns : input->launch_count) : timed ? whole_ns(audit) : audit->launch_count;
+    const int64_t whole = input   ? (timed ? input->total_ns : input->launch_count)
+                          : timed ? whole_ns(audit)
+                                  : audit->launch_count;
     lf_list totals = {0};
     lf_map index = {0}, largest = {0};
     for (size_t i = 0; i < audit->kernel_count; i++) {

@@ -36,12 +36,14 @@ static void draw_idle_tile(cli *run, const lf_audit *audit)
     }
     if (span_ns > 0)
         draw_tile(run, "", lf_format_percent(run->arena, idle_ns / span_ns),
-                  cli_string(run, "idle%s, of %s%s", lacks_copies ? " or copying" : "", lf_format_duration(run->arena, span_ns), audit->input_count > 1 ? " in all" : ""));
+                  cli_string(run, "idle%s, of %s%s", lacks_copies ? " or copying" : "",
+                             lf_format_duration(run->arena, span_ns), audit->input_count > 1 ? " in all" : ""));
 }
 
 static void draw_gravest_tile(cli *run, const lf_audit *audit)
 {
-    const lf_list groups = lf_group_findings(run->arena, audit->findings, audit->finding_count, NULL, LF_CASE_PER_MESSAGE);
+    const lf_list groups =
+        lf_group_findings(run->arena, audit->findings, audit->finding_count, NULL, LF_CASE_PER_MESSAGE);
     const lf_finding_group *gravest = groups.count > 0 ? groups.items[0] : NULL;
     if (!gravest || gravest->first->severity == LF_SEVERITY_INFO)
         return;
@@ -173,7 +175,8 @@ void print_audit_html(cli *run, const lf_audit_report *report)
     html_markup(run, "<main class=\"prose\">\n");
     if (report->peers.kind != LF_PEERS_DEVICES)
         draw_tiles(run, report);
-    const bool folded = audit->input_count > 1 && !report->totals.any_unread && !audit->target && audit->kernels_filtered_out + audit->findings_filtered_out == 0 && audit->note_count == 0;
+    const bool folded = audit->input_count > 1 && !report->totals.any_unread && !audit->target &&
+                        audit->kernels_filtered_out + audit->findings_filtered_out == 0 && audit->note_count == 0;
     html_markup(run, folded ? "<details class=\"card\"><summary>What was read</summary>\n" : "<div class=\"card\">\n");
     print_audit_overview(run, report, SIZE_MAX);
     html_markup(run, folded ? "</details>\n" : "</div>\n");
@@ -187,7 +190,8 @@ void print_audit_html(cli *run, const lf_audit_report *report)
     draw_tails(run, audit, &names);
     html_heading(run, "Every kernel and shape");
     html_markup(run, "<div id=\"kernels\">");
-    print_audit_kernels(run, report, &names, lf_share_rows(run->arena, audit, &report->peers, SIZE_MAX), SIZE_MAX, true);
+    print_audit_kernels(run, report, &names, lf_share_rows(run->arena, audit, &report->peers, SIZE_MAX), SIZE_MAX,
+                        true);
     html_markup(run, "</div></main>\n");
     html_end(run);
 }

@@ -28,8 +28,8 @@ typedef struct finding_table {
     const findings_view *view;
     const lf_finding_group *const *rows;
     size_t count;
-    lf_map remedies; /* of shared_remedy, by text */
-    bool shares_words; /* a lone row keeps its own, unless it is about the whole run and needs no table */
+    lf_map remedies;              /* of shared_remedy, by text */
+    bool shares_words;            /* a lone row keeps its own, unless it is about the whole run and needs no table */
     split_sentence *messages;     /* of each row */
     const split_sentence *shared; /* the first of those, if it is said once for all that are like it; or NULL */
     size_t varying[MOST_FIGURES], varying_count; /* its figures that differ between rows */
@@ -64,7 +64,8 @@ static void share_message(finding_table *t)
     for (size_t k = 0; k < t->shared->figures.count; k++) {
         bool varies = false;
         for (size_t i = 1; i < t->count; i++)
-            varies |= has_shared_message(t, i) && strcmp(t->messages[i].figures.items[k], t->shared->figures.items[k]) != 0;
+            varies |=
+                has_shared_message(t, i) && strcmp(t->messages[i].figures.items[k], t->shared->figures.items[k]) != 0;
         if (varies && varying < MOST_FIGURES)
             t->varying[varying] = k;
         varying += varies;
@@ -203,7 +204,7 @@ static void put_row(const finding_table *t, size_t index)
         put_figure(run, f->launch ? lf_format_shape(run->arena, f->launch->block) : NULL, NULL);
     }
     if (t->any_kernel)
-    put_figure(run, row->calls > 0 ? cli_string(run, "%" PRId64, row->calls) : NULL, NULL);
+        put_figure(run, row->calls > 0 ? cli_string(run, "%" PRId64, row->calls) : NULL, NULL);
     if (t->any_stake)
         put_figure(run, stake_words(run, row, t->view) ? lf_format_duration(run->arena, row->stake_ns) : NULL, share);
     for (size_t k = 0; k < t->varying_count; k++)
@@ -217,11 +218,11 @@ static void put_table(const finding_table *t)
 {
     cli *run = t->run;
     html_markup(run, "<div class=\"table\"><table data-page=\"%zu\"><thead><tr>%s",
-                t->view->warning_cases < t->count ? t->view->warning_cases : t->count, t->any_kernel ? "<th>kernel</th>" : "");
+                t->view->warning_cases < t->count ? t->view->warning_cases : t->count,
+                t->any_kernel ? "<th>kernel</th>" : "");
     if (t->rows[0]->peers.count > 0)
         html_styled(run, "th", "right", lf_peers_noun(t->view->peers), NULL);
-    html_markup(run, "%s%s%s",
-                t->any_launch ? "<th class=\"right\">grid</th><th class=\"right\">block</th>" : "",
+    html_markup(run, "%s%s%s", t->any_launch ? "<th class=\"right\">grid</th><th class=\"right\">block</th>" : "",
                 t->any_kernel ? "<th class=\"right\">calls</th>" : "",
                 t->any_stake ? "<th class=\"right\">at stake</th>" : "");
     for (size_t k = 0; k < t->varying_count; k++)

@@ -21,7 +21,11 @@ static void draw_bar(cli *run, const lf_kernel_total *sum, double longest, bool 
     html_markup(run, "</div></div><div class=\"figures\">");
     const char *amount = timed ? lf_format_duration(run->arena, sum->amount) : cli_string(run, "%.0f", sum->amount);
     html_styled(run, "span", "amount", sum->amount > 0 ? amount : "-", NULL);
-    html_styled(run, "span", "share dim", sum->amount <= 0 ? "" : sum->share < 0.0005 ? "<0.1%" : cli_string(run, "%.1f%%", 100 * sum->share), NULL);
+    html_styled(run, "span", "share dim",
+                sum->amount <= 0      ? ""
+                : sum->share < 0.0005 ? "<0.1%"
+                                      : cli_string(run, "%.1f%%", 100 * sum->share),
+                NULL);
     for (size_t i = 0; i < sum->findings.count; i++) {
         const lf_finding *f = sum->findings.items[i];
         html_markup(run, "<a class=\"tag %s\" href=\"#%s\">%s</a>", severity_style(f->severity), f->id, f->id);

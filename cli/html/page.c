@@ -40,8 +40,9 @@ void html_begin(cli *run, const char *title)
                      "<meta http-equiv=\"Content-Security-Policy\" "
                      "content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
     html_element(run, "title", title);
-    html_markup(run, "<style>\n%s</style>\n<noscript><style>tr[hidden] { display: table-row !important; }</style></noscript>\n",
-                cli_page_assets[STYLE].text);
+    html_markup(
+        run, "<style>\n%s</style>\n<noscript><style>tr[hidden] { display: table-row !important; }</style></noscript>\n",
+        cli_page_assets[STYLE].text);
     html_markup(run, "</head>\n<body>\n");
     html_element(run, "h1", title);
 }

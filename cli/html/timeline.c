@@ -32,9 +32,11 @@ static void draw_area(cli *run, const lf_strip_bin *strip, bool with_copies)
 static void draw_bins(cli *run, const lf_time_use *time)
 {
     for (size_t i = 0; i < LF_STRIP_BINS; i++)
-        html_markup(run, "<rect x=\"%zu\" width=\"1\" height=\"%d\"><title>from %s: kernels %.0f%%, copies %.0f%%</title></rect>",
-                    i, HEIGHT, lf_format_duration(run->arena, (double)time->span_ns * (double)i / LF_STRIP_BINS),
-                    100.0 * time->strip[i].kernel, 100.0 * time->strip[i].copy);
+        html_markup(
+            run,
+            "<rect x=\"%zu\" width=\"1\" height=\"%d\"><title>from %s: kernels %.0f%%, copies %.0f%%</title></rect>", i,
+            HEIGHT, lf_format_duration(run->arena, (double)time->span_ns * (double)i / LF_STRIP_BINS),
+            100.0 * time->strip[i].kernel, 100.0 * time->strip[i].copy);
 }
 
 static void draw_axis(cli *run, double span_ns)
@@ -94,13 +96,15 @@ void draw_timelines(cli *run, const lf_audit_report *report)
         const lf_agreement *each = drawn.items[i];
         const char *title = lf_name_peers(run->arena, peers, &each->peers);
         if (title && each->peers.count > 1)
-            title = cli_string(run, "%s (%s%s is drawn)", title, peers->kind == LF_PEERS_RANKS ? "rank " : "", each->typical->peer->name);
+            title = cli_string(run, "%s (%s%s is drawn)", title, peers->kind == LF_PEERS_RANKS ? "rank " : "",
+                               each->typical->peer->name);
         draw_strip(run, title, typical_time(each),
                    peers->kind == LF_PEERS_RANKS ? longest_ns : (double)typical_time(each)->span_ns,
                    shown > TALL_STRIPS);
     }
     html_styled(run, "p", "caption",
-                cli_string(run, "From the first kernel or copy to the last. The height is the busy share of each moment.%s",
+                cli_string(run,
+                           "From the first kernel or copy to the last. The height is the busy share of each moment.%s",
                            shown < drawn.count ? cli_string(run, " --all draws %zu more.", drawn.count - shown) : ""),
                 NULL);
 }

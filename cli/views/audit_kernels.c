@@ -38,14 +38,15 @@ typedef enum kernel_column {
 } kernel_column;
 
 static const char *const HEADINGS[COLUMN_COUNT] = {
-    "ranks", ">calls", ">time", ">mean",    ">share",       ">elements", ">grid",  ">block",     ">regs",   ">smem",
-    ">was",   ">occupancy", ">theoretical", ">achieved", ">waves", "limited by", "library", "operator", "device",
+    "ranks",  ">calls",     ">time",   ">mean",    ">share",     ">elements",    ">grid",
+    ">block", ">regs",      ">smem",   ">was",     ">occupancy", ">theoretical", ">achieved",
+    ">waves", "limited by", "library", "operator", "device",
 };
 
 /* The order in which they claim room. */
 static const kernel_column PRIORITIES[COLUMN_COUNT] = {
-    PEERS, CALLS, TIME,   GRID,     BLOCK, MEAN, OCCUPANCY, RECORDED, DEVICE, ELEMENTS,
-    LIMIT, STATED, ACHIEVED, WAVES, SHARE,     LIBRARY,  REGS,   SMEM, OPERATOR,
+    PEERS, CALLS,  TIME,     GRID,  BLOCK, MEAN,    OCCUPANCY, RECORDED, DEVICE,   ELEMENTS,
+    LIMIT, STATED, ACHIEVED, WAVES, SHARE, LIBRARY, REGS,      SMEM,     OPERATOR,
 };
 
 static const char *count_text(cli *run, int64_t count)
@@ -168,7 +169,8 @@ static size_t column_width(cli *run, const lf_audit_report *report, const lf_lis
     return width > 0 ? GUTTER + (size_t)lf_max(width, (int64_t)strlen(heading)) : 0;
 }
 
-static void choose_columns(cli *run, const lf_audit_report *report, const lf_list *rows, size_t room, bool chosen[COLUMN_COUNT])
+static void choose_columns(cli *run, const lf_audit_report *report, const lf_list *rows, size_t room,
+                           bool chosen[COLUMN_COUNT])
 {
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
         const size_t width = column_width(run, report, rows, PRIORITIES[i]);

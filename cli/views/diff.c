@@ -143,7 +143,8 @@ static void put_markdown_sites(cli *run, const site_table *sites)
         for (size_t column = 0; column < table->headings.count; column++)
             put_markdown(run, "| ", cell_at(table, row, column).text, " ");
         for (size_t column = 0; row == 0 && column < table->headings.count; column++)
-            lf_text_printf(&run->out, "%s|---%s", column == 0 ? "|\n" : "", heading_at(table, column)->right ? ":" : "");
+            lf_text_printf(&run->out, "%s|---%s", column == 0 ? "|\n" : "",
+                           heading_at(table, column)->right ? ":" : "");
         lf_text_add(&run->out, row + 1 < row_count(table) ? "|\n" : "|\n\n");
     }
     if (sites->rest)

@@ -43,8 +43,8 @@ static const char *occupancy_text(cli *run, const lf_kernel_fit *side)
 {
     if (side->occupancy < 0 || !lf_known(lf_volume(side->block)))
         return NULL;
-    return cli_string(run, "%s%s", lf_known(side->kernel->regs) ? "" : "<=",
-                      lf_format_percent(run->arena, side->occupancy));
+    return cli_string(run, "%s%s",
+                      lf_known(side->kernel->regs) ? "" : "<=", lf_format_percent(run->arena, side->occupancy));
 }
 
 static const struct {
@@ -139,7 +139,8 @@ site_table tabulate_sites(cli *run, const lf_build_diff *diff, const lf_map *nam
     lf_list_sort(&rows, largest_change_first);
     lf_list remarks = {0};
     if (rows.count > ROWS) {
-        lf_list_printf(run->arena, &remarks, "%zu more changed by less, and --format json lists them", rows.count - ROWS);
+        lf_list_printf(run->arena, &remarks, "%zu more changed by less, and --format json lists them",
+                       rows.count - ROWS);
         rows.count = ROWS;
     }
     bool several = false;

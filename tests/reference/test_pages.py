@@ -194,7 +194,9 @@ def test_findings_are_a_table_that_says_its_sentence_once(browse, tmp_path):
 
 
 def test_ranks_that_agree_share_a_strip_and_a_row(browse):
-    script = 'return [texts(".strip .bold"), texts("#outliers td").slice(0, 2), column(1), texts("#too_few_blocks td")[1]];'
+    script = (
+        'return [texts(".strip .bold"), texts("#outliers td").slice(0, 2), column(1), texts("#too_few_blocks td")[1]];'
+    )
     strips, odd, rows, finding = browse(script, "audit", shared("traces/ranks"))
     assert strips == ["ranks 0-4, 6, 7 (rank 3 is drawn)", "rank 5"]
     assert (odd, rows, finding) == (["rank 5", "decode"], ["0-4, 6, 7", "5"], "5")
@@ -242,7 +244,9 @@ def test_hostile_files_and_operators_stay_text(browse, tmp_path):
             event["args"]["External id"] = 1
         operator = {"ph": "X", "cat": "cpu_op", "name": f"op{hostile}", "ts": 0, "dur": 1, "args": {"External id": 1}}
         path.write_text(json.dumps(trace | {"traceEvents": [operator, *trace["traceEvents"]]}))
-    script = 'return [all("img").length, texts("#outliers td")[0], texts(".strip .bold")[0], texts(".kernel small")[0]];'
+    script = (
+        'return [all("img").length, texts("#outliers td")[0], texts(".strip .bold")[0], texts(".kernel small")[0]];'
+    )
     assert browse(script, "audit", tmp_path) == [0, f"{hostile}0.json", f"{hostile}0.json", f"op{hostile}"]
 
 

@@ -220,7 +220,8 @@ static bool check_time(site_judge *j)
                       lf_is_slower(j->by, after, before, calls);
     }
     if (growth > 1 && costs_more)
-        REPORT(j, LF_CHECK_CALLS, "is launched more often: %s", j->changes->count > earlier ? call_words(j) : summary(j));
+        REPORT(j, LF_CHECK_CALLS, "is launched more often: %s",
+               j->changes->count > earlier ? call_words(j) : summary(j));
     return each_slower;
 }
 
