@@ -164,7 +164,9 @@ def test_a_triton_kernel_that_cannot_launch_is_told_of_num_stages():
     ],
 )
 def test_the_same_launch_warns_only_where_the_user_can_act(kernel):
-    assert "warning" in {finding["severity"] for finding in audit_of([row("mine(float*)", 16, 16, smem=64)])["findings"]}
+    assert "warning" in {
+        finding["severity"] for finding in audit_of([row("mine(float*)", 16, 16, smem=64)])["findings"]
+    }
     (finding,) = audit_of([row(kernel, 16, 16, smem=64)], "--fail-on", "warning")["findings"]
     assert (finding["severity"], finding["stake_ns"], finding["better"]) == ("info", 0, None)
     assert finding["remedy"].startswith("nothing")

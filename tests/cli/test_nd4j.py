@@ -13,7 +13,8 @@ def test_the_2017_log_replays_and_gives_away_its_device():
     audit = run_json("audit", shared(LOG), "--fail-on", "error")
     (source,) = audit["inputs"]
     assert audit["launch_count"] == sum(kernel["calls"] for kernel in audit["kernels"]) == 52
-    assert audit["replay"] == {"checked": 52, "matched": 52, "fields_checked": 449, "mismatches": []}
+    counts = {"checked": 52, "matched": 52, "without_inputs": 0, "fields_checked": 449}
+    assert audit["replay"] == counts | {"mismatches": []}
     assert source["device"] == "GTX 1070"
     ranges = {name: (found["least"], found["most"]) for name, found in source["inferred"].items()}
     assert ranges == {
