@@ -166,7 +166,7 @@ static void qualify_kernels_findings(const time_check *c)
 {
     for (size_t i = 0; i < c->findings->count; i++) {
         lf_finding *f = c->findings->items[i];
-        if (f->kernel && f->weight > 0 && f->severity != LF_SEVERITY_ERROR && !lf_stake_is_between_kernels(f) &&
+        if (f->kernel && f->stake_ns > 0 && f->severity != LF_SEVERITY_ERROR && !lf_stake_is_between_kernels(f) &&
             strcmp(f->id, "wrong_device") != 0)
             f->message = SAY("%s; but the GPU is mostly idle, so mend that first", f->message);
     }

@@ -49,8 +49,7 @@ static lf_status read_type(const lf_rule_run *run, const weight_type **type)
 /* RDNA 1 has no table of its own, and takes NVIDIA's. */
 static bool on_rdna(const lf_rule_run *run)
 {
-    const char *arch = lf_rule_on_amd(run) ? run->device->arch : "";
-    return lf_after_prefix(arch, "gfx1") && !lf_after_prefix(arch, "gfx101");
+    return run->device && lf_after_prefix(run->device->arch, "gfx1") && !lf_after_prefix(run->device->arch, "gfx101");
 }
 
 static int64_t warps_for(const lf_rule_run *run, const weight_type *type, int64_t columns, int variant)

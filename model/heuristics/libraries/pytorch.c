@@ -94,8 +94,7 @@ static lf_status decide_elementwise(lf_rule_run *run)
     static const char *const reasons[] = {
         [VECTORIZED] = "4 up to 2.5, then by the bytes and the GPU; the number in the kernel's name is the load width",
         [UNROLLED] = "4, unless from 2.6 the kernel's name has another as its third argument",
-        [STRIDED] = "4 if a type is converted; else 2 for a result of four bytes or more, or 4, and on ROCm from 2.8 "
-                    "twice that",
+        [STRIDED] = "2 for a result of four bytes or more, or else 4; doubled on ROCm from 2.8; 4 if converted",
     };
     lf_rule_step(run, "block", block, "%s", rocm ? "fixed in ROCm builds" : "64 up to 1.10, and 128 since");
     lf_rule_step(run, "thread_work_size", per_thread, "%s", given ? "as given" : reasons[access]);
