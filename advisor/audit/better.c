@@ -64,8 +64,8 @@ static bool launch_with(const lf_estimate *e, lf_dim3 block, candidate *c)
 static lf_dim3 block_of(const lf_estimate *e, int64_t threads, int64_t width)
 {
     const bool flat = lf_shape_volume(e->block) == e->block.x;
-    const int64_t x = flat ? threads : lf_min(width, threads);
-    const int64_t z = lf_min(power_of_two_within(e->block.z), threads / x), y = threads / x / z;
+    const int64_t x = lf_max(1, flat ? threads : lf_min(width, threads));
+    const int64_t z = power_of_two_within(lf_min(e->block.z, threads / x)), y = threads / x / z;
     const bool fits = (x <= e->work.x || x <= e->fit.warp_size) && y <= e->work.y;
     return fits ? (lf_dim3){x, y, z} : (lf_dim3){0};
 }

@@ -80,8 +80,10 @@ static void sketch_kind(const kernel_kind *kind, double amount, lf_dim3 work, lf
     const bool alike = kind->layouts[0] == kind->layouts[1], transposed = kind->layouts[0] == ALONG_Y && work.y > 1;
     s->loads[0] = access_of(kind->layouts[0], alike ? loads : loads / 2, work);
     /* A stream of more than a few bytes an item comes in vectors, and so has more in flight. */
-    for (lf_access *load = s->loads; kind->streams && load->count >= 4 && load->bytes < VECTOR_BYTES; load->count /= 2)
-        load->bytes *= 2;
+    while (kind->streams && s->loads[0].count >= 4 && s->loads[0].bytes < VECTOR_BYTES) {
+        s->loads[0].count /= 2;
+        s->loads[0].bytes *= 2;
+    }
     s->loads[1] = access_of(kind->layouts[1], loads / 2, work);
     s->store = access_of(transposed ? ALONG_Y : ALONG_X, lf_greater(1, kind->stores * amount), work);
     s->traits = (lf_traits)LF_TRAITS_INIT;

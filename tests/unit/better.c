@@ -80,13 +80,13 @@ static void unknown_work_is_taken_from_the_launch_and_the_text_says_so(void)
 static void a_flat_block_stays_flat_and_its_tile_grows_with_it(void)
 {
     lf_launch launch = LF_LAUNCH_INIT;
-    launch.grid = (lf_dim3){4, 600000, 1};
+    launch.grid = (lf_dim3){4, 60000, 1};
     launch.block = lf_shape_1d(32);
     launch.dynamic_smem = 256;
-    const lf_better_launch *better = improve_launch(&launch, items(LF_UNKNOWN), 1500000);
+    const lf_better_launch *better = improve_launch(&launch, items(LF_UNKNOWN), 150000);
     REQUIRE(better);
     CHECK(lf_shape_equal(better->launch->block, lf_shape_1d(128)));
-    CHECK(lf_shape_equal(better->launch->grid, (lf_dim3){1, 600000, 1}));
+    CHECK(lf_shape_equal(better->launch->grid, (lf_dim3){1, 60000, 1}));
     CHECK_INT(better->launch->dynamic_smem, 1024);
 }
 
