@@ -9,7 +9,8 @@ import subprocess
 import pytest
 from harness import BUILD, flowing, pytorch_trace, run, run_json, shared, tool
 
-WATCH_ERRORS = "<script>const errors = []; onerror = (message) => errors.push(message);</script>"
+WATCH_ERRORS = """<script>const errors = [];
+onerror = (message) => { errors.push(message); parent.answer = JSON.stringify({errors, strays: []}); };</script>"""
 HELPERS = """
 const all = (selector, root = document) => Array.from(root.querySelectorAll(selector));
 const column = (index) => all("tbody tr", all("table").at(-1)).map((row) => row.cells[index].textContent);
@@ -26,8 +27,9 @@ const strays = all("svg").flatMap((svg) => {
     }).map((shape) => shape.outerHTML);
 });
 """
-FRAME = """<script>onmessage = (event) => {{ document.body.textContent = event.data; }};</script>
-<body><iframe src="page.html" width="{width}" height="900"></iframe></body>"""
+# A headless window is never as narrow as a phone, but a frame can be.
+FRAME = """<meta charset="utf-8"><script>onload = () => {{ document.body.textContent = answer; }};</script>
+<body><iframe srcdoc="{page}" width="{width}" height="900"></iframe></body>"""
 STAND_IN = dict.fromkeys(["LAUNCHFIT_LIBCUDA", "LAUNCHFIT_LIBHIP", "LAUNCHFIT_NVRTC"], str(BUILD / "stand-in.so"))
 
 
@@ -37,13 +39,12 @@ def browse(tmp_path):
         page = run(*args, "--format", "html", **options).stdout
         assert not re.search(r"<[^>]*\b(src=|href=(?!.#))|@import|url\(", page)
         assert not re.search(r'="[^"]*\b(nan|inf)\b', page)
-        report = "parent.postMessage(JSON.stringify({value, errors, strays}), '*');"
+        report = "parent.answer = JSON.stringify({value, errors, strays});"
         probe = f"<script>{HELPERS} const value = (() => {{ {script} }})(); {report}</script>"
-        (tmp_path / "page.html").write_text(page.replace("<body>", "<body>" + WATCH_ERRORS) + probe)
-        # A headless window is never as narrow as a phone, but a frame can be.
-        (tmp_path / "frame.html").write_text(FRAME.format(width=width))
+        probed = html.escape(page.replace("<body>", "<body>" + WATCH_ERRORS) + probe)
+        (tmp_path / "page.html").write_text(FRAME.format(page=probed, width=width))
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
-        flags += [f"--user-data-dir={tmp_path}/profile", "--window-size=1300,900", (tmp_path / "frame.html").as_uri()]
+        flags += [f"--user-data-dir={tmp_path}/profile", "--window-size=1300,900", (tmp_path / "page.html").as_uri()]
         dom = subprocess.run([tool("chromium"), *flags], capture_output=True, text=True, check=True, timeout=300).stdout
         answer = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.S)[1]))
         assert (answer["errors"], answer["strays"]) == ([], [])
@@ -162,7 +163,7 @@ def test_the_strip_shows_when_kernels_and_copies_ran(browse, tmp_path):
 
 
 def test_bars_mark_the_kernels_with_findings(browse, tmp_path):
-    kernels = [("full", 10, 2000, 1600), *((f"k{i}", 10, 1500, 1600) for i in range(14)), ("starved", 10, 1000, 4)]
+    kernels = [("full", 10, 2000, 1600), *((f"k{i}", 10, 1050, 1600) for i in range(12)), ("starved", 10, 1000, 4)]
     path = pytorch_trace(tmp_path / "t.json", kernels)
     script = """const rows = all(".row:has(.time)"), width = (selector, row) => all(selector, row).map((e) => box(e).width);
         const details = document.getElementById("too_few_blocks");
@@ -193,9 +194,11 @@ def test_findings_are_a_table_that_says_its_sentence_once(browse, tmp_path):
 
 
 def test_ranks_that_agree_share_a_strip_and_a_row(browse):
-    script = 'return [texts(".strip .bold"), texts("#outliers td").slice(0, 2), column(1), texts("#too_few_blocks td")[1]];'
+    script = (
+        'return [texts(".strip .bold"), texts("#outliers td").slice(0, 2), column(1), texts("#too_few_blocks td")[1]];'
+    )
     strips, odd, rows, finding = browse(script, "audit", shared("traces/ranks"))
-    assert strips == ["ranks 0-4, 6, 7 (drawn: 3)", "rank 5"]
+    assert strips == ["ranks 0-4, 6, 7 (rank 3 is drawn)", "rank 5"]
     assert (odd, rows, finding) == (["rank 5", "decode"], ["0-4, 6, 7", "5"], "5")
 
 
@@ -241,7 +244,9 @@ def test_hostile_files_and_operators_stay_text(browse, tmp_path):
             event["args"]["External id"] = 1
         operator = {"ph": "X", "cat": "cpu_op", "name": f"op{hostile}", "ts": 0, "dur": 1, "args": {"External id": 1}}
         path.write_text(json.dumps(trace | {"traceEvents": [operator, *trace["traceEvents"]]}))
-    script = 'return [all("img").length, texts("#outliers td")[0], texts(".strip .bold")[0], texts(".kernel small")[0]];'
+    script = (
+        'return [all("img").length, texts("#outliers td")[0], texts(".strip .bold")[0], texts(".kernel small")[0]];'
+    )
     assert browse(script, "audit", tmp_path) == [0, f"{hostile}0.json", f"{hostile}0.json", f"op{hostile}"]
 
 
