@@ -24,7 +24,7 @@ typedef struct lf_profile_row {
     int64_t launch_call_ns;  /* spent on the host in launching, over all the calls */
     double stated_occupancy; /* the profiler's theoretical figure, 0 to 1 */
     double achieved_occupancy;
-    lf_counters counters;
+    lf_counters *counters;                 /* or NULL; a group has its own copy */
     const char *library;                   /* static text, where the format itself tells who chose the shape */
     const struct lf_logged_launch *logged; /* what a dry run found, whose times are predicted ones; or NULL */
 

@@ -268,7 +268,7 @@ static lf_evidence gather_evidence(const lf_recording *r, const lf_profile_group
         .has_call_times = r->profile->time.has_calls,
         .stated_occupancy = r->target ? LF_UNKNOWN : row->stated_occupancy,
         .achieved_occupancy = r->target ? LF_UNKNOWN : row->achieved_occupancy,
-        .counters = r->target ? NULL : &row->counters,
+        .counters = r->target ? NULL : row->counters,
         .stated_is_estimate = r->profile->estimates_occupancy,
         .smem_combined = row->smem_combined,
         .registers_padded = row->registers_padded,

@@ -71,7 +71,6 @@ static void accumulate(lf_profile_group *group, const lf_profile_group *more)
         sum->launch.stream = LF_UNKNOWN;
     if (row->work.items > sum->work.items)
         sum->work = row->work;
-    lf_add_counters(&sum->counters, &row->counters);
     if (sum->stated_occupancy < 0)
         sum->stated_occupancy = row->stated_occupancy;
     if (group->run_ns != more->run_ns)
@@ -154,6 +153,19 @@ static lf_status enter_run(lf_profile *profile, lf_profile_group *added, const l
     return LF_OK;
 }
 
+lf_counters *lf_profile_counters(lf_profile *profile, lf_profile_group *group)
+{
+    if (!group->sum.counters)
+        group->sum.counters = lf_arena_alloc(profile->arena, 1, sizeof *group->sum.counters);
+    return group->sum.counters;
+}
+
+static void add_counters(lf_profile *profile, lf_profile_group *group, const lf_counters *more)
+{
+    if (more && lf_profile_counters(profile, group))
+        lf_add_counters(group->sum.counters, more);
+}
+
 lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_profile_group **group, lf_error *error)
 {
     if (strnlen(row->name, LF_MAX_KERNEL_NAME + 1) > LF_MAX_KERNEL_NAME)
@@ -174,12 +186,14 @@ lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_prof
                           LF_MAX_DISTINCT_LAUNCHES);
     added.sum.name = name;
     added.sum.kernel.traits = NULL;
+    added.sum.counters = NULL;
     if (found)
         accumulate(found, &added);
     else if ((found = lf_list_add(profile->arena, &profile->groups, &added, sizeof added)))
         lf_map_put(profile->arena, &profile->index, &key, sizeof key, found);
     else
         return lf_fail_memory(error);
+    add_counters(profile, found, row->counters);
     lf_profile_place_kernel(profile, row, found);
     profile->launch_count = lf_add_known(profile->launch_count, row->calls);
     if (group)
@@ -190,6 +204,7 @@ lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_prof
 static void absorb(lf_profile *profile, lf_profile_group *group, const lf_profile_group *other)
 {
     accumulate(group, other);
+    add_counters(profile, group, other->sum.counters);
     lf_queue_history *sum = &group->queue;
     sum->overlapped_ns = lf_saturating_add(sum->overlapped_ns, other->queue.overlapped_ns);
     sum->launched += other->queue.launched;

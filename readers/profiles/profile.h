@@ -108,6 +108,8 @@ void lf_profile_regroup(lf_profile *profile);
 
 /* For the formats. All text is copied. `group`, if not NULL, receives the group that the row joined. */
 lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_profile_group **group, lf_error *error);
+/* The group's, made if it has none yet. NULL if memory runs out. */
+lf_counters *lf_profile_counters(lf_profile *profile, lf_profile_group *group);
 void lf_profile_add_operation(lf_profile *profile, lf_profile_group *group, const lf_profile_operation *operation);
 /* A second device with the same id is ignored. */
 void lf_profile_add_device(lf_profile *profile, int64_t id, const lf_device_hint *hint);

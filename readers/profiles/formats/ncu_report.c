@@ -211,9 +211,9 @@ static void take_metrics(lf_profile_row *row, const double *values)
     row->launch.duration_ns = llround(values[DURATION]);
     row->stated_occupancy = fraction(values[THEORETICAL]);
     row->achieved_occupancy = fraction(values[ACHIEVED]);
-    lf_count(&row->counters, LF_COUNTER_DRAM, fraction(values[DRAM_BUSY]), row->launch.duration_ns);
-    lf_count(&row->counters, LF_COUNTER_MEMORY, fraction(values[MEMORY_BUSY]), row->launch.duration_ns);
-    lf_count(&row->counters, LF_COUNTER_COMPUTE, fraction(values[COMPUTE_BUSY]), row->launch.duration_ns);
+    lf_count(row->counters, LF_COUNTER_DRAM, fraction(values[DRAM_BUSY]), row->launch.duration_ns);
+    lf_count(row->counters, LF_COUNTER_MEMORY, fraction(values[MEMORY_BUSY]), row->launch.duration_ns);
+    lf_count(row->counters, LF_COUNTER_COMPUTE, fraction(values[COMPUTE_BUSY]), row->launch.duration_ns);
 }
 
 static lf_status read_result(ncu_report_reader *r, lf_protobuf result)
@@ -228,6 +228,7 @@ static lf_status read_result(ncu_report_reader *r, lf_protobuf result)
             read_metric(r, field.content, values);
 
     lf_profile_row row = LF_PROFILE_ROW_INIT;
+    row.counters = &(lf_counters){0};
     take_metrics(&row, values);
     if (!(row.name = copy_text(&r->kernel_name, lf_protobuf_find(result, RESULT_DEMANGLED_NAME).content)))
         row.name = copy_text(&r->kernel_name, lf_protobuf_find(result, RESULT_MANGLED_NAME).content);

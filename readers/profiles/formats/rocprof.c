@@ -165,7 +165,7 @@ static void read_counter(rocprof_reader *r)
     lf_counters *counters = lf_map_get(&r->dispatches, lf_text_string(&r->key), r->key.length);
     if (!counters) {
         lf_profile_group *group = add_dispatch(entry);
-        counters = group ? &group->sum.counters : &r->unused;
+        counters = group && lf_profile_counters(entry->profile, group) ? group->sum.counters : &r->unused;
         lf_map_put(r->scratch, &r->dispatches, lf_text_string(&r->key), r->key.length, counters);
     }
     if (r->key.failed || lf_arena_failed(r->scratch))

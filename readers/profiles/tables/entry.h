@@ -69,8 +69,9 @@ typedef struct lf_entry {
     bool mark_assumed; /* nothing in the file shows it */
     int64_t line;
     lf_cell cells[LF_MEANING_COUNT];
-    bool spoilt;       /* a cell could not be read, and the row has been counted as skipped */
-    lf_map device_ids; /* for devices that the file names without a number */
+    bool spoilt;          /* a cell could not be read, and the row has been counted as skipped */
+    lf_counters counters; /* of its latest row */
+    lf_map device_ids;    /* for devices that the file names without a number */
 } lf_entry;
 
 lf_dimension lf_meaning_dimension(lf_meaning field);

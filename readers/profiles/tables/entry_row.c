@@ -122,13 +122,16 @@ void lf_entry_count(const lf_entry *entry, lf_meaning field, const char *text, i
         lf_count(counters, which, (double)number.value / 100, duration_ns);
 }
 
-static void take_counters(const lf_entry *entry, lf_profile_row *row)
+static void take_counters(lf_entry *entry, lf_profile_row *row)
 {
+    entry->counters = (lf_counters){0};
     for (lf_meaning field = LF_F_DRAM_BUSY; field <= LF_F_KIB_WRITTEN; field++) {
         const lf_cell *cell = &entry->cells[field];
         /* Nsight Compute has a "Memory Throughput" in bytes a second too. */
-        if (cell->title && (!*cell->unit || *cell->unit == '%'))
-            lf_entry_count(entry, field, lf_entry_cell(entry, field), row->launch.duration_ns, &row->counters);
+        if (!cell->title || (*cell->unit && *cell->unit != '%'))
+            continue;
+        row->counters = &entry->counters;
+        lf_entry_count(entry, field, lf_entry_cell(entry, field), row->launch.duration_ns, row->counters);
     }
 }
 
