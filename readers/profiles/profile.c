@@ -172,6 +172,8 @@ lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_prof
     if (!found && profile->groups.count == LF_MAX_DISTINCT_LAUNCHES)
         return lf_fail_at(error, profile->path, row->line, "more than %d distinct kernels and shapes",
                           LF_MAX_DISTINCT_LAUNCHES);
+    if (!found)
+        lf_arena_extend_ration(profile->arena, sizeof added);
     added.sum.name = name;
     added.sum.kernel.traits = NULL;
     if (found)
