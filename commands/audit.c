@@ -249,7 +249,7 @@ static lf_value recorded_waves(const lf_cursor *at)
 
 static lf_value caller_of(const lf_cursor *at)
 {
-    return lf_record_value(&lf_group_of(at->record)->caller);
+    return lf_record_value(lf_group_of(at->record)->caller);
 }
 
 static const lf_field caller_fields[] = {

@@ -70,8 +70,7 @@ typedef struct lf_profile_group {
     int64_t achieved_calls; /* behind the mean in `sum.achieved_occupancy` */
     lf_list operations;     /* of lf_profile_operation, each distinct */
     lf_queue_history queue;
-    lf_caller caller;
-    struct lf_caller_tally *callers; /* the reader's */
+    lf_caller *caller; /* or NULL */
 
     /* For a file with several runs. */
     const int64_t *run_ns; /* the kernel time of the run that all its rows are from, or NULL if they are from several */

@@ -101,7 +101,7 @@ static void check_groups(auditor *a, lf_profile *profile, lf_audit_input *input,
         for (; added < findings->count; added++) {
             lf_finding *finding = findings->items[added];
             finding->device = kernel.device;
-            finding->caller = &group->caller;
+            finding->caller = group->caller;
         }
         input->total_ns = lf_add_known(input->total_ns, kernel.total_ns);
         if (input->device_count == 1)

@@ -151,7 +151,7 @@ static const char *cell_text(cli *run, const lf_audit_report *report, const lf_s
     case LIBRARY:
         return k->library;
     case OPERATOR:
-        return lf_group_of(k)->caller.parts[LF_CALLER_OPERATOR];
+        return lf_group_of(k)->caller ? lf_group_of(k)->caller->parts[LF_CALLER_OPERATOR] : NULL;
     default:
         return k->device && report->totals.several_devices ? lf_device_name(k->device) : NULL;
     }

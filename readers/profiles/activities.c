@@ -14,7 +14,8 @@ typedef struct tallied_name {
 } tallied_name;
 
 /* A group may have any number of callers, so only the weightiest are kept, by the Space-Saving algorithm. */
-typedef struct lf_caller_tally {
+typedef struct caller_tally {
+    lf_caller caller; /* first, so that one is the other */
     tallied_name parts[LF_CALLER_PARTS][CANDIDATES];
 } caller_tally;
 
@@ -106,9 +107,9 @@ void lf_profile_add_sync(lf_profile *profile, const lf_profile_row *row)
 
 static void credit(lf_profile *profile, lf_profile_group *group, lf_caller_part part, const char *name, int64_t ns)
 {
-    if (!group->callers && !(group->callers = lf_arena_alloc(profile->arena, 1, sizeof *group->callers)))
+    if (!group->caller && !(group->caller = lf_arena_alloc(profile->arena, 1, sizeof(caller_tally))))
         return;
-    tallied_name *const candidates = group->callers->parts[part];
+    tallied_name *const candidates = ((caller_tally *)group->caller)->parts[part];
     size_t i = 0;
     while (i < CANDIDATES - 1 && candidates[i].name && strcmp(candidates[i].name, name) != 0)
         i++;
@@ -120,8 +121,8 @@ static void credit(lf_profile *profile, lf_profile_group *group, lf_caller_part 
         candidates[i - 1] = candidates[i];
         candidates[i] = lesser;
     }
-    group->caller.parts[part] = candidates[0].name;
-    group->caller.among_others[part] = candidates[1].name != NULL;
+    group->caller->parts[part] = candidates[0].name;
+    group->caller->among_others[part] = candidates[1].name != NULL;
 }
 
 void lf_profile_add_caller(lf_profile *profile, lf_profile_group *group, const lf_caller *caller, int64_t ns)
@@ -133,8 +134,8 @@ void lf_profile_add_caller(lf_profile *profile, lf_profile_group *group, const l
 
 void lf_profile_merge_callers(lf_profile *profile, lf_profile_group *group, const lf_profile_group *other)
 {
-    for (lf_caller_part part = 0; other->callers && part < LF_CALLER_PARTS; part++) {
-        const tallied_name *candidates = other->callers->parts[part];
+    for (lf_caller_part part = 0; other->caller && part < LF_CALLER_PARTS; part++) {
+        const tallied_name *candidates = ((const caller_tally *)other->caller)->parts[part];
         for (size_t i = 0; i < CANDIDATES && candidates[i].name; i++)
             credit(profile, group, part, candidates[i].name, candidates[i].ns);
     }

@@ -10,19 +10,34 @@ enum {
     SKIPS_EXPLAINED = 3,
     MAX_NOTES = 100,
     MAX_DEVICES = 4096,
-    MAX_OPERATIONS_PER_GROUP = 1000
+    MAX_OPERATIONS_PER_GROUP = 1000,
+    KEY_FIGURES = 21
 };
 
 /* What makes two rows the same launch. `name` is the profile's one copy of it. */
 typedef struct group_key {
-    int64_t figures[21];
+    size_t length;
+    uint8_t bytes[KEY_FIGURES * 10];
 } group_key;
+
+/* Seven bits to a byte, since the index keeps a copy for each group and most figures are small or unknown. */
+static group_key pack(const int64_t figures[KEY_FIGURES])
+{
+    group_key key = {0};
+    for (size_t i = 0; i < KEY_FIGURES; i++) {
+        uint64_t rest = (uint64_t)figures[i] + 1;
+        for (; rest >= 0x80; rest >>= 7)
+            key.bytes[key.length++] = (uint8_t)(rest | 0x80);
+        key.bytes[key.length++] = (uint8_t)rest;
+    }
+    return key;
+}
 
 static group_key key_of(const lf_profile_row *row, const char *name, int64_t variant)
 {
     const lf_kernel *k = &row->kernel;
     const lf_launch *l = &row->launch;
-    return (group_key){{
+    return pack((const int64_t[KEY_FIGURES]){
         row->device_id,
         l->grid.x,
         l->grid.y,
@@ -44,7 +59,7 @@ static group_key key_of(const lf_profile_row *row, const char *name, int64_t var
         (int64_t)(intptr_t)name,
         (int64_t)(intptr_t)row->logged,
         variant,
-    }};
+    });
 }
 
 /* Names run to kilobytes, and one kernel can have thousands of shapes. */
@@ -161,25 +176,23 @@ lf_status lf_profile_add(lf_profile *profile, const lf_profile_row *row, lf_prof
                           LF_MAX_KERNEL_NAME >> 10);
     const char *name = lf_profile_intern(profile, row->name);
     group_key key = key_of(row, name, 0);
-    lf_profile_group *found = lf_map_get(&profile->index, &key, sizeof key), added = alone(row);
+    lf_profile_group *found = lf_map_get(&profile->index, key.bytes, key.length), added = alone(row);
     LF_TRY(enter_run(profile, &added, found, error));
     while (found && differs_from_earlier_run(found, &added)) {
         found->run = added.run; /* so that a third run is seen to be one */
         found->table = added.table;
         key = key_of(row, name, ++added.variant);
-        found = lf_map_get(&profile->index, &key, sizeof key);
+        found = lf_map_get(&profile->index, key.bytes, key.length);
     }
     if (!found && profile->groups.count == LF_MAX_DISTINCT_LAUNCHES)
         return lf_fail_at(error, profile->path, row->line, "more than %d distinct kernels and shapes",
                           LF_MAX_DISTINCT_LAUNCHES);
-    if (!found)
-        lf_arena_extend_ration(profile->arena, sizeof added);
     added.sum.name = name;
     added.sum.kernel.traits = NULL;
     if (found)
         accumulate(found, &added);
     else if ((found = lf_list_add(profile->arena, &profile->groups, &added, sizeof added)))
-        lf_map_put(profile->arena, &profile->index, &key, sizeof key, found);
+        lf_map_put(profile->arena, &profile->index, key.bytes, key.length, found);
     else
         return lf_fail_memory(error);
     lf_profile_place_kernel(profile, row, found);
@@ -210,11 +223,11 @@ void lf_profile_regroup(lf_profile *profile)
     for (size_t i = 0; i < profile->groups.count; i++) {
         lf_profile_group *group = profile->groups.items[i];
         const group_key key = key_of(&group->sum, group->sum.name, group->variant);
-        lf_profile_group *alike = lf_map_get(&profile->index, &key, sizeof key);
+        lf_profile_group *alike = lf_map_get(&profile->index, key.bytes, key.length);
         if (alike) {
             absorb(profile, alike, group);
         } else {
-            lf_map_put(profile->arena, &profile->index, &key, sizeof key, group);
+            lf_map_put(profile->arena, &profile->index, key.bytes, key.length, group);
             profile->groups.items[kept++] = group;
         }
     }
