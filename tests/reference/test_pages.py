@@ -165,7 +165,8 @@ def test_the_strip_shows_when_kernels_and_copies_ran(browse, tmp_path):
 def test_bars_mark_the_kernels_with_findings(browse, tmp_path):
     kernels = [("full", 10, 2000, 1600), *((f"k{i}", 10, 1050, 1600) for i in range(12)), ("starved", 10, 1000, 4)]
     path = pytorch_trace(tmp_path / "t.json", kernels)
-    script = """const rows = all(".row:has(.time)"), width = (selector, row) => all(selector, row).map((e) => box(e).width);
+    script = """const rows = all(".row:has(.time)");
+        const width = (selector, row) => all(selector, row).map((e) => box(e).width);
         const details = document.getElementById("too_few_blocks");
         details.open = false;
         all("a.tag")[0].onclick();
@@ -204,8 +205,12 @@ def test_ranks_that_agree_share_a_strip_and_a_row(browse):
 
 def test_the_devices_of_a_dry_run_are_not_added_up(browse):
     log = "tests/stored/launch-log-1.json"
-    script = """return all(".rows > *").reduce((devices, each) => each.tagName === "H3" ? [...devices, [each.textContent, 0]]
-        : (devices.at(-1)[1] += parseFloat(texts(".share", each)[0]) || 0, devices), []);"""
+    script = """const devices = [];
+        for (const each of all(".rows > *")) {
+            if (each.tagName === "H3") devices.push([each.textContent, 0]);
+            else devices.at(-1)[1] += parseFloat(texts(".share", each)[0]) || 0;
+        }
+        return devices;"""
     expected = [[each["device"], pytest.approx(100, abs=0.5)] for each in run_json("audit", log)["inputs"]]
     assert len(expected) > 1 and browse(script, "audit", log) == expected
 

@@ -196,7 +196,7 @@ static lf_list tally_sites(audit_comparison *c, const lf_list rows[2], lf_device
     for (size_t i = 0; i < sites.count; i++) {
         const lf_site_totals *const *sides = LF_ITEMS(compared_site, sites)[i]->sides;
         const lf_audit_kernel *before = sides[0]->costliest, *after = sides[1]->costliest;
-        const bool ran = sides[0]->shapes.count > 0 && sides[1]->shapes.count > 0;
+        const bool ran = before && after && sides[0]->shapes.count > 0 && sides[1]->shapes.count > 0;
         tally->compared += ran;
         tally->added += !before;
         tally->removed += !after;
