@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "advisor/audit/audit.h"
 #include "advisor/audit/gaps.h"
 #include "commands/shared/builds.h"
 #include "commands/shared/devices.h"
@@ -158,6 +157,8 @@ static lf_status run(lf_job *job, void *state)
 
     const lf_audit *audit = report->audit;
     report->totals = lf_total_audit(audit);
+    report->peers = lf_find_peers(job->arena, audit);
+    report->outliers = lf_find_outliers(job->arena, audit, &report->peers);
     if (lf_known(report->fail_on))
         apply_gate(job, report, &options);
     if (lf_format_is(job, "csv"))
@@ -182,9 +183,20 @@ static const lf_field inference_fields[] = {
     {0},
 };
 
+static lf_value time_use(const lf_cursor *at)
+{
+    return lf_record_value(lf_time_use_of(at->record));
+}
+
+static const lf_field time_use_fields[] = {
+    {LF_FIELD(lf_time_use, span_ns)}, {LF_FIELD(lf_time_use, busy_ns)}, {LF_FIELD(lf_time_use, idle_ns)},
+    {LF_FIELD(lf_time_use, copy_ns)}, {LF_FIELD(lf_time_use, sync_ns)}, {0},
+};
+
 const lf_field lf_audit_input_fields[] = {
     {LF_FIELD(lf_audit_input, path)},
     {LF_FIELD(lf_audit_input, format)},
+    {LF_FIELD(lf_audit_input, rank)},
     {LF_RECORD(lf_audit_input, device, lf_device_name_field)},
     {"devices", .get = device_names},
     {LF_FIELD(lf_audit_input, gpu_count)},
@@ -192,6 +204,7 @@ const lf_field lf_audit_input_fields[] = {
     {LF_FIELD(lf_audit_input, launch_count)},
     {LF_FIELD(lf_audit_input, total_ns)},
     {LF_FIELD(lf_audit_input, unlisted_ns)},
+    {.get = time_use, .fields = time_use_fields},
     {LF_FIELD(lf_audit_input, launch_call_ns)},
     {LF_FIELD(lf_audit_input, skipped_rows)},
     {LF_FIELD(lf_audit_input, cut_off)},
@@ -234,6 +247,18 @@ static lf_value recorded_waves(const lf_cursor *at)
     return lf_real_value(occupancy && occupancy->waves ? occupancy->waves->waves : LF_UNKNOWN);
 }
 
+static lf_value caller_of(const lf_cursor *at)
+{
+    return lf_record_value(lf_group_of(at->record)->caller);
+}
+
+static const lf_field caller_fields[] = {
+    {"operator", LF_MEMBER(lf_caller, parts[LF_CALLER_OPERATOR])},
+    {"annotation", LF_MEMBER(lf_caller, parts[LF_CALLER_ANNOTATION])},
+    {"source", LF_MEMBER(lf_caller, parts[LF_CALLER_SOURCE])},
+    {0},
+};
+
 const lf_field lf_audit_kernel_fields[] = {
     {LF_FIELD(lf_audit_kernel, name)},
     {LF_FIELD(lf_audit_kernel, symbol)},
@@ -257,6 +282,15 @@ const lf_field lf_audit_kernel_fields[] = {
     {LF_FIELD(lf_audit_kernel, library)},
     {LF_FIELD(lf_audit_kernel, heuristic)},
     {LF_FIELD(lf_audit_kernel, by_design)},
+    {.get = caller_of, .fields = caller_fields},
+    {0},
+};
+
+static const lf_field finding_fields[] = {
+    {LF_GROUP(lf_finding_fields)},
+    {LF_FIELD(lf_finding, input)},
+    {LF_RECORD(lf_finding, device, lf_device_name_field)},
+    {LF_RECORD(lf_finding, caller, caller_fields)},
     {0},
 };
 
@@ -274,6 +308,7 @@ const lf_field lf_replay_fields[] = {
     {LF_FIELD(lf_replay, checked)},
     {LF_FIELD(lf_replay, matched)},
     {LF_FIELD(lf_replay, fields_checked)},
+    {LF_FIELD(lf_replay, without_inputs)},
     {"mismatches", LF_RECORDS(lf_replay, mismatches, mismatch_count, mismatch_fields)},
     {0},
 };
@@ -291,13 +326,29 @@ static const lf_field audit_fields[] = {
     {"inputs", LF_RECORDS(lf_audit, inputs, input_count, lf_audit_input_fields)},
     {"notes", LF_TEXTS(lf_audit, notes, note_count)},
     {"kernels", LF_RECORDS(lf_audit, kernels, kernel_count, lf_audit_kernel_fields)},
-    {"findings", LF_RECORDS(lf_audit, findings, finding_count, lf_finding_fields)},
+    {"findings", LF_RECORDS(lf_audit, findings, finding_count, finding_fields)},
     {"replay", LF_RECORD(lf_audit, replay, lf_replay_fields)},
+    {0},
+};
+
+static lf_value outlier_ranks(const lf_cursor *at)
+{
+    return lf_ranks_value(at->arena, &((const lf_outlier *)at->record)->peers);
+}
+
+const lf_field lf_outlier_fields[] = {
+    {LF_FIELD(lf_outlier, where)},
+    {"ranks", .get = outlier_ranks},
+    {LF_FIELD(lf_outlier, kernel)},
+    {LF_FIELD(lf_outlier, total_ns)},
+    {LF_FIELD(lf_outlier, usual_ns)},
+    {LF_FIELD(lf_outlier, message)},
     {0},
 };
 
 static const lf_field fields[] = {
     {LF_RECORD(lf_audit_report, audit, audit_fields)},
+    {"outliers", LF_RECORD_LIST(lf_audit_report, outliers, lf_outlier_fields)},
     {0},
 };
 
@@ -315,7 +366,9 @@ const lf_command lf_audit_command = {
         "logs.\n"
         "Findings: failed_launch, kernel_fault, wrong_device, too_few_blocks, tail_wave, partial_warp, "
         "block_caps_occupancy, "
-        "register_near_miss, shared_memory_near_miss, launch_bound, low_achieved_occupancy, "
+        "registers_cap_occupancy, dispatch_bound, narrow_block, "
+        "register_near_miss, shared_memory_near_miss, launch_bound, gpu_idle, copy_bound, sync_bound, "
+        "low_achieved_occupancy, "
         "wrong_profiler_figure, replay_mismatch, misleading_figure, more_work_fewer_threads and kernel_fault.",
     .formats = "text|json|csv|html",
     .examples = "audit examples/gpu-trace.csv\n"

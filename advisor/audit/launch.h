@@ -4,6 +4,8 @@
 
 #include "launchfit/finding.h"
 #include "launchfit/occupancy.h"
+#include "model/counters.h"
+#include "model/time_use.h"
 #include "model/workload.h"
 
 /* Why a launch that looks poor may be just what its author meant. */
@@ -26,7 +28,10 @@ typedef struct lf_evidence {
     int64_t overlapped_ns;  /* beside other kernels, over all the calls */
     int64_t launch_call_ns; /* of a typical launch on this host */
     bool lacks_own_call;    /* where other kernels have theirs: replayed from a graph, or queued before the trace */
+    const lf_queue_history *queue; /* NULL unless a timeline shows the gaps */
+    bool has_call_times;           /* and when each kernel was launched */
     double stated_occupancy, achieved_occupancy;
+    const lf_counters *counters;          /* or NULL */
     bool stated_is_estimate;              /* the profiler lowers its figure for a small grid, as PyTorch does */
     bool smem_combined, registers_padded; /* as in lf_profile_row */
     bool smem_fills_room; /* the library asks for all the dynamic shared memory that costs it no block */
@@ -45,6 +50,7 @@ typedef struct lf_audited_launch {
     int64_t total_ns;            /* measured, over all the calls; or LF_UNKNOWN */
     double mean_ns;              /* of the calls that were timed; 0 if none was */
     double total_items;          /* over all the calls; 0 if unknown */
+    const char *grid_variable;   /* of the environment, which sets the grid of a kernel that loops; or NULL */
     const lf_evidence *evidence; /* NULL for a launch that no file recorded */
 } lf_audited_launch;
 

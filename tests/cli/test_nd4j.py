@@ -13,7 +13,8 @@ def test_the_2017_log_replays_and_gives_away_its_device():
     audit = run_json("audit", shared(LOG), "--fail-on", "error")
     (source,) = audit["inputs"]
     assert audit["launch_count"] == sum(kernel["calls"] for kernel in audit["kernels"]) == 52
-    assert audit["replay"] == {"checked": 52, "matched": 52, "fields_checked": 449, "mismatches": []}
+    counts = {"checked": 52, "matched": 52, "without_inputs": 0, "fields_checked": 449}
+    assert audit["replay"] == counts | {"mismatches": []}
     assert source["device"] == "GTX 1070"
     ranges = {name: (found["least"], found["most"]) for name, found in source["inferred"].items()}
     assert ranges == {
@@ -28,7 +29,7 @@ def test_the_2017_log_replays_and_gives_away_its_device():
 
 def test_its_findings_have_assumptions_and_a_better_launch():
     findings = run_json("audit", shared(LOG))["findings"]
-    text = run("audit", shared(LOG)).stdout
+    text = run("audit", shared(LOG), "--all").stdout
     for kind, words in [
         ("block_caps_occupancy", "131072 elements get 32-thread blocks and at most 50% occupancy"),
         ("tail_wave", "978 blocks of 64 threads: 2 waves of 480 and 18 blocks"),

@@ -14,7 +14,9 @@ static const lf_better_launch *improve_launch(const lf_launch *launch, lf_worklo
                                  .mean_ns = (double)lf_or(duration_ns, 0)};
     REQUIRE_OK(lf_occupancy_check(audited.device, &kernel, launch, &audited.occupancy, &test_error));
     test_keep(audited.occupancy);
-    return lf_find_better_launch(test_arena(), &audited);
+    lf_estimate estimate;
+    REQUIRE(lf_start_estimate(&audited, &estimate));
+    return lf_reshape(test_arena(), &estimate).better;
 }
 
 static const lf_better_launch *improve(int64_t grid, int64_t block, lf_workload work, int64_t duration_ns)
@@ -81,7 +83,7 @@ static void a_flat_block_stays_flat_and_its_tile_grows_with_it(void)
     launch.grid = (lf_dim3){4, 60000, 1};
     launch.block = lf_shape_1d(32);
     launch.dynamic_smem = 256;
-    const lf_better_launch *better = improve_launch(&launch, items(LF_UNKNOWN), LF_UNKNOWN);
+    const lf_better_launch *better = improve_launch(&launch, items(LF_UNKNOWN), 150000);
     REQUIRE(better);
     CHECK(lf_shape_equal(better->launch->block, lf_shape_1d(128)));
     CHECK(lf_shape_equal(better->launch->grid, (lf_dim3){1, 60000, 1}));

@@ -21,7 +21,9 @@ static const lf_title TITLES[] = {
     {"BeginNs", LF_F_START}, {"Start_Timestamp", LF_F_START}, {"Begin_Timestamp", LF_F_START},
     {"start_time", LF_F_START}, {"EndNs", LF_F_END}, {"End_Timestamp", LF_F_END}, {"end_time", LF_F_END},
     {"DurationNs", LF_F_TOTAL_TIME}, {"TotalDurationNs", LF_F_TOTAL_TIME},
-    {"Calls", LF_F_CALLS}, {"MinNs", LF_F_MIN_TIME}, {"MaxNs", LF_F_MAX_TIME},
+    {"Counter_Value", LF_F_VALUE}, {"MemUnitBusy", LF_F_MEMORY_BUSY}, {"VALUBusy", LF_F_COMPUTE_BUSY},
+    {"FETCH_SIZE", LF_F_KIB_READ}, {"WRITE_SIZE", LF_F_KIB_WRITTEN},
+    {"DispatchNs", LF_F_CALL_START}, {"Calls", LF_F_CALLS}, {"MinNs", LF_F_MIN_TIME}, {"MaxNs", LF_F_MAX_TIME},
     {0},
 };
 /* clang-format on */
@@ -39,7 +41,8 @@ static const lf_dialect DIALECT = {
 typedef struct rocprof_reader {
     lf_profile_table table;
     lf_arena *scratch;
-    lf_map dispatches; /* of a file with a row for each counter */
+    lf_map dispatches;  /* of a file with a row for each counter */
+    lf_counters unused; /* of those that are left out */
     lf_text key;
 } rocprof_reader;
 
@@ -77,7 +80,8 @@ static void cut_descriptor_suffix(lf_entry *entry)
             lf_entry_shorten(entry, LF_F_NAME, strlen(name) - strlen(suffixes[i]));
 }
 
-static void add_dispatch(lf_entry *entry)
+/* Returns the group that it joined, or NULL. */
+static lf_profile_group *add_dispatch(lf_entry *entry)
 {
     lf_cell *agent = &entry->cells[LF_F_DEVICE_ID];
     const char *label = lf_entry_cell(entry, LF_F_DEVICE_ID), *number = strrchr(label, ' ');
@@ -90,15 +94,17 @@ static void add_dispatch(lf_entry *entry)
     const char *name = lf_entry_cell(entry, LF_F_NAME);
     if (*name == '<' && lf_ends_with(name, " packet>")) {
         lf_profile_note(entry->profile, "rows for '%.40s' are waits in a queue and no kernels, and are left out", name);
-        return;
+        return NULL;
     }
     lf_profile_row row;
+    const int64_t queued_ns = lf_entry_integer(entry, LF_F_CALL_START);
     if (!lf_entry_to_row(entry, &row))
-        return;
+        return NULL;
+    row.queued_ns = queued_ns > 0 ? queued_ns : LF_UNKNOWN;
     row.registers_padded = lf_known(row.kernel.regs);
     if (lf_known(row.kernel.static_smem))
         lf_profile_note(entry->profile, "LDS_Block_Size leaves out dynamic LDS, so occupancy may be lower than shown");
-    lf_entry_add(entry, &row);
+    return lf_entry_add(entry, &row);
 }
 
 /* "Grid_Size(1048576), Kernel_Name("add(int, int)"), ..." */
@@ -122,6 +128,22 @@ static void read_text_dispatch(lf_entry *entry, char *line)
     add_dispatch(entry);
 }
 
+/* To collect counters, rocprof runs one kernel at a time. Most are named after the block of hardware that counts. */
+static bool names_counters(const char *head)
+{
+    static const char *const NAMES[] = {
+        "Counter_Name", "SQ_",       "SQC_",       "GRBM_",         "TCC_",  "TCP_",       "TA_",
+        "TD_",          "SPI_",      "CPC_",       "CPF_",          "GL2C_", "FETCH_SIZE", "WRITE_SIZE",
+        "FetchSize",    "WriteSize", "Wavefronts", "VALU",          "SALU",  "MemUnit",    "L2Cache",
+        "LDSBank",      "LDSInsts",  "GPUBusy",    "MeanOccupancy",
+    };
+    for (size_t i = 0; i < LF_COUNT(NAMES); i++)
+        for (const char *at = head; (at = strstr(at, NAMES[i])); at++)
+            if (at > head && strchr(",;\"\t ", at[-1]))
+                return true;
+    return false;
+}
+
 static lf_status read_text(lf_source *source, lf_profile *profile, lf_error *error)
 {
     lf_entry entry = lf_entry_open(&DIALECT, source, profile, error);
@@ -134,17 +156,25 @@ static lf_status read_text(lf_source *source, lf_profile *profile, lf_error *err
     return lf_entry_finish(&entry);
 }
 
-static bool is_new_dispatch(rocprof_reader *r)
+/* A dispatch has a row for each counter, and counts once. */
+static void read_counter(rocprof_reader *r)
 {
     lf_entry *entry = &r->table.entry;
     lf_text_clear(&r->key);
     lf_text_printf(&r->key, "%.24s %.24s", lf_entry_cell(entry, LF_F_PROCESS), lf_entry_cell(entry, LF_F_ID));
-    if (lf_map_get(&r->dispatches, lf_text_string(&r->key), r->key.length))
-        return false;
-    lf_map_put(r->scratch, &r->dispatches, lf_text_string(&r->key), r->key.length, r);
+    lf_counters *counters = lf_map_get(&r->dispatches, lf_text_string(&r->key), r->key.length);
+    if (!counters) {
+        lf_profile_group *group = add_dispatch(entry);
+        counters = group && lf_profile_counters(entry->profile, group) ? group->sum.counters : &r->unused;
+        lf_map_put(r->scratch, &r->dispatches, lf_text_string(&r->key), r->key.length, counters);
+    }
     if (r->key.failed || lf_arena_failed(r->scratch))
         entry->status = lf_fail_memory(entry->error);
-    return true;
+    char unit[LF_UNIT_SIZE];
+    const char *name = lf_entry_cell(entry, LF_F_METRIC);
+    const lf_title *title = lf_find_title(&DIALECT, name, strlen(name), unit);
+    if (title)
+        lf_entry_count(entry, title->field, lf_entry_cell(entry, LF_F_VALUE), LF_UNKNOWN, counters);
 }
 
 /* Statistics of API calls and of copies have the same header as those of kernels. */
@@ -154,6 +184,16 @@ static bool is_host_activity(const char *name)
     return !strpbrk(name, "(.") &&
            (hip_call || lf_after_prefix(name, "__hip") || lf_after_prefix(name, "hsa_") ||
             lf_after_prefix(name, "MEMORY_COPY") || strstr(name, "ToDevice") || strstr(name, "ToHost"));
+}
+
+static void read_host_activity(lf_profile_table *table)
+{
+    const char *name = lf_entry_cell(&table->entry, LF_F_NAME);
+    lf_profile_note(table->entry.profile, "rows for API calls and copies are left out of the kernels");
+    if (lf_after_prefix(name, "MEMORY_COPY") || lf_after_prefix(name, "Copy"))
+        lf_profile_table_add_copy(table);
+    else
+        lf_profile_table_add_api_call(table);
 }
 
 static lf_status read_tables(lf_source *source, lf_profile *profile, lf_error *error)
@@ -169,9 +209,10 @@ static lf_status read_tables(lf_source *source, lf_profile *profile, lf_error *e
             profile->format = format_of(table, profile->early_amd_registers);
         }
         if (lf_profile_table_has(table, LF_HAS(CALLS)) && is_host_activity(lf_entry_cell(&table->entry, LF_F_NAME)))
-            lf_profile_note(profile, "rows for API calls and copies are left out");
-        else if (!lf_profile_table_has(table, LF_HAS(METRIC)) || !lf_profile_table_has(table, LF_HAS(ID)) ||
-                 is_new_dispatch(&r))
+            read_host_activity(table);
+        else if (lf_profile_table_has(table, LF_HAS(METRIC)) && lf_profile_table_has(table, LF_HAS(ID)))
+            read_counter(&r);
+        else
             add_dispatch(&table->entry);
     }
     lf_text_free(&r.key);
@@ -181,6 +222,7 @@ static lf_status read_tables(lf_source *source, lf_profile *profile, lf_error *e
 
 static lf_status read_dispatches(lf_source *source, lf_profile *profile, lf_error *error)
 {
+    profile->timeline.distorted |= names_counters(lf_source_head(source, NULL));
     LF_TRY((has_text_dispatch(lf_source_head(source, NULL)) ? read_text : read_tables)(source, profile, error));
     lf_read_companion(lf_source_archive(source), profile);
     return LF_OK;

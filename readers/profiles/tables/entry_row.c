@@ -108,6 +108,33 @@ static double fraction_of(lf_entry *entry, lf_meaning field)
     return LF_UNKNOWN;
 }
 
+void lf_entry_count(const lf_entry *entry, lf_meaning field, const char *text, int64_t duration_ns,
+                    lf_counters *counters)
+{
+    lf_quantity number;
+    if (field < LF_F_DRAM_BUSY || field > LF_F_KIB_WRITTEN ||
+        lf_scan_quantity(text, entry->decimal_mark, &number) != LF_NUMERAL_READ || number.value > 0x1p60L)
+        return;
+    const lf_counter which = (lf_counter)(field - LF_F_DRAM_BUSY);
+    if (field >= LF_F_KIB_READ)
+        lf_count(counters, which, (double)number.value * 1024, duration_ns);
+    else if (number.value <= 110)
+        lf_count(counters, which, (double)number.value / 100, duration_ns);
+}
+
+static void take_counters(lf_entry *entry, lf_profile_row *row)
+{
+    entry->counters = (lf_counters){0};
+    for (lf_meaning field = LF_F_DRAM_BUSY; field <= LF_F_KIB_WRITTEN; field++) {
+        const lf_cell *cell = &entry->cells[field];
+        /* Nsight Compute has a "Memory Throughput" in bytes a second too. */
+        if (!cell->title || (*cell->unit && *cell->unit != '%'))
+            continue;
+        row->counters = &entry->counters;
+        lf_entry_count(entry, field, lf_entry_cell(entry, field), row->launch.duration_ns, row->counters);
+    }
+}
+
 static bool duration_between(lf_entry *entry, const lf_quantity *start, lf_quantity *duration)
 {
     if (!lf_entry_quantity(entry, LF_F_END, duration))
@@ -135,8 +162,10 @@ static void take_times(lf_entry *entry, lf_profile_row *row)
     if (time.value > 0 && calls > 0 && time.value * calls < 0x1p62L)
         row->launch.duration_ns = llroundl(time.value * calls);
     /* A start that is coarser than the duration would show overlaps that never were. */
-    if (started && start.step <= time.value)
-        row->launch.start_ns = llroundl(start.value);
+    if (started) {
+        *(start.step <= time.value ? &row->launch.start_ns : &row->rough_start_ns) = llroundl(start.value);
+        row->start_step_ns = llroundl(fminl(start.step, 0x1p62L));
+    }
 }
 
 /* Cuts " (0)" from the name. Narrow columns lose some or all of it, and then each name counts as one device. */
@@ -204,6 +233,7 @@ bool lf_entry_to_row(lf_entry *entry, lf_profile_row *row)
     take_shapes(entry, row);
     take_resources(entry, row);
     take_times(entry, row);
+    take_counters(entry, row);
     take_device(entry, row);
     return !entry->spoilt;
 }
