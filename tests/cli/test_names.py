@@ -19,7 +19,7 @@ NAMES = [
 UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e]")
 COMMANDS = {
     "audit": "audit trace.json -d a100 --all",
-    "audit with --kernels": "audit trace.json -d a100 --kernels old.json --top 3",
+    "audit with --kernels": "audit trace.json -d a100 --kernels old.json --top 5",
     "inspect": "inspect old.json -d a100",
     "diff": "diff old.json new.json -d a100 --block 256",
     "predict": "predict table.csv -d a100",

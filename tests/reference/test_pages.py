@@ -163,7 +163,7 @@ def test_the_strip_shows_when_kernels_and_copies_ran(browse, tmp_path):
 
 
 def test_bars_mark_the_kernels_with_findings(browse, tmp_path):
-    kernels = [("full", 10, 2000, 1600), *((f"k{i}", 10, 1050, 1600) for i in range(12)), ("starved", 10, 1000, 4)]
+    kernels = [("full", 10, 2000, 1600), *((f"k{i}", 10, 1050, 1600) for i in range(12)), ("starved", 10, 1000, 1)]
     path = pytorch_trace(tmp_path / "t.json", kernels)
     script = """const rows = all(".row:has(.time)");
         const width = (selector, row) => all(selector, row).map((e) => box(e).width);
