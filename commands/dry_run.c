@@ -99,7 +99,7 @@ static lf_status gather(lf_job *job, lf_dry_run_report *report, lf_device_list d
 {
     const lf_audit *audit = report->audit.audit;
     report->audit.peers = lf_find_peers(job->arena, audit);
-    for (size_t i = 0; i < audit->input_count; i++) {
+    for (size_t i = 0; i < report->log.runs.count; i++) {
         const lf_logged_run *run = report->log.runs.items[i];
         lf_dry_input input = {*audit->inputs[i], run, lf_total_run(run)};
         input.audited.devices = &devices.devices[i];

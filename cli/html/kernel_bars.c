@@ -62,8 +62,10 @@ void draw_kernel_bars(cli *run, const lf_audit_report *report, const lf_map *nam
     const bool timed = audit->total_ns > 0, by_device = report->peers.kind == LF_PEERS_DEVICES;
     const size_t count = by_device ? audit->input_count : 1;
     lf_list *totals = lf_arena_alloc(run->arena, count, sizeof *totals);
+    if (!totals)
+        return;
     double longest = 0;
-    for (size_t i = 0; totals && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         totals[i] = lf_total_kernels(run->arena, audit, by_device ? audit->inputs[i] : NULL);
         longest = fmax(longest, totals[i].count > 0 ? LF_ITEMS(lf_kernel_total, totals[i])[0]->amount : 0);
     }

@@ -353,5 +353,5 @@ void lf_check_site(lf_arena *arena, const lf_yardstick *by, const lf_site_totals
         REPORT(&j, LF_CHECK_REMOVED, "is gone%s: it had %s", by->whole[1] ? "" : ", or the new run did not come to it",
                site_words(&j, j.before));
     else if (j.after->shapes.count > 0)
-        j.before->shapes.count > 0 ? check_both(&j) : check_added(&j);
+        j.subject.before &&j.subject.after &&j.before->shapes.count > 0 ? check_both(&j) : check_added(&j);
 }
