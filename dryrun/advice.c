@@ -24,7 +24,7 @@ static bool is_librarys(const lf_registered_kernel *function)
 /* After its first few, a kernel's shape is tried only if it takes far longer than those. */
 static const char *excuse_from_trials(const lf_launch_group *group, int64_t predicted_ns)
 {
-    const lf_estimate *estimate = &group->function->estimate;
+    const lf_last_count *estimate = &group->function->estimate;
     if (is_librarys(group->function))
         return "The library chose this launch, and compiled the kernel for it.";
     if (lf_rt.shared->advising_ns >= lf_rt.shared->budget_ns / 2)

@@ -26,10 +26,10 @@ typedef struct lf_code_module {
 } lf_code_module;
 
 /* What was last counted of a kernel, for shapes that there is no time to count. */
-typedef struct lf_estimate {
+typedef struct lf_last_count {
     lf_logged_shape shape;
     int64_t advising_ns, largest_advised_ns;
-} lf_estimate;
+} lf_last_count;
 
 typedef struct lf_registered_kernel {
     lf_code_module *module;
@@ -41,7 +41,7 @@ typedef struct lf_registered_kernel {
     int64_t max_dynamic_smem;       /* likewise, or unknown */
     const lf_prepared *prepared[2]; /* for blocks of several dimensions, and of one */
     const char *obstacle;           /* why it cannot be executed at all, or NULL */
-    lf_estimate estimate;
+    lf_last_count estimate;
     struct lf_launch_group *last_group;
 } lf_registered_kernel;
 

@@ -37,15 +37,15 @@ static const char *number_of(const char *arch)
     return arch && strchr(arch, '_') ? strchr(arch, '_') + 1 : "";
 }
 
-typedef struct ptx_search {
+typedef struct ptx_gathering {
     lf_code_module *module;
     const lf_target *target;
     const lf_ptx *found;
-} ptx_search;
+} ptx_gathering;
 
 static bool take_ptx(void *context, const lf_ptx_text *text)
 {
-    ptx_search *search = context;
+    ptx_gathering *search = context;
     lf_error error;
     if (strcmp(number_of(text->arch), number_of(search->target->arch)) != 0)
         return true;
@@ -59,7 +59,7 @@ static bool take_ptx(void *context, const lf_ptx_text *text)
 static const lf_ptx *read_ptx(lf_code_module *module, const void *image, const lf_target *target)
 {
     bool over = false;
-    ptx_search search = {module, target, NULL};
+    ptx_gathering search = {module, target, NULL};
     const lf_ptx_visit visit = {take_ptx, &search, &over};
     lf_build build = {.arena = lf_must_have(lf_arena_new()), .options = &options, .visit = &visit};
     const char *number = number_of(target->arch);

@@ -27,12 +27,12 @@ double lf_cost_of_calls(const lf_audited_launch *audited)
 }
 
 /* Another launch of the same work. */
-typedef struct candidate {
+typedef struct other_shape {
     lf_launch launch;
     int64_t smem; /* with the static */
     lf_gain gain;
     bool wins;
-} candidate;
+} other_shape;
 
 static int64_t power_of_two_within(int64_t value)
 {
@@ -43,7 +43,7 @@ static int64_t power_of_two_within(int64_t value)
 }
 
 /* Shared memory is taken to grow with the block. A static array may not shrink with it. */
-static bool launch_with(const lf_estimate *e, lf_dim3 block, candidate *c)
+static bool launch_with(const lf_estimate *e, lf_dim3 block, other_shape *c)
 {
     const int64_t before = lf_shape_volume(e->block), threads = lf_shape_volume(block);
     c->launch = *e->audited->occupancy->launch;
@@ -72,7 +72,7 @@ static lf_dim3 block_of(const lf_estimate *e, int64_t threads, int64_t width)
 
 /* The model knows too little of narrow rows to vouch for them, and of what each block pays to fill its shared memory.
  */
-static bool is_foreseeable(const lf_estimate *e, const candidate *c)
+static bool is_foreseeable(const lf_estimate *e, const other_shape *c)
 {
     const lf_dim3 block = c->launch.block;
     const bool narrow = e->block.x < SQUARE_SIDE && e->block.x < lf_shape_volume(e->block);
@@ -85,7 +85,7 @@ static double share_with_work(int64_t side, int64_t threads)
     return lf_is_power_of_two(side) || threads <= side ? 1 : 1 - (double)side / (double)threads;
 }
 
-static bool wins(const lf_estimate *e, const candidate *c)
+static bool wins(const lf_estimate *e, const other_shape *c)
 {
     if (!e->runs || !e->inferred)
         return !e->runs || c->gain.least > 1;
@@ -94,7 +94,7 @@ static bool wins(const lf_estimate *e, const candidate *c)
     return certain * c->gain.least >= LEAST_WIN && c->gain.typical >= LEAST_INFERRED_GAIN && is_foreseeable(e, c);
 }
 
-static void consider(const lf_estimate *e, candidate c, bool along_x, candidate *best)
+static void consider(const lf_estimate *e, other_shape c, bool along_x, other_shape *best)
 {
     const lf_launch *now = e->audited->occupancy->launch;
     if (lf_shape_equal(c.launch.block, e->block) && lf_shape_equal(c.launch.grid, now->grid))
@@ -105,20 +105,20 @@ static void consider(const lf_estimate *e, candidate c, bool along_x, candidate 
         *best = c;
 }
 
-static void try_sizes(const lf_estimate *e, int64_t width, bool along_x, candidate *best)
+static void try_sizes(const lf_estimate *e, int64_t width, bool along_x, other_shape *best)
 {
     for (int64_t threads = e->fit.warp_size; threads <= LARGEST_BLOCK; threads *= 2) {
         const lf_dim3 block = block_of(e, threads, width);
-        candidate c;
+        other_shape c;
         if (block.x > 0 && launch_with(e, block, &c))
             consider(e, c, along_x, best);
     }
 }
 
 /* A kernel that loops over known work can take any grid. */
-static void try_advice(const lf_estimate *e, candidate *best)
+static void try_advice(const lf_estimate *e, other_shape *best)
 {
-    candidate c = {.launch = *e->audited->occupancy->launch, .smem = e->smem};
+    other_shape c = {.launch = *e->audited->occupancy->launch, .smem = e->smem};
     lf_sketch sketch;
     lf_sketch_likeliest(e, &sketch);
     lf_kernel kernel = e->kernel;
@@ -148,7 +148,7 @@ const char *lf_block_condition(lf_arena *arena, const lf_audited_launch *audited
     return lf_arena_printf(arena, ", if the kernel works with any %s size", terms->block);
 }
 
-static const lf_better_launch *describe(lf_arena *arena, const lf_estimate *e, const candidate *c)
+static const lf_better_launch *describe(lf_arena *arena, const lf_estimate *e, const other_shape *c)
 {
     const lf_terms *terms = e->audited->occupancy->terms;
     const lf_dim3 grid = c->launch.grid, block = c->launch.block;
@@ -172,7 +172,7 @@ static const lf_better_launch *describe(lf_arena *arena, const lf_estimate *e, c
 
 lf_reshaping lf_reshape(lf_arena *arena, const lf_estimate *e)
 {
-    candidate best = {.gain = {1, 1, 0}};
+    other_shape best = {.gain = {1, 1, 0}};
     const int64_t width = power_of_two_within(e->block.x), threads = lf_shape_volume(e->block);
     if (!e->inferred && e->machine.sized)
         try_advice(e, &best);
@@ -187,7 +187,7 @@ lf_reshaping lf_reshape(lf_arena *arena, const lf_estimate *e)
 
 lf_reshaping lf_widen(const lf_estimate *e)
 {
-    candidate best = {.gain = {1, 1, 0}};
+    other_shape best = {.gain = {1, 1, 0}};
     for (int64_t width = lf_min(WIDE_ROW, power_of_two_within(e->work.x)); width > e->block.x && !best.wins; width /= 2)
         try_sizes(e, width, true, &best);
     return best.wins ? (lf_reshaping){best.launch.block, best.gain.typical, NULL} : (lf_reshaping){.gain = 1};

@@ -131,7 +131,7 @@ void lf_check_launch(lf_arena *arena, const lf_audited_launch *audited, lf_list 
 {
     if (lf_arena_failed(arena))
         return;
-    lf_predictions predictions = {0};
+    lf_check_cache predictions = {0};
     lf_launch_check e = {
         .arena = arena,
         .audited = audited,

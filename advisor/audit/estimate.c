@@ -4,17 +4,17 @@
 #include "model/inputs.h"
 
 /* Where a thread's neighbours in x and in y find their element. */
-typedef enum layout {
+typedef enum access_layout {
     ALONG_X,     /* a[y][x] */
     ALONG_Y,     /* a[x][y]; in one dimension, a row for each thread */
     COLUMN_OF_X, /* a[k][x], for each k */
     ROW_OF_X,    /* a[x][k] */
     ROW_OF_Y     /* a[y][k] */
-} layout;
+} access_layout;
 
 /* What a kernel does for each unit of its amount. */
 typedef struct lf_kernel_kind {
-    layout layouts[2];
+    access_layout layouts[2];
     double loads, stores, instructions, shared_reads, syncs;
     double least_amount;
     bool streams; /* every load is from DRAM */
@@ -64,7 +64,7 @@ static const double TOO_BUSY = 0.35;
 /* Of a unit's peak, about the most that real kernels reach. */
 static const double REACHABLE = 0.92;
 
-static lf_access access_of(layout how, double count, lf_dim3 work)
+static lf_access access_of(access_layout how, double count, lf_dim3 work)
 {
     const int64_t far = LF_UNKNOWN, plane = lf_saturating_multiply(work.x, work.y);
     const int64_t strides[][2] = {

@@ -31,7 +31,7 @@ void lf_report_finding(const lf_launch_check *e, lf_finding finding, double loss
 
 const lf_estimate *lf_estimate_of(const lf_launch_check *e)
 {
-    lf_predictions *p = e->predictions;
+    lf_check_cache *p = e->predictions;
     if (!p->started)
         p->available = lf_start_estimate(e->audited, &p->estimate);
     p->started = true;
@@ -40,7 +40,7 @@ const lf_estimate *lf_estimate_of(const lf_launch_check *e)
 
 lf_reshaping lf_reshaping_of(const lf_launch_check *e)
 {
-    lf_predictions *p = e->predictions;
+    lf_check_cache *p = e->predictions;
     if (!p->reshaped)
         p->reshaping = lf_estimate_of(e) ? lf_reshape(e->arena, &p->estimate) : (lf_reshaping){.gain = 1};
     p->reshaped = true;

@@ -18,11 +18,11 @@
 #define EMPTY_KERNEL_NS 2000.0
 
 /* Made when a check first needs it. */
-typedef struct lf_predictions {
+typedef struct lf_check_cache {
     bool started, available, reshaped;
     lf_estimate estimate;
     lf_reshaping reshaping;
-} lf_predictions;
+} lf_check_cache;
 
 /* What mending a fault would bring. */
 typedef struct lf_prospect {
@@ -38,7 +38,7 @@ typedef struct lf_launch_check {
     const lf_occupancy *occupancy; /* or NULL */
     int64_t threads, blocks;
     bool launch_bound; /* so that a faster kernel would only wait for the host */
-    lf_predictions *predictions;
+    lf_check_cache *predictions;
     lf_list *findings;
 } lf_launch_check;
 

@@ -309,7 +309,7 @@ static void trace_lineages(site_pairing *p)
     }
     const bool possible = left[0].count > 0 && left[1].count > 0 && !lf_arena_failed(p->arena);
     const lf_list kinships = !possible ? (lf_list){0} : lf_find_kinships(p->arena, names);
-    for (size_t i = 0; i < kinships.count; i++) {
+    for (size_t i = 0; i < kinships.count && left[0].items && left[1].items; i++) {
         const lf_kinship *kinship = kinships.items[i];
         unite(left[0].items[kinship->index[0]], left[1].items[kinship->index[1]]);
     }
