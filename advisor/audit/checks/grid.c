@@ -58,8 +58,11 @@ static void report_few_blocks(const lf_launch_check *e, lf_finding finding, doub
 {
     lf_prospect prospect = lf_prospect_of_reshaping(e, 1 - fill);
     if (!prospect.better && (prospect.unproven || prospect.gain < SPREADING_PAYS)) {
-        if (e->audited->mean_ns > 0 && !grid_looks_chosen(e))
+        if (e->audited->mean_ns > 0 && !grid_looks_chosen(e)) {
             finding.severity = LF_SEVERITY_INFO;
+            finding.remedy = "more threads, if the problem has work for them, or another stream to run beside it; "
+                             "smaller blocks alone are not predicted to help";
+        }
         prospect = lf_prospect_of(e, (lf_change){.split = llround(1 / fill)}, 1 - fill);
         prospect.unproven = true;
     }

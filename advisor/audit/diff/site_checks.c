@@ -84,7 +84,7 @@ static const char *summary(const site_judge *j)
         lf_list_push(j->arena, &parts, call_words(j));
     if (j->own[0] || j->own[1])
         lf_list_push(j->arena, &parts, shape_words(j));
-    if (a->occupancy >= 0 && b->occupancy >= 0 && a->occupancy != b->occupancy)
+    if (a && b && a->occupancy >= 0 && b->occupancy >= 0 && a->occupancy != b->occupancy)
         lf_list_printf(j->arena, &parts, "occupancy %s -> %s", lf_format_percent(j->arena, a->occupancy),
                        lf_format_percent(j->arena, b->occupancy));
     if (*resources)
@@ -227,10 +227,10 @@ static bool check_time(site_judge *j)
 
 static void check_shape(const site_judge *j, bool each_slower)
 {
+    if (!j->own[0] || !j->own[1] || !j->subject.before || !j->subject.after)
+        return;
     const double before = ((const lf_row_fit *)j->subject.before)->fill;
     const double after = ((const lf_row_fit *)j->subject.after)->fill;
-    if (!j->own[0] || !j->own[1])
-        return;
     if (!j->improved && after >= 0 && after < before - NOTABLE_FILL)
         REPORT(j, LF_CHECK_SHAPE, "%s, which fills %s of the GPU in place of %s", shape_words(j),
                lf_format_percent(j->arena, after), lf_format_percent(j->arena, before));
@@ -352,6 +352,8 @@ void lf_check_site(lf_arena *arena, const lf_yardstick *by, const lf_site_totals
     if (!j.after->costliest)
         REPORT(&j, LF_CHECK_REMOVED, "is gone%s: it had %s", by->whole[1] ? "" : ", or the new run did not come to it",
                site_words(&j, j.before));
+    else if (j.after->shapes.count > 0 && j.subject.before && j.subject.after && j.before->shapes.count > 0)
+        check_both(&j);
     else if (j.after->shapes.count > 0)
-        j.subject.before &&j.subject.after &&j.before->shapes.count > 0 ? check_both(&j) : check_added(&j);
+        check_added(&j);
 }
