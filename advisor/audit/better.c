@@ -137,12 +137,17 @@ static void try_advice(const lf_estimate *e, other_shape *best)
     consider(e, c, false, best);
 }
 
+bool lf_may_have_tile(const lf_audited_launch *audited)
+{
+    const bool combined = audited->evidence && audited->evidence->smem_combined;
+    return audited->kernel->static_smem > 0 || (combined && audited->launch->dynamic_smem > 0);
+}
+
 const char *lf_block_condition(lf_arena *arena, const lf_audited_launch *audited)
 {
     static const lf_terms any_gpu = {.block = "block", .shared_memory = "shared memory"};
     const lf_terms *terms = audited->occupancy ? audited->occupancy->terms : &any_gpu;
-    const bool combined = audited->evidence && audited->evidence->smem_combined;
-    if (audited->kernel->static_smem > 0 || (combined && audited->launch->dynamic_smem > 0))
+    if (lf_may_have_tile(audited))
         return lf_arena_printf(arena, "; the %s may be compiled in, as the size of a tile in %s", terms->block,
                                terms->shared_memory);
     return lf_arena_printf(arena, ", if the kernel works with any %s size", terms->block);

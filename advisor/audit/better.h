@@ -21,5 +21,7 @@ const char *lf_block_condition(lf_arena *arena, const lf_audited_launch *audited
 
 /* What all the calls cost, on one scale for all the launches of an audit: nanoseconds, measured or else estimated. */
 double lf_cost_of_calls(const lf_audited_launch *audited);
+/* It has static shared memory, or the file gives only the sum of both kinds. */
+bool lf_may_have_tile(const lf_audited_launch *audited);
 
 #endif

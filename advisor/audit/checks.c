@@ -152,6 +152,9 @@ static int compare_findings(const void *first, const void *second)
     const lf_finding *a = first, *b = second;
     if (a->severity != b->severity)
         return a->severity > b->severity ? -1 : 1;
+    /* What only a library can change keeps its weight, but has nothing at stake. */
+    if ((a->stake_ns > 0) != (b->stake_ns > 0))
+        return a->stake_ns > 0 ? -1 : 1;
     if (a->weight != b->weight)
         return a->weight > b->weight ? -1 : 1;
     if (a->calls != b->calls)

@@ -30,21 +30,28 @@ static void join(lf_arena *arena, lf_finding_group *group, const lf_finding *f, 
         lf_list_push(arena, &group->peers, peers->of_input.items[f->input]);
 }
 
+/* A case shows its first finding's advice, so that must hold for all of them. */
+static const char *what_it_says(lf_arena *arena, const lf_finding *f)
+{
+    return lf_arena_printf(arena, "%d %s\n%s\n%s", (int)f->severity, f->message, f->remedy ? f->remedy : "",
+                           f->better ? f->better->text : "");
+}
+
 /* A launch can have several errors of one id, which only their messages tell apart. `rank` may be NULL. */
 static lf_finding_group *case_for(lf_arena *arena, lf_finding_group *group, const lf_finding *f, const lf_peer *rank,
                                   lf_case_scope scope, lf_map *by_launch)
 {
     const bool shared = rank && f->severity != LF_SEVERITY_ERROR;
     if (!shared && scope == LF_CASE_PER_MESSAGE)
-        return find_case(arena, group, f->message, f);
+        return find_case(arena, group, what_it_says(arena, f), f);
     const char *launch =
         lf_arena_printf(arena, "%s %d %s", f->id, (int)f->severity, lf_finding_launch_key(arena, f->kernel, f->launch));
     lf_finding_group *one = shared ? lf_map_get(by_launch, launch, strlen(launch)) : NULL;
     if (one && one->first->input != f->input && lf_times_agree(one->first->stake_ns, f->stake_ns, rank->total_ns))
         return one;
-    one =
-        find_case(arena, group,
-                  scope == LF_CASE_PER_MESSAGE ? f->message : lf_arena_printf(arena, "%s\n%s", launch, f->message), f);
+    const char *key =
+        scope == LF_CASE_PER_MESSAGE ? what_it_says(arena, f) : lf_arena_printf(arena, "%s\n%s", launch, f->message);
+    one = find_case(arena, group, key, f);
     if (shared)
         lf_map_put(arena, by_launch, launch, strlen(launch), one);
     return one;
@@ -55,6 +62,8 @@ static int by_gravity(const void *first, const void *second)
     const lf_finding_group *a = first, *b = second;
     if (a->first->severity != b->first->severity)
         return a->first->severity > b->first->severity ? -1 : 1;
+    if (a->stake_ns != b->stake_ns)
+        return a->stake_ns > b->stake_ns ? -1 : 1;
     if (a->weight != b->weight)
         return a->weight > b->weight ? -1 : 1;
     return a->position < b->position ? -1 : 1;

@@ -37,6 +37,8 @@ typedef struct lf_evidence {
     bool smem_fills_room; /* the library asks for all the dynamic shared memory that costs it no block */
     lf_design design;
     const char *library;
+    const char *operator_name; /* of the framework that launched it, or NULL */
+    bool on_amd;               /* as the file's kind tells, even without a device */
 } lf_evidence;
 
 typedef struct lf_audited_launch {

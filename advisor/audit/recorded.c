@@ -274,6 +274,8 @@ static lf_evidence gather_evidence(const lf_recording *r, const lf_profile_group
         .registers_padded = row->registers_padded,
         .smem_fills_room = origin->smem_fills_room,
         .library = origin->library,
+        .operator_name = group->caller ? group->caller->parts[LF_CALLER_OPERATOR] : NULL,
+        .on_amd = r->profile->vendor == LF_VENDOR_AMD,
     };
 }
 

@@ -153,7 +153,7 @@ static void check_syncs(const time_check *c)
         .message =
             SAY("the host waits for %s in " N " calls that synchronise%s", TIME(lf_or(use->sync_ns, 0)), use->syncs,
                 seen ? SAY("; after " N " of them the GPU idles, for %s in all", count, TIME(lost))
-                     : ", and after each the GPU may idle until the next launch"),
+                     : SAY(", and after each the GPU may idle until the next launch, for up to %s in all", TIME(lost))),
         .stake_ns = lost,
         .remedy = "synchronise only where the host needs a result: a stream already keeps its kernels in order",
     };

@@ -75,10 +75,13 @@ static void print_place(cli *run, const lf_finding_group *one, const findings_vi
 }
 
 /* A remedy that the next case repeats is left to it. */
-static void print_case(cli *run, const lf_finding_group *one, const lf_finding_group *next, const findings_view *view)
+static void print_case(cli *run, const lf_finding_group *one, const lf_finding_group *next, lf_severity heading,
+                       const findings_view *view)
 {
     const lf_finding *f = one->first;
     cli_put(run, CLI_PLAIN, "  - ");
+    if (f->severity != heading)
+        cli_put(run, CLI_DIM, cli_string(run, "%s: ", lf_severity_name(f->severity)));
     cli_flow(run, CLI_PLAIN, 4, f->message);
     if (view->names && f->kernel)
         print_place(run, one, view);
@@ -140,7 +143,7 @@ void print_findings(cli *run, const lf_finding *const *findings, size_t count, c
         shown = cases_to_show(group, view);
         print_heading(run, group, shown, view);
         for (size_t j = 0; j < shown; j++) {
-            print_case(run, cases[j], j + 1 < shown ? cases[j + 1] : NULL, view);
+            print_case(run, cases[j], j + 1 < shown ? cases[j + 1] : NULL, group->first->severity, view);
             collect_assumptions(run, cases[j]->first, &seen, &assumptions);
         }
     }

@@ -381,3 +381,36 @@ def test_a_finding_names_its_rank():
     assert [report["inputs"][f["input"]]["rank"] for f in found(report, "too_few_blocks")] == [5]
     text = flowing(run("audit", shared("traces/ranks")).stdout)
     assert re.search(r"too_few_blocks.{0,200}rank 5", text)
+
+
+def test_the_caller_of_an_operator_is_answered_in_pytorchs_words():
+    events = loop(lambda i, start: [call(i, start - 6)])
+    for e in events:
+        e["name"] = "ampere_sgemm_128x128_nn" if e["cat"] == "kernel" else e["name"]
+    [bare] = found(audit(events), "launch_bound")
+    [called] = found(audit([*events, event("cpu_op", "aten::mm", 0, 100_000)]), "launch_bound")
+    assert (called["library"], called["operator"]) == ("cuBLAS", "aten::mm")
+    assert "torch.compile" in called["remedy"] and "torch.compile" not in bare["remedy"]
+
+
+def test_a_trace_with_one_sum_of_shared_memory_may_hide_a_tile():
+    def remedy(smem):
+        launch = kernel(1, 0, 5000, grid=100_000)
+        launch["args"] |= {"block": [12, 1, 1], "shared memory": smem}
+        report = audit([launch])
+        return found(report, "partial_warp")[0]["remedy"]
+
+    assert "compiled in" in remedy(576) and "compiled in" not in remedy(0)
+
+
+def test_rocprofs_dispatch_times_on_another_clock_show_no_queue():
+    def bound(lag_ns, complete_lag_ns):
+        rows = [
+            f"k,65536,256,{t - lag_ns},{t},{t + 2000},{t + 3000 - complete_lag_ns}\n"
+            for t in range(10**12, 10**12 + 200 * 20_000, 20_000)
+        ]
+        table = "KernelName,grd,wgr,DispatchNs,BeginNs,EndNs,CompleteNs\n" + "".join(rows)
+        return [f["stake_ns"] for f in found(run_json("audit", "-", stdin=table), "launch_bound")]
+
+    assert bound(10**10, 0) == []
+    assert bound(10**10, 10**10) == bound(5000, 0) == [199 * 18_000]

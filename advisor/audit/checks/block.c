@@ -7,6 +7,7 @@
 
 enum {
     NARROWEST_WARP = 32,
+    WIDEST_WAVE = 64,
     /* One allocation step, which a compiler can often find without spilling. */
     FEW_REGISTERS = 8,
     FEW_BYTES = 1024,
@@ -22,7 +23,7 @@ static const double SCANT = 0.19;
 
 static const char *compiled_in(const lf_launch_check *e)
 {
-    return e->audited->kernel->static_smem > 0 ? lf_block_condition(e->arena, e->audited) : "";
+    return lf_may_have_tile(e->audited) ? lf_block_condition(e->arena, e->audited) : "";
 }
 
 static void check_partial_warp(const lf_launch_check *e)
@@ -36,12 +37,14 @@ static void check_partial_warp(const lf_launch_check *e)
     /* A lone small block is the whole job: rounding it up would find no more work. */
     if (loss < WORTH_SAYING / 2 || (e->blocks == 1 && e->evidence->ran))
         return;
+    const bool either_wave = !e->occupancy && e->evidence->on_amd && !lf_known(e->audited->kernel->wave_size);
     const lf_finding finding = {
         .id = "partial_warp",
         .severity = lf_warning_if(loss >= WORTH_A_WARNING),
-        .message = SAY("%s%ss of " N " %s%s, which leave " N " of their " N " lanes idle", lf_work_gets(e),
-                       terms->block, e->threads, terms->thread, lf_plural(e->threads), idle, lanes),
-        .remedy = SAY("a multiple of " N " %ss%s", warp, terms->thread, compiled_in(e)),
+        .message = SAY("%s%ss of " N " %s%s, which leave " N " of their " N " lanes idle%s", lf_work_gets(e),
+                       terms->block, e->threads, terms->thread, lf_plural(e->threads), idle, lanes,
+                       either_wave ? " in waves of 32, and no fewer in waves of 64" : ""),
+        .remedy = SAY("a multiple of " N " %ss%s", either_wave ? WIDEST_WAVE : warp, terms->thread, compiled_in(e)),
     };
     lf_report_idleness(e, finding, lf_prospect_of_reshaping(e, loss));
 }

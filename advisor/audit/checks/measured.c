@@ -85,5 +85,6 @@ void lf_check_achieved_occupancy(const lf_launch_check *e)
     };
     const double loss = 1 - achieved / expected;
     const lf_estimate *estimate = lf_estimate_of(e);
-    lf_report_finding(e, finding, estimate ? 1 - 1 / lf_gain_of_filling(estimate, 1 - loss) : loss / 2);
+    const double gain = estimate ? lf_gain_of_filling(estimate, 1 - loss) : 1 / (1 - loss / 2);
+    lf_report_idleness(e, finding, (lf_prospect){.gain = gain, .unproven = true});
 }

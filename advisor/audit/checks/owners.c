@@ -107,9 +107,9 @@ static const struct {
 static const struct {
     const char *library, *words;
 } BATCHING[] = {
-    {"PyTorch", "torch.compile(mode=\"reduce-overhead\") does both"},
+    {"PyTorch", "torch.compile(mode=\"reduce-overhead\") fuses and adds the graph"},
     {"TorchInductor", "mode=\"reduce-overhead\" adds the graph"},
-    {"vLLM", "--enforce-eager turns the graphs off"},
+    {"vLLM", "leave out --enforce-eager, which turns the graphs off"},
     {"cuFFT", "one plan from cufftPlanMany takes a whole batch"},
     {"OpenACC", "`async` lets the host run ahead"},
     {"AMReX", "one ParallelFor can take a whole MultiFab"},
@@ -198,10 +198,14 @@ static const char *known_dead_end(const lf_launch_check *e)
     return NULL;
 }
 
+/* Whoever calls an operator writes PyTorch, though cuBLAS or cuDNN has the kernel. */
 static void add_batching(const lf_launch_check *e, lf_finding *finding)
 {
+    const char *operator_name = e->evidence->operator_name, *library = e->evidence->library;
+    if (operator_name && lf_after_prefix(operator_name, "aten::") && !language_of(library))
+        library = "PyTorch";
     for (size_t i = 0; i < LF_COUNT(BATCHING) && finding->remedy; i++)
-        if (strcmp(BATCHING[i].library, e->evidence->library) == 0)
+        if (strcmp(BATCHING[i].library, library) == 0)
             finding->remedy = SAY("%s; in %s, %s", finding->remedy, BATCHING[i].library, BATCHING[i].words);
 }
 

@@ -23,7 +23,8 @@ static const lf_title TITLES[] = {
     {"DurationNs", LF_F_TOTAL_TIME}, {"TotalDurationNs", LF_F_TOTAL_TIME},
     {"Counter_Value", LF_F_VALUE}, {"MemUnitBusy", LF_F_MEMORY_BUSY}, {"VALUBusy", LF_F_COMPUTE_BUSY},
     {"FETCH_SIZE", LF_F_KIB_READ}, {"WRITE_SIZE", LF_F_KIB_WRITTEN},
-    {"DispatchNs", LF_F_CALL_START}, {"Calls", LF_F_CALLS}, {"MinNs", LF_F_MIN_TIME}, {"MaxNs", LF_F_MAX_TIME},
+    {"DispatchNs", LF_F_CALL_START}, {"CompleteNs", LF_F_SEEN_TO_END},
+    {"Calls", LF_F_CALLS}, {"MinNs", LF_F_MIN_TIME}, {"MaxNs", LF_F_MAX_TIME},
     {0},
 };
 /* clang-format on */
@@ -98,9 +99,12 @@ static lf_profile_group *add_dispatch(lf_entry *entry)
     }
     lf_profile_row row;
     const int64_t queued_ns = lf_entry_integer(entry, LF_F_CALL_START);
+    const int64_t complete_ns = lf_entry_integer(entry, LF_F_SEEN_TO_END);
     if (!lf_entry_to_row(entry, &row))
         return NULL;
-    row.queued_ns = queued_ns > 0 ? queued_ns : LF_UNKNOWN;
+    /* A host that saw the kernel end before it began has another clock than the GPU. */
+    const bool one_clock = complete_ns <= 0 || complete_ns >= row.launch.start_ns;
+    row.queued_ns = queued_ns > 0 && one_clock ? queued_ns : LF_UNKNOWN;
     row.registers_padded = lf_known(row.kernel.regs);
     if (lf_known(row.kernel.static_smem))
         lf_profile_note(entry->profile, "LDS_Block_Size leaves out dynamic LDS, so occupancy may be lower than shown");
