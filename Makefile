@@ -16,6 +16,8 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iinclude -I$(BUIL
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections -pthread $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 LIBS := -Wl,--as-needed -lyaml -lsqlite3 -lelf -lmpack -liberty -larchive -lzstd -llz4 -lz -ldl -lm
+# The shared libarchive loads the system's libstdc++, and then a vendor's library that needs a newer one cannot be loaded.
+PROGRAM_LIBS ?= $(patsubst -larchive,-l:libarchive.a -llzma -lbz2 -lnettle,$(LIBS))
 
 find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -43,7 +45,7 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 
 $(BUILD)/launchfit: $(CLI_OBJECTS) $(LIBRARY)
 	@echo "  link $@"
-	@$(LINK) -Wl,--gc-sections -o $@ $^ $(LIBS)
+	@$(LINK) -Wl,--gc-sections -o $@ $^ $(PROGRAM_LIBS)
 
 $(BUILD)/unit-tests: $(TEST_OBJECTS) $(LIBRARY)
 	@echo "  link $@"

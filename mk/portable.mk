@@ -1,5 +1,5 @@
 # make portable    build/launchfit-portable: one file for a node that can install nothing
-# It needs micromamba, or a SYSROOT of your own, and the Debian packages liblzma-dev, libbz2-dev and nettle-dev.
+# It needs micromamba, or a SYSROOT of your own.
 #
 # The C library alone stays dynamic, since the vendors' drivers can be loaded only through the system's own loader.
 # Linking against an old one makes any call that it lacks an error here, and not on the node.

@@ -2,7 +2,7 @@
 # All that can be shown of the probes with no GPU, through the vendors' real compilers, headers and libraries. Then the
 # portable program, on the glibc of CentOS 7.
 . .ci/common.sh
-need_packages g++ binutils libamdhip64-dev llvm-22 liblzma-dev libbz2-dev nettle-dev
+need_packages g++ binutils libamdhip64-dev llvm-22
 need_python
 need_cuda_headers
 need_rocm

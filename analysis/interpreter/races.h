@@ -22,7 +22,8 @@ typedef struct lf_transfer {
 /* The scope within which `earlier`, or one that it stands for, is not ordered before a lane's access. */
 LF_INLINE lf_scope lf_unordered(const lf_warp *warp, uint32_t lane, lf_touch earlier, bool global)
 {
-    const uint32_t clock = earlier.clock, other = earlier.thread / LF_WARP_SIZE, peer = earlier.thread % LF_WARP_SIZE;
+    const uint32_t clock = earlier.clock, thread = earlier.thread, other = thread / LF_WARP_SIZE,
+                   peer = thread % LF_WARP_SIZE;
     if (clock < warp->block->start)
         return global && clock ? LF_SCOPE_GRID : LF_SCOPE_THREAD;
     if (earlier.spread == LF_SCOPE_GRID)

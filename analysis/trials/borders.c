@@ -101,7 +101,7 @@ int64_t lf_count_busy_blocks(const lf_prepared *kernel, const lf_trial_launch *l
     for (int64_t count = lf_min(lf_extent_along(launch->geometry.grid, axis), most), step = 1; busy + 1 < idle;) {
         *(layer_has_work(kernel, launch, axis, count - 1, budget) ? &busy : &idle) = count;
         count = idle <= most ? busy + (idle - busy) / 2 : lf_min(busy + step, most);
-        step *= 4;
+        step = lf_min(lf_saturating_multiply(step, 4), most);
     }
     return busy;
 }
