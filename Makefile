@@ -39,6 +39,8 @@ all: $(BUILD)/launchfit
 GENERATED := $(BUILD)/gen/commands.inc $(BUILD)/gen/suites.inc
 include $(sort $(wildcard mk/*.mk))
 
+tidy: | $(GENERATED)
+
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	@$(RM) $@
 	@$(AR) rcs $@ $^

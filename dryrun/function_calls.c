@@ -68,8 +68,9 @@ API(api_error, cudaFuncGetAttributes, (cuda_function_attributes * attributes, co
 
 API(api_error, hipFuncGetAttributes, (hip_function_attributes * attributes, const void *handle))
 {
-    cuda_function_attributes same;
-    const api_error error = cudaFuncGetAttributes(attributes ? &same : NULL, handle);
+    cuda_function_attributes same = {0};
+    REQUIRE(attributes, API_INVALID_VALUE);
+    const api_error error = cudaFuncGetAttributes(&same, handle);
     if (!error)
         *attributes = (hip_function_attributes){.localSizeBytes = same.localSizeBytes,
                                                 .maxDynamicSharedSizeBytes = same.maxDynamicSharedSizeBytes,
@@ -91,7 +92,7 @@ static api_error raise_dynamic_smem(lf_registered_kernel *function, int bytes)
                             (long long)most),
             "%s asks for %d bytes of dynamic shared memory%s, and a block on %s may have %lld in all", function->name,
             bytes, fixed > 0 ? lf_arena_printf(lf_rt.arena, " beside %lld static", (long long)fixed) : "",
-            lf_rt.device.name, (long long)(most + fixed));
+            lf_rt.device.name, (long long)most + fixed);
     function->max_dynamic_smem = lf_rt.hip ? LF_UNKNOWN : bytes;
     function->kernel.opt_in = true;
     return API_SUCCESS;

@@ -49,7 +49,8 @@ API(api_error, cudaGraphInstantiate, (lf_graph * *instance, lf_graph *graph, uns
     return cudaGraphClone(instance, graph);
 }
 
-API(api_error, hipGraphInstantiate, (lf_graph * *instance, lf_graph *graph, void **failed, char *log, size_t size))
+API(api_error, hipGraphInstantiate,
+    (lf_graph * *instance, lf_graph *graph, void **failed, const char *log, size_t size))
 {
     (void)failed, (void)log, (void)size;
     return cudaGraphClone(instance, graph);
@@ -133,13 +134,13 @@ API(api_error, cudaGraphExecKernelNodeSetParams, (lf_graph * instance, void *nod
 {
     ENTER;
     size_t place = 0;
-    void *added;
+    void *added = NULL;
     while (instance && place < instance->operations.count &&
            LF_ITEMS(lf_operation, instance->operations)[place]->node != node)
         place++;
     REQUIRE(instance && place < instance->operations.count, API_INVALID_VALUE);
     const api_error error = cudaGraphAddKernelNode(&added, instance, NULL, 0, kernel);
-    if (!error) {
+    if (added) {
         ((lf_operation *)added)->node = node;
         instance->operations.items[place] = instance->operations.items[--instance->operations.count];
     }

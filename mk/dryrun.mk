@@ -15,12 +15,13 @@ $(BUILD)/gen/lacking.inc $(BUILD)/gen/aliases.ld: dryrun/calls.awk $(wildcard dr
 	@awk -v want=$(basename $(@F)) -f $^ >$@
 
 # It brings no library into the program that it can do without, and the linker drops the code that would need one.
+# Sanitizers keep that code.
 $(RUNTIME): $(RUNTIME_OBJECTS) $(LIBRARY) $(BUILD)/gen/aliases.ld dryrun/stubs/runtime.map
 	@echo "  link $@"
 	@mkdir -p $(@D)
 	@$(LINK) -shared -Wl,-soname,$(@F),--no-undefined,--gc-sections,-Bsymbolic,--exclude-libs,ALL \
 	    -Wl,--version-script=dryrun/stubs/runtime.map -o $@ $(filter-out %.map,$^) \
-	    $(filter-out -lyaml -lsqlite3 -larchive,$(LIBS))
+	    $(if $(findstring -fsanitize,$(CFLAGS)),$(LIBS),$(filter-out -lyaml -lsqlite3 -larchive,$(LIBS)))
 
 # A program asks each for the versions of the symbols that it uses, and then finds those in the runtime.
 $(BUILD)/dryrun/libcudart.so.%: VERSIONS = $(@F)

@@ -11,7 +11,7 @@ format:
 check-format:
 	@clang-format --dry-run --Werror $(FILES)
 
-tidy: | $(GENERATED)
+tidy:
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -P "$$(nproc)" -I{} \
 	    clang-tidy --quiet {} -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics $(TIDY_FLAGS)
 

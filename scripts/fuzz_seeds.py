@@ -193,7 +193,7 @@ STARTS = {
     "baseline": Start(4096, "", "readers/builds/baseline.c"),
     "cxx": Start(2048, "examples/*.cu", "readers/cxx/*.c advisor/source/*.c"),
     "compile_commands": Start(1024, "", "readers/cxx/compile_commands.c advisor/builds/source/flags.c"),
-    "policy": Start(1024, "", "advisor/diff/*.c"),
+    "policy": Start(1024, "", "advisor/builds/diff/*.c"),
     "ptx": Start(4096, "BUILD/fuzz/binaries/*.ptx", "readers/ptx/*.c", single_kernels),
     "interpreter": Start(2048, "BUILD/fuzz/binaries/*.ptx", "readers/ptx/*.c", single_kernels),
 }

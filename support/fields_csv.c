@@ -47,7 +47,7 @@ static bool find_path(lf_arena *arena, const lf_field *fields, const char *text,
             path->axis = *key - 'x';
         else if (!add_step(path, fields, key))
             return false;
-        fields = path->steps[path->length - 1]->fields;
+        fields = path->length > 0 ? path->steps[path->length - 1]->fields : NULL;
     }
     return true;
 }
@@ -93,7 +93,7 @@ static void write_row(csv_output *table, const lf_cursor *row)
     for (size_t i = 0; i < table->columns.count; i++) {
         const field_path *path = table->columns.items[i];
         lf_cursor start = *row;
-        for (size_t depth = table->rows.length; depth > path->depth; depth--)
+        for (size_t depth = table->rows.length; depth > path->depth && start.outer; depth--)
             start = *start.outer;
         start.arena = row->arena;
         lf_text_clear(&table->cell);

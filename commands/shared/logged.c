@@ -159,5 +159,5 @@ lf_status lf_choose_logged_launch(lf_job *job, const lf_launch_log *log, const l
     size_t index;
     const lf_status status = lf_find_symbol(job->arena, &symbols, path, device, wanted, &index, job->error);
     LF_TRY(status == LF_ERROR_NOT_FOUND && wanted ? refuse_kernel(job, run, &symbols) : status);
-    return choose_shape(job, run, symbols.items[index], present, chosen);
+    return symbols.items ? choose_shape(job, run, symbols.items[index], present, chosen) : lf_fail_memory(job->error);
 }

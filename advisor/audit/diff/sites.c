@@ -314,7 +314,7 @@ static void trace_lineages(site_pairing *p)
         unite(left[0].items[kinship->index[0]], left[1].items[kinship->index[1]]);
     }
     for (size_t side = 0; side < 2; side++) {
-        for (size_t i = 0; i < left[side].count; i++) {
+        for (size_t i = 0; left[side].items && i < left[side].count; i++) {
             member *each = left[side].items[i];
             each->site->lineage = leader_of(each)->site->kernel;
         }
