@@ -111,13 +111,13 @@ static lf_status gather(lf_job *job, lf_dry_run_report *report, lf_device_list d
     report->audit.peers = lf_find_peers(job->arena, audit);
     for (size_t i = 0; i < report->log.runs.count; i++) {
         const lf_logged_run *run = report->log.runs.items[i];
-        lf_dry_input input = {*audit->inputs[i], run, lf_total_run(run)};
-        input.audited.devices = &devices.devices[i];
-        input.audited.device = devices.devices[i];
-        input.audited.device_count = 1;
-        input.audited.cut_off = run->ended != NULL;
-        input.audited.notes = LF_ITEMS(char, run->notes);
-        input.audited.note_count = run->notes.count;
+        lf_dry_input input = {*(const lf_audited_file *)audit->inputs[i], run, lf_total_run(run)};
+        input.audited.input.devices = &devices.devices[i];
+        input.audited.input.device = devices.devices[i];
+        input.audited.input.device_count = 1;
+        input.audited.input.cut_off = run->ended != NULL;
+        input.audited.input.notes = LF_ITEMS(char, run->notes);
+        input.audited.input.note_count = run->notes.count;
         lf_list_add(job->arena, &report->inputs, &input, sizeof input);
         job->report.answer_is_no |= input.totals.refused > 0 || input.totals.faulted || input.totals.program_failed;
     }

@@ -2,12 +2,13 @@
 #ifndef COMMANDS_DRY_RUN_H
 #define COMMANDS_DRY_RUN_H
 
+#include "advisor/audit/audit.h"
 #include "advisor/audit/dry_run.h"
 #include "commands/advise.h"
 #include "commands/audit.h"
 
 typedef struct lf_dry_input {
-    lf_audit_input audited;
+    lf_audited_file audited;
     const lf_logged_run *run;
     lf_run_totals totals;
 } lf_dry_input;

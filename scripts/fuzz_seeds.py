@@ -156,7 +156,7 @@ STARTS = {
     "names": Start(
         512, corpus("nvidia/ptxas", "nvidia/nsys-text"), "support/demangle.c support/short_name.c devices/*.c", symbols
     ),
-    "device": Start(2048, "examples/*.yaml devices/**/*.yaml", "devices/*.c devices/*.inc"),
+    "device": Start(2048, "examples/*.yaml devices/**/*.yaml", "devices/*.c"),
     "dump": Start(
         8192,
         f"examples/devicequery.txt {CORPUS}/amd/*/*agent_info.csv " + corpus("nvidia/devicequery", "amd/rocminfo"),
@@ -191,7 +191,7 @@ STARTS = {
     "amd_binary": Start(8192, "BUILD/fuzz/binaries/amd-*", "readers/binaries/*.c"),
     "build_log": Start(2048, corpus("nvidia/ptxas", "nvidia/cuobjdump", "amd/resource-usage"), "readers/logs/*.c"),
     "baseline": Start(4096, "", "readers/builds/baseline.c"),
-    "cxx": Start(2048, "examples/*.cu", "readers/cxx/*.c advisor/source/*.c"),
+    "cxx": Start(2048, "examples/*.cu", "readers/cxx/*.c advisor/builds/source/*.c"),
     "compile_commands": Start(1024, "", "readers/cxx/compile_commands.c advisor/builds/source/flags.c"),
     "policy": Start(1024, "", "advisor/builds/diff/*.c"),
     "ptx": Start(4096, "BUILD/fuzz/binaries/*.ptx", "readers/ptx/*.c", single_kernels),

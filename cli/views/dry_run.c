@@ -25,7 +25,7 @@ enum {
 static void print_headline(cli *run, const lf_dry_input *input)
 {
     const lf_run_totals *totals = &input->totals;
-    const int64_t launches = input->audited.launch_count;
+    const int64_t launches = input->audited.input.launch_count;
     lf_list parts = {0};
     lf_list_printf(run->arena, &parts, N " launch%s", launches, launches == 1 ? "" : "es");
     if (totals->refused > 0)
@@ -35,12 +35,12 @@ static void print_headline(cli *run, const lf_dry_input *input)
                      totals->executed == launches ? "all executed" : cli_string(run, N " executed", totals->executed));
     if (totals->skipped > 0)
         lf_list_printf(run->arena, &parts, N " skipped", totals->skipped);
-    if (input->audited.total_ns > 0)
+    if (input->audited.input.total_ns > 0)
         lf_list_printf(run->arena, &parts, "predicted %s",
-                       lf_format_duration(run->arena, (double)input->audited.total_ns));
+                       lf_format_duration(run->arena, (double)input->audited.input.total_ns));
     const char *ending =
         input->run->ended ? "the program was ended" : cli_string(run, "exit status " N, input->run->exit_status);
-    cli_lead_in(run, cli_device_title(run, input->audited.device));
+    cli_lead_in(run, cli_device_title(run, input->audited.input.device));
     cli_flow(run,
              totals->refused > 0 || totals->faulted || totals->program_failed ? CLI_BAD
              : totals->skipped > 0 || input->run->ended                       ? CLI_WARNING
@@ -108,8 +108,8 @@ static void print_input(cli *run, const lf_dry_input *input, size_t limit, lf_ma
     for (size_t i = 0; i < logged->notes.count; i++)
         if (is_new(run, said, logged->notes.items[i]))
             lf_list_push(run->arena, &notes, logged->notes.items[i]);
-    if (lf_device_note(input->audited.device))
-        lf_list_push(run->arena, &notes, lf_device_note(input->audited.device));
+    if (lf_device_note(input->audited.input.device))
+        lf_list_push(run->arena, &notes, lf_device_note(input->audited.input.device));
     print_some(run, "note", &notes, limit);
 }
 

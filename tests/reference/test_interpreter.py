@@ -31,7 +31,7 @@ def output_of(*command):
 def program(tmp_path_factory):
     folder = tmp_path_factory.mktemp("interpreter")
     headers = Path(tool("nvcc")).resolve().parents[1] / "include"
-    cxx = [tool("g++"), "-std=c++17", "-w", "-ffp-contract=off", "-fno-strict-aliasing", "-Drestrict=", f"-I{headers}"]
+    cxx = [tool("g++"), "-std=c++17", "-w", "-ffp-contract=off", "-fno-strict-aliasing", f"-I{headers}"]
     commands = {source: cxx for source in SOURCES.glob("*.cpp")}
     commands[ROOT / "tests/support/interpret.c"] = [tool("cc"), "-std=c11", "-D_GNU_SOURCE", "-O1"]
 

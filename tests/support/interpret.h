@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "analysis/traits/analysis.h"
+#include "launchfit/base.h"
 
 typedef struct test_buffer {
     void *data;
