@@ -8,6 +8,7 @@ enum {
     STEPS_BETWEEN_LOOKS = 20000000, /* at the clock */
     MOST_FAULTS = 8                 /* that are listed for a kernel and shape */
 };
+static const char BUDGET_SPENT[] = "the budget was spent";
 static const int64_t MEMORY_FOR_BLOCKS = INT64_C(4) << 30;
 
 static bool has_time(const void *deadline)
@@ -103,7 +104,7 @@ static const char *why_it_stopped(lf_arena *scratch, const lf_prepared *kernel, 
         return lf_unseen_worker
                    ? lf_arena_printf(scratch, "it works on memory that %s may have written", lf_unseen_worker)
                    : "it works on what a skipped launch may have written";
-    return fault->stop == LF_STOP_BUDGET ? "the budget was spent"
+    return fault->stop == LF_STOP_BUDGET ? BUDGET_SPENT
                                          : "its blocks need more than 4 GiB of this machine's memory at once";
 }
 
@@ -173,7 +174,7 @@ void lf_execute_launch(lf_launch_group *group, const lf_launch *launch, void *co
     const bool may_run = left > 0 || group->idle_since == lf_rt.changes;
     const lf_prepared *kernel = may_run ? lf_prepare_function(group->function, launch->block) : NULL;
     if (!kernel) {
-        skip(group, arguments, group->function->obstacle ? group->function->obstacle : "the budget was spent");
+        skip(group, arguments, group->function->obstacle ? group->function->obstacle : BUDGET_SPENT);
         return;
     }
     lf_arena *scratch = lf_must_have(lf_arena_new());
@@ -183,7 +184,7 @@ void lf_execute_launch(lf_launch_group *group, const lf_launch *launch, void *co
     if (is_idle_again(group, parameters, size)) {
         group->tally->executed++;
     } else if (left <= 0) {
-        skip(group, arguments, "the budget was spent");
+        skip(group, arguments, BUDGET_SPENT);
     } else {
         const lf_execution *run = execute(&kernel->executable, launch, parameters, left);
         note_effect(group, run, parameters, size);

@@ -87,7 +87,7 @@ static uint32_t copied_bytes(const lf_warp *warp, const lf_warp_step *step, uint
 {
     const lf_ptx_instruction *instruction = step->instruction;
     const lf_flow *flow = warp->worker->executable->flow;
-    const bool hinted = memmem(instruction->name.text, instruction->name.length, "cache_hint", 10) != NULL;
+    const bool hinted = lf_token_has(instruction->name, "cache_hint");
     if (instruction->input_count - hinted < 4)
         return UINT32_MAX;
     const int32_t definition = flow->definitions[lf_input_value(flow, step->index, 3)];

@@ -18,8 +18,7 @@ typedef struct one_thread {
 
 static bool has(const one_thread *thread, const char *words)
 {
-    const lf_token name = thread->step->instruction->name;
-    return memmem(name.text, name.length, words, strlen(words)) != NULL;
+    return lf_token_has(thread->step->instruction->name, words);
 }
 
 static uint64_t operand(const one_thread *thread, int32_t input)

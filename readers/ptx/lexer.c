@@ -145,6 +145,11 @@ bool lf_token_starts(lf_token token, const char *start)
     return token.length >= strlen(start) && memcmp(token.text, start, strlen(start)) == 0;
 }
 
+bool lf_token_has(lf_token token, const char *part)
+{
+    return memmem(token.text, token.length, part, strlen(part)) != NULL;
+}
+
 lf_token lf_token_next_part(lf_token *word)
 {
     while (word->length > 0 && *word->text == '.') {

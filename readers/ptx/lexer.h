@@ -37,6 +37,7 @@ bool lf_lexer_skip_statement(lf_lexer *lexer);
 
 bool lf_token_is(lf_token token, const char *word);
 bool lf_token_starts(lf_token token, const char *start);
+bool lf_token_has(lf_token token, const char *part);
 /* Takes the first of a word's dotted parts off it: "ld" of "ld.global.f32", then "global". Empty at the end. */
 lf_token lf_token_next_part(lf_token *word);
 
